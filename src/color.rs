@@ -1,0 +1,4 @@
+//! Colour spaces.
+
+/// Scene-linear ACEScg.
+pub type Rgb = [f32; 3];

@@ -1,0 +1,64 @@
+//! The plain, immutable world over one shutter interval, and how to render it.
+
+use serde::Serialize;
+
+use crate::atmosphere::Atmosphere;
+use crate::camera::{Camera, Filter};
+use crate::cloud::CloudLayer;
+use crate::color::Rgb;
+use crate::film::Window;
+use crate::light::Sun;
+use crate::volume::Volume;
+
+/// Everything that decides a frame's pixels, and nothing that does not.
+#[derive(Clone, Debug, Serialize)]
+pub struct Frame {
+    pub number: i32,
+    pub settings: Settings,
+    pub camera: Camera,
+    pub exposure: Exposure,
+    pub sun: Option<Sun>,
+    pub atmosphere: Option<Atmosphere>,
+    /// A uniform white sky beyond the air.
+    pub environment_cd_m2: f32,
+    pub ground: Option<Ground>,
+    pub clouds: Vec<CloudLayer>,
+    pub volumes: Vec<Volume>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Settings {
+    /// The display window.
+    pub size: [u32; 2],
+    /// The data window, inside the display window.
+    pub window: Window,
+    pub quality: Quality,
+    /// Exactly this many for each pixel. `None` leaves it to the quality.
+    pub samples: Option<u32>,
+    /// Changes the noise and nothing else.
+    pub seed: u32,
+    pub filter: Filter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Quality {
+    Draft,
+    Production,
+    Reference,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Exposure {
+    /// `None` is metered.
+    pub ev100: Option<f32>,
+    /// Stops by which the picture is made brighter, whether metered or not.
+    pub compensation_ev: f32,
+}
+
+/// A Lambertian sphere.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Ground {
+    pub albedo: Rgb,
+    /// Of the surface, above sea level. World y = 0 is sea level at the origin.
+    pub altitude_m: f64,
+}

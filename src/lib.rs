@@ -1,0 +1,12 @@
+//! Welkin, a path-tracing renderer for skies and weather. `docs/architecture.md` maps the modules.
+
+mod atmosphere;
+mod camera;
+mod cloud;
+mod color;
+mod cpu;
+mod film;
+mod frame;
+mod light;
+mod math;
+mod volume;

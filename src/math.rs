@@ -1,0 +1,23 @@
+//! Scalar helpers that give the same bits on every processor.
+
+use glam::DVec3;
+
+/// The planet is a sphere of the Earth's mean radius, with its centre at (0, −radius, 0).
+pub const PLANET_RADIUS_M: f64 = 6_371_000.0;
+
+/// The unit vector at an azimuth, clockwise from −Z, and an elevation above the XZ plane.
+pub fn direction(azimuth_deg: f64, elevation_deg: f64) -> DVec3 {
+    let (east, north) = libm::sincos(azimuth_deg.to_radians());
+    let (up, level) = libm::sincos(elevation_deg.to_radians());
+    DVec3::new(east * level, up, -north * level)
+}
+
+pub fn lerp(a: f32, b: f32, t: f32) -> f32 {
+    a + (b - a) * t
+}
+
+/// Rises from 0 at `from` to 1 at `to`, level at both ends.
+pub fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
+    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
