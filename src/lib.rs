@@ -6,6 +6,7 @@ mod cloud;
 mod color;
 mod cpu;
 mod film;
+mod formats;
 mod frame;
 mod light;
 mod math;

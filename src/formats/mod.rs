@@ -1,0 +1,3 @@
+//! Readers and writers of files other than YAML.
+
+pub mod vol;
