@@ -1,5 +1,6 @@
 //! Welkin, a path-tracing renderer for skies and weather. `docs/architecture.md` maps the modules.
 
+mod astronomy;
 mod atmosphere;
 mod camera;
 mod cloud;
@@ -10,4 +11,7 @@ mod formats;
 mod frame;
 mod light;
 mod math;
+pub mod scene;
+pub mod sequence;
 mod volume;
+mod weather;

@@ -1,0 +1,281 @@
+//! Checks files and flags against the key table, and lays each over the ones before it.
+
+use std::path::Path;
+
+use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt, nearest, suggest};
+use super::key::{Key, Kind, Presence, all_paths};
+use super::keys::ROOT;
+use super::slot::{Slot, Value};
+use super::yaml::{self, Content, Node};
+use super::{literal, track_reader};
+
+/// A value or a track for every key. A refused value leaves its default, so a document can always be evaluated.
+#[derive(Clone, Debug)]
+pub struct Document {
+    root: Slot,
+    passes: u32,
+    is_whole: bool,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self { root: Slot::default_of(&ROOT), passes: 0, is_whole: true }
+    }
+}
+
+impl Document {
+    pub fn root(&self) -> &Slot {
+        &self.root
+    }
+
+    /// False if a file could not be read, which leaves nothing to check the rest against.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    pub(super) fn give_up(&mut self) {
+        self.is_whole = false;
+    }
+
+    /// Applies `dotted.key=YAML`.
+    pub fn apply_set(&mut self, assignment: &str, diagnostics: &mut Diagnostics) {
+        let origin = Origin::new("--set");
+        let Some((path, text)) = assignment.split_once('=') else {
+            let mistake = Mistake::new("there is no value", "write KEY=VALUE, as in weather.intensity=0.3");
+            return diagnostics.error(&origin, assignment, mistake);
+        };
+        if path.trim() == "scene" {
+            let mistake = Mistake::new("the scene is read before any flag", "name it in the file");
+            return diagnostics.error(&origin, "scene", mistake);
+        }
+        if let Some(node) = yaml::parse_value(text, &origin, diagnostics) {
+            self.apply_one(path.trim(), node, &origin, diagnostics);
+        }
+    }
+
+    /// Applies a flag that stands for one key.
+    pub fn apply_flag(&mut self, flag: &str, path: &str, text: &str, diagnostics: &mut Diagnostics) {
+        self.apply_one(path, Node::from_text(text), &Origin::new(flag), diagnostics);
+    }
+
+    fn apply_one(&mut self, path: &str, node: Node, origin: &Origin, diagnostics: &mut Diagnostics) {
+        let root = Node { line: None, content: Content::Map(vec![(path.into(), node)]) };
+        self.apply(&root, origin, Path::new(""), diagnostics);
+    }
+
+    pub(super) fn apply(&mut self, root: &Node, source: &Origin, folder: &Path, diagnostics: &mut Diagnostics) {
+        self.passes += 1;
+        let mut pass = Pass { number: self.passes, source, folder, is_tracking: false, diagnostics };
+        let Content::Map(entries) = &root.content else {
+            return pass.refuse(root, "", root.is_not("keys with their values, as in `time_of_day: \"17:45\"`"));
+        };
+        let (mut tracks, mut plain) = (Vec::new(), Vec::new());
+        for (path, node) in entries {
+            match path.strip_prefix("tracks.") {
+                Some(path) => tracks.push((path, node)),
+                None if path != "tracks" => plain.push((path.as_str(), node)),
+                None => match &node.content {
+                    Content::Map(more) => tracks.extend(more.iter().map(|(path, node)| (path.as_str(), node))),
+                    Content::Empty => {}
+                    _ => {
+                        pass.refuse(node, path, node.is_not("a track for each key, as in `cloud_phase: {1: 0, 9: 60}`"))
+                    }
+                },
+            }
+        }
+        // Tracks go last: they win over the file's own values, and may drive the items of its lists.
+        for (entries, is_tracking, label) in [(plain, false, ""), (tracks, true, "tracks")] {
+            pass.is_tracking = is_tracking;
+            for (path, node) in entries {
+                pass.entry(&ROOT, &mut self.root, label, path, node);
+            }
+        }
+    }
+}
+
+/// The application of one file or flag.
+struct Pass<'a> {
+    number: u32,
+    source: &'a Origin,
+    folder: &'a Path,
+    /// Values are tracks.
+    is_tracking: bool,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl Pass<'_> {
+    fn refuse(&mut self, node: &Node, label: &str, mistake: Mistake) {
+        self.diagnostics.error(&self.source.at(node.line), label, mistake);
+    }
+
+    fn stamp(&self, slot: &mut Slot, node: &Node) {
+        (slot.origin, slot.pass) = (Some(self.source.at(node.line)), self.number);
+    }
+
+    /// Gives `node` to the key at a dotted path below `slot`, which messages call `label`.
+    fn entry(&mut self, key: &Key, slot: &mut Slot, label: &str, path: &str, node: &Node) {
+        let path = path.replace('[', ".").replace(']', "");
+        self.descend(key, slot, label, &path.split('.').collect::<Vec<_>>(), node);
+    }
+
+    fn descend(&mut self, key: &Key, slot: &mut Slot, label: &str, path: &[&str], node: &Node) {
+        let [name, rest @ ..] = path else { return self.assign(key, slot, label, node) };
+        if let (Kind::Section(_), Value::Absent) = (key.kind, &slot.value) {
+            if slot.pass == self.number {
+                let mistake = Mistake::new(format!("{} is none in this file", key.name()), "remove one of the two");
+                return self.refuse(node, &joined(label, name), mistake);
+            }
+            *slot = Slot::default_of(key);
+        }
+        let mistake = match (key.kind, &mut slot.value) {
+            (_, Value::Section(keys, slots)) => match keys.iter().position(|key| key.name() == *name) {
+                Some(index) => {
+                    let label = joined(label, name);
+                    self.descend(&keys[index], &mut slots[index], &label, rest, node);
+                    return self.settle_rivals(keys, slots, index, &label, node);
+                }
+                None => {
+                    slot.is_refused |= key.name() != ROOT.name();
+                    unknown_key(keys, label, path)
+                }
+            },
+            (Kind::List(keys), value) => {
+                let items = if let Value::List(items) = value { &mut items[..] } else { &mut [] };
+                let count = items.len();
+                match name.parse::<usize>().ok().and_then(|index| items.get_mut(index)) {
+                    Some(item) => {
+                        return self.descend(&item_key(key, keys), item, &format!("{label}[{name}]"), rest, node);
+                    }
+                    None if count == 0 => Mistake::new("the list has no items", format!("give {} first", key.name())),
+                    None => Mistake::new(
+                        format!("the list has no item `{}`", excerpt(name)),
+                        format!("give a number from 0 to {}, as in {}.0.{}", count - 1, key.name(), keys[0].name()),
+                    ),
+                }
+            }
+            _ => Mistake::new(format!("{} has no parts", key.name()), "give its whole value"),
+        };
+        self.refuse(node, &joined(label, &path.join(".")), mistake);
+    }
+
+    /// Of two keys that say the same thing, the one from the later pass stays.
+    fn settle_rivals(&mut self, keys: &[Key], slots: &mut [Slot], index: usize, label: &str, node: &Node) {
+        if !slots[index].has_value() || slots[index].pass != self.number {
+            return;
+        }
+        for (rival, slot) in keys.iter().zip(slots).filter(|(rival, _)| rival.excludes(&keys[index])) {
+            if slot.pass == self.number && slot.has_value() {
+                let problem = format!("{} is given too, and says the same thing", rival.name());
+                self.refuse(node, label, Mistake::new(problem, "keep one of them"));
+            } else {
+                *slot = Slot::default_of(rival);
+            }
+        }
+    }
+
+    fn assign(&mut self, key: &Key, slot: &mut Slot, label: &str, node: &Node) {
+        let is_group = matches!(key.kind, Kind::Section(_) | Kind::List(_));
+        let value = match (key.kind, &node.content) {
+            // Everything under it is commented out.
+            (_, Content::Empty) if is_group => return,
+            (Kind::Section(_), Content::Map(entries)) => {
+                if !slot.has_value() && slot.pass != self.number {
+                    *slot = Slot::default_of(key);
+                }
+                slot.origin = Some(self.source.at(node.line));
+                return entries.iter().for_each(|(path, node)| self.entry(key, slot, label, path, node));
+            }
+            _ if self.is_tracking => self.track(key, slot, label, node),
+            _ => {
+                let value = self.value(key, slot, label, node);
+                self.diagnostics.check(&self.source.at(node.line), label, value)
+            }
+        };
+        slot.is_refused = value.is_none();
+        if let Some(value) = value {
+            slot.value = value;
+            self.stamp(slot, node);
+        }
+    }
+
+    fn track(&mut self, key: &Key, slot: &Slot, label: &str, node: &Node) -> Option<Value> {
+        let mistake = if !key.is_trackable() {
+            Mistake::new("this key takes no track", "track a number, a vector or a colour that may change in a shot")
+        } else if slot.pass == self.number && matches!(slot.value, Value::Track(_)) {
+            Mistake::new("given twice", "keep one of them")
+        } else {
+            return track_reader::read(key, node, self.source, label, self.diagnostics).map(Value::Track);
+        };
+        self.refuse(node, label, mistake);
+        None
+    }
+
+    fn value(&mut self, key: &Key, slot: &Slot, label: &str, node: &Node) -> Result<Value, Mistake> {
+        let is_removable = key.presence == Presence::Removable;
+        match (key.kind, &node.content) {
+            _ if slot.pass == self.number => Err(Mistake::new("given twice", "keep one of them")),
+            _ if key.presence == Presence::Optional && literal::says(node, &["auto"]) => Ok(Value::Absent),
+            _ if is_removable && literal::says_none(node) => Ok(Value::Absent),
+            (Kind::Section(keys), _) if is_removable && literal::says(node, &["yes", "on", "true"]) => {
+                Ok(if slot.has_value() { slot.value.clone() } else { Slot::section(keys).value })
+            }
+            (Kind::Section(keys), _) => {
+                let or_none = if is_removable { ", or none" } else { "" };
+                Err(node.is_not(&format!("its keys, as in {{{}: …}}{or_none}", keys[0].name())))
+            }
+            (Kind::List(_), _) if literal::says_none(node) => Ok(Value::List(Vec::new())),
+            (Kind::List(_), Content::List(items)) if items.len() as f64 > key.max => {
+                Err(Mistake::new(format!("there are {} items", items.len()), format!("use at most {}", key.max)))
+            }
+            (Kind::List(keys), Content::List(items)) => {
+                let read = |(index, item): (usize, &Node)| {
+                    let mut slot = Slot::section(keys);
+                    let label = format!("{label}[{index}]");
+                    match item.content {
+                        Content::Empty => self.refuse(item, &label, item.is_not("the item's keys, or remove its dash")),
+                        _ => self.assign(&item_key(key, keys), &mut slot, &label, item),
+                    }
+                    slot
+                };
+                Ok(Value::List(items.iter().enumerate().map(read).collect()))
+            }
+            (Kind::List(keys), _) => {
+                Err(node.is_not(&format!("a list, with a dash before each item: `- {{{}: …}}`", keys[0].name())))
+            }
+            (_, Content::Map(_)) if key.is_trackable() => Err(Mistake::new(
+                "this key takes a single value",
+                "keyframes go under `tracks:`, by the key's dotted path",
+            )),
+            _ => literal::read(key, node, self.folder),
+        }
+    }
+}
+
+/// Describes one item of a list.
+fn item_key(list: &Key, keys: &'static [Key]) -> Key {
+    let mut item = *list;
+    (item.kind, item.presence) = (Kind::Section(keys), Presence::Always);
+    item
+}
+
+fn joined(label: &str, name: &str) -> String {
+    if label.is_empty() { name.into() } else { format!("{label}.{name}") }
+}
+
+/// `path` starts with a name that is not among `keys`.
+fn unknown_key(keys: &[Key], label: &str, path: &[&str]) -> Mistake {
+    let names: Vec<&str> = keys.iter().map(Key::name).collect();
+    let homes = all_paths(ROOT.children(), "[0]").into_iter().filter(|(_, key)| key.name() == path[0]);
+    let homes: Vec<String> = homes.map(|(home, _)| home).collect();
+    let fix = if path[0].contains([':', '=']) {
+        "write `key: value`, with a space after the colon".into()
+    } else if !homes.is_empty() {
+        format!("move it to {}, and check the indentation", homes.join(" or "))
+    } else if let Some(name) = nearest(path[0], names.iter().copied()) {
+        let meant = joined(label, &[&[name], &path[1..]].concat().join("."));
+        format!("did you mean {}?", excerpt(meant.trim_start_matches("tracks.")))
+    } else {
+        suggest(path[0], &names)
+    };
+    Mistake::new("there is no such key", fix)
+}

@@ -1,0 +1,104 @@
+//! Reads a file, and under it the chain of scenes that it names.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::diagnostic::{Diagnostics, Mistake, Origin};
+use super::yaml::{self, Content, Node};
+use super::{Document, literal};
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_CHAIN: usize = 16;
+
+/// A parsed file.
+struct Source {
+    origin: Origin,
+    /// What its paths are relative to.
+    folder: PathBuf,
+    root: Node,
+}
+
+impl Document {
+    pub fn apply_file(&mut self, path: &Path, diagnostics: &mut Diagnostics) {
+        match read_text(path) {
+            Ok(text) => self.apply_text(path, &text, diagnostics),
+            Err(error) => {
+                let mistake = Mistake::new(format!("cannot read the file: {error}"), "check the path");
+                diagnostics.error(&Origin::new(&path.to_string_lossy()), "", mistake);
+                self.give_up();
+            }
+        }
+    }
+
+    /// Applies the text as if it were the file at `path`.
+    pub fn apply_text(&mut self, path: &Path, text: &str, diagnostics: &mut Diagnostics) {
+        let mut chain = Vec::new();
+        if follow(path, text, &mut chain, diagnostics).is_none() {
+            self.give_up();
+        }
+        for source in chain.iter().rev() {
+            self.apply(&source.root, &source.origin, &source.folder, diagnostics);
+        }
+    }
+}
+
+/// Collects the file and the scenes under it, as far as they can be read.
+fn follow(path: &Path, text: &str, chain: &mut Vec<Source>, diagnostics: &mut Diagnostics) -> Option<()> {
+    let mut seen: Vec<PathBuf> = path.canonicalize().into_iter().collect();
+    chain.push(parse(path, text, diagnostics)?);
+    loop {
+        let source = chain.last()?;
+        let Some(node) = source.root.get("scene").filter(|node| !literal::says(node, &["auto"])) else {
+            return Some(());
+        };
+        // A value that is no path is reported with the file's other keys.
+        let path = source.folder.join(literal::path(node).ok()?);
+        let text = diagnostics.check(&source.origin.at(node.line), "scene", read_scene(&path, &mut seen))?;
+        chain.push(parse(&path, &text, diagnostics)?);
+    }
+}
+
+fn read_scene(path: &Path, seen: &mut Vec<PathBuf>) -> Result<String, Mistake> {
+    let unreadable = |error: io::Error| {
+        let fix = "check the path, which is relative to the file that holds it";
+        Mistake::new(format!("cannot read {}: {error}", path.display()), fix)
+    };
+    let canonical = path.canonicalize().map_err(unreadable)?;
+    if seen.contains(&canonical) {
+        return Err(Mistake::new(format!("{} would be its own scene", path.display()), "remove this key"));
+    }
+    if seen.len() >= MAX_CHAIN {
+        return Err(Mistake::new(format!("more than {MAX_CHAIN} files build on one another"), "merge some of them"));
+    }
+    seen.push(canonical);
+    read_text(path).map_err(unreadable)
+}
+
+fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn parse(path: &Path, text: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
+    let origin = Origin::new(&path.to_string_lossy());
+    let root = yaml::parse_file(text, &origin, diagnostics)?;
+    // An empty file is more often a failed save than a wish for the defaults.
+    if matches!(root.content, Content::Empty) {
+        diagnostics.error(&origin, "", Mistake::new("the file is empty", "write `version: 1` for the default sky"));
+        return None;
+    }
+    // The keys of a newer format would only bury this under errors of their own.
+    if let Some(Node { line, content: Content::Text(version) }) = root.get("version")
+        && let Ok(version @ 2..) = version.parse::<u64>()
+    {
+        let mistake = Mistake::new(format!("the file has format {version}, and this Welkin reads 1"), "upgrade Welkin");
+        diagnostics.error(&origin.at(*line), "version", mistake);
+        return None;
+    }
+    Some(Source { origin, folder: path.parent().unwrap_or(path).into(), root })
+}

@@ -1,0 +1,253 @@
+//! Every key of a scene or a sequence, described once. The doc comments are the help that users read.
+//!
+//! The type gives the kind, and the end of the name gives the unit. `Option` is a key that may be left to `auto`.
+//! A leading underscore marks a key that is read from its slot, before or outside the evaluation of a frame.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::DVec3;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use super::key::{Key, KeyType, Kind, OrNone, Rate, TimeOfDay, Tracks, choice, section};
+use super::slot::Slot;
+use super::track::Instant;
+use crate::camera::{Filter, Projection};
+use crate::cloud::Genus;
+use crate::color::Rgb;
+use crate::frame::Quality;
+
+/// Far enough for a camera above geostationary orbit.
+const FAR_M: f64 = 5e7;
+const MAX_SEED: f64 = u32::MAX as f64;
+/// About three years.
+const MAX_PHASE_S: f64 = 1e8;
+
+section!(Scene {
+    /// The version of the file format.
+    _version: u32 = "1", range(1.0, 1.0), fixed();
+    /// A file to start from, whose keys this one overrides.
+    _scene: Option<PathBuf>;
+    /// The frames to render, as in `1001-1100x2,1200`. Shot time starts at the lowest.
+    frames: Arc<[i32]> = "1";
+    /// Frames per second, as in `24`, `23.976` or `24000/1001`.
+    fps: Rate = "24", range(0.001, 100_000.0);
+    /// The local clock time, or hundredths of an hour: 1775 is `"17:45"`, and 2500 is 01:00 the next day.
+    _time_of_day: TimeOfDay = "\"15:30\"", range(0.0, 9_600_000.0);
+    /// Seconds of drift and evolution of the clouds, added to those of shot time.
+    cloud_phase: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
+    /// Like `cloud_phase`, but only carries the clouds along the wind.
+    _cloud_drift_s: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
+    /// Like `cloud_phase`, but only makes the clouds grow and dissolve.
+    cloud_evolution_s: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
+    /// No moon is drawn yet.
+    _moon: NotDrawn = "none";
+    /// No stars are drawn yet.
+    _stars: NotDrawn = "none";
+    /// Keyframes for any key that takes a track, by its dotted path.
+    _tracks: Tracks;
+    /// The image and its files.
+    render: Render;
+    /// The view and the exposure.
+    camera: Camera;
+    /// The place and the day, which give the real sun.
+    location: Location;
+    /// Each key replaces one part of the real sun.
+    sun: OrNone<Sun>;
+    /// Clear air: Rayleigh scattering, aerosol and ozone.
+    atmosphere: OrNone<Atmosphere>;
+    /// Light from beyond the air.
+    environment: Environment;
+    /// A round, Lambertian planet.
+    ground: OrNone<Ground>;
+    /// The state of the weather.
+    weather: Weather;
+    /// Layers of cloud to the horizon. A list, even an empty one, replaces the clouds that the weather brings.
+    clouds: Option<Vec<Cloud>>, at_most(16);
+    /// Boxes and voxel grids of a scattering medium.
+    volumes: Vec<Volume> = "[]", at_most(64);
+});
+
+section!(Render {
+    /// Width and height in pixels.
+    size: [u32; 2] = "[1920, 1080]", range(1.0, 32_768.0);
+    /// `reference` is unbiased, `production` is the same picture sooner, and `draft` is for a look.
+    quality: Quality = "production";
+    /// Exactly this many samples for each pixel. Left out, the quality decides.
+    samples: Option<u32>, range(1.0, 1_048_576.0);
+    /// Changes the noise, and never the clouds' shapes.
+    seed: u32 = "0", range(0.0, MAX_SEED);
+    /// The pixel filter: `film` is close to a Gaussian, and `box` is one pixel wide.
+    filter: Filter = "film";
+    /// Of the EXR's channels. Left out, it is `float` for a lat-long and `half` otherwise.
+    precision: Option<Precision>;
+    /// Layers to write beside the beauty.
+    layers: Vec<Layer> = "[]";
+    /// Where frames go, with `####` for the frame number.
+    out: Option<PathBuf>;
+});
+
+section!(Camera {
+    /// A `latlong` image is the whole sphere. It is level, and its centre looks along the azimuth.
+    projection: Projection = "perspective";
+    /// Y is up, and the origin is at sea level.
+    position_m: DVec3 = "[0, 2, 0]", range(-FAR_M, FAR_M);
+    /// The point at the centre of the image.
+    look_at_m: Option<DVec3>, range(-FAR_M, FAR_M), instead_of(&["azimuth_deg", "elevation_deg"]);
+    /// Where the camera looks, clockwise from north.
+    azimuth_deg: f64 = "0", bearing();
+    /// How far up it looks.
+    elevation_deg: f64 = "12", range(-90.0, 90.0);
+    /// Turns the camera clockwise about its line of sight, as its operator sees it.
+    roll_deg: f64 = "0", range(-36_000.0, 36_000.0);
+    /// The horizontal field of view.
+    fov_x_deg: f64 = "60", range(0.01, 179.0);
+    /// Gives the field of view, with `sensor_width_mm`.
+    focal_length_mm: Option<f64>, range(1.0, 10_000.0), instead_of(&["fov_x_deg"]);
+    /// The width of the film back.
+    sensor_width_mm: f64 = "36", range(1.0, 200.0);
+    /// How long the shutter is open, centred on the frame: 360 is the whole frame, and 0 has no motion blur.
+    shutter_deg: f64 = "180", range(0.0, 360.0);
+    /// The exposure value at ISO 100: about 15 in sunshine. Left out, it is metered.
+    ev100: Option<f32>, range(-20.0, 40.0);
+    /// Stops by which the picture is made brighter, whether metered or not.
+    exposure_compensation_ev: f32 = "0", range(-20.0, 20.0);
+});
+
+section!(Location {
+    /// North is positive.
+    latitude_deg: f64 = "45", range(-90.0, 90.0);
+    /// East is positive.
+    longitude_deg: f64 = "0", range(-180.0, 180.0);
+    /// The local date, year first.
+    date: Date = "2025-06-21";
+    /// A name such as `Europe/Oslo`, which brings daylight saving, or an offset such as `"-05:00"`.
+    time_zone: TimeZone = "UTC";
+    /// Turns north clockwise from −Z, seen from above, and with it the sun, the wind and the camera's azimuth.
+    north_yaw_deg: f64 = "0", bearing();
+});
+
+section!(Sun {
+    /// Clockwise from north.
+    azimuth_deg: Option<f64>, bearing();
+    /// Above the horizon at the origin.
+    elevation_deg: Option<f64>, range(-90.0, 90.0);
+    /// Above the air. Left out, it is 133,100 at the Earth's mean distance, and follows the date.
+    illuminance_lux: Option<f64>, range(0.0, 1e7);
+    /// 0 is a parallel beam. Left out, it is about 0.53, and follows the date.
+    angular_diameter_deg: Option<f64>, range(0.0, 20.0);
+});
+
+section!(Atmosphere {
+    /// Vertical, from sea level, at 550 nm: 0.02 is pristine and 0.5 is hazy.
+    aerosol_optical_depth: f32 = "0.08", range(0.0, 5.0);
+    /// How fast the aerosol's depth falls with wavelength: 0 for dust, 2 for smoke.
+    angstrom_exponent: f32 = "0.8", range(-1.0, 4.0);
+    /// The share of the light that the aerosol scatters and does not absorb.
+    aerosol_albedo: f32 = "0.9", range(0.0, 1.0);
+    /// How strongly the aerosol scatters forward.
+    aerosol_g: f32 = "0.7", range(-0.95, 0.95);
+    /// The ozone column, which keeps twilight blue.
+    ozone_du: f32 = "300", range(0.0, 1000.0);
+});
+
+section!(Environment {
+    /// A uniform white sky.
+    luminance_cd_m2: f32 = "0", range(0.0, 1e7);
+});
+
+section!(Ground {
+    /// The share of the light that it reflects.
+    albedo: Rgb = "[0.10, 0.11, 0.06]", range(0.0, 1.0);
+    /// Of the surface, above sea level.
+    altitude_m: f64 = "0", range(-500.0, 9000.0);
+});
+
+section!(Weather {
+    /// 0 is clear, 0.2 fair cumulus, 0.4 overcast and 1 the heaviest cloud.
+    intensity: f64 = "0", range(0.0, 1.0);
+    /// Of the air at the ground. Only `probe` shows it so far.
+    temperature_c: f64 = "15", range(-90.0, 60.0);
+    /// What carries the clouds.
+    wind: Wind;
+});
+
+section!(Wind {
+    /// The default is a light breeze.
+    speed_m_s: f64 = "3", range(0.0, 150.0);
+    /// Where it blows from, clockwise from north.
+    from_deg: f64 = "270", bearing();
+});
+
+section!(Cloud {
+    /// The genus.
+    r#type: Genus = "cumulus";
+    /// The share of the ground that has this cloud straight above it.
+    coverage: f32 = "0.35", range(0.0, 1.0);
+    /// The altitude of the bases.
+    base_m: f32 = "1200", range(0.0, 20_000.0);
+    /// From the bases to the tallest tops.
+    thickness_m: f32 = "1500", range(100.0, 12_000.0);
+    /// Multiplies the genus's extinction.
+    density: f32 = "1", range(0.0, 10.0);
+    /// Chooses the shapes.
+    seed: u32 = "1", range(0.0, MAX_SEED);
+    /// The layer's own wind. A key that is left out follows `weather.wind`.
+    _wind: LayerWind;
+});
+
+section!(LayerWind {
+    /// At the layer's height.
+    speed_m_s: Option<f64>, range(0.0, 150.0);
+    /// Where it blows from, clockwise from north.
+    from_deg: Option<f64>, bearing();
+});
+
+section!(Volume {
+    /// A `.vol` grid, which is placed by its own header.
+    file: Option<PathBuf>;
+    /// A uniform box, by its lowest and its highest corner.
+    box_m: Option<[DVec3; 2]>, range(-FAR_M, FAR_M), instead_of(&["file"]);
+    /// In a box, or where a grid's value is 1.
+    extinction_per_m: f32 = "0.05", range(0.0, 100.0);
+    /// The share of the light that is scattered and not absorbed.
+    albedo: f32 = "1", range(0.0, 1.0);
+    /// The Henyey-Greenstein asymmetry: positive scatters forward.
+    g: f32 = "0.85", range(-0.95, 0.95);
+});
+
+/// Of the channels of a written frame.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub enum Precision {
+    Half,
+    Float,
+}
+
+#[derive(Clone, Copy)]
+pub enum NotDrawn {
+    None,
+}
+
+/// The layers that a film can hold beside the beauty.
+const LAYERS: &[&str] = &["clouds"];
+
+pub struct Layer(pub &'static str);
+
+impl KeyType for Layer {
+    const KIND: Kind = Kind::Choice(LAYERS);
+
+    fn read(slot: &Slot, instant: Instant) -> Self {
+        Self(LAYERS[slot.number(0, instant) as usize])
+    }
+}
+
+choice!(Quality { "draft" => Draft, "production" => Production, "reference" => Reference });
+choice!(Filter { "film" => Film, "box" => Box });
+choice!(Precision { "half" => Half, "float" => Float });
+choice!(Projection { "perspective" => Perspective, "latlong" => Latlong });
+choice!(Genus { "cumulus" => Cumulus });
+choice!(NotDrawn { "none" => None });
+
+/// A whole file, as a key.
+pub(super) const ROOT: Key = Key::new::<Scene>("", "A Welkin scene or sequence.");

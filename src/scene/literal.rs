@@ -1,0 +1,137 @@
+//! Reads the value of one key, by its kind.
+
+use std::path::Path;
+
+use super::diagnostic::{Mistake, excerpt, suggest};
+use super::key::{Key, Kind};
+use super::slot::{Slot, Value};
+use super::yaml::{Content, Node};
+use super::{colour, frames, quantity, time};
+
+/// Twice a 16K lat-long.
+const MAX_PIXELS: f64 = (1 << 28) as f64;
+
+/// Paths are taken from `folder`.
+pub fn read(key: &Key, node: &Node, folder: &Path) -> Result<Value, Mistake> {
+    Ok(match key.kind {
+        Kind::Choice(words) => choice(words, node.text(&words.join(" or "))?)?,
+        Kind::Names(words) => Value::List(names(words, node)?.into_iter().map(Slot::new).collect()),
+        Kind::Path => Value::Path(folder.join(path(node)?)),
+        Kind::Date => Value::Date(time::date(node.text("a date such as 2024-03-05")?)?),
+        Kind::Zone => Value::Zone(time::zone(node.text("a zone such as Europe/Oslo")?)?),
+        Kind::Frames => Value::Frames(frames::parse(node.text(frames::EXAMPLE)?)?.into()),
+        _ => Value::Numbers(numbers(key, node)?),
+    })
+}
+
+/// The components of any numeric kind.
+pub fn numbers(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
+    match key.kind {
+        Kind::Vector => list(key, node, 3, "[x, y, z]"),
+        Kind::Colour => colour(key, node),
+        Kind::Corners => corners(key, node),
+        Kind::Size => size(key, node),
+        Kind::TimeOfDay => Ok(vec![time::time_of_day(key, node.text(time::CLOCK_EXAMPLE)?)?]),
+        Kind::Rate => Ok(frames::rate(key, node.text("24, 23.976 or 24000/1001")?)?.map(f64::from).into()),
+        _ => Ok(vec![number(key, node)?]),
+    }
+}
+
+/// Whether the node is one of these words, in any case.
+pub fn says(node: &Node, words: &[&str]) -> bool {
+    matches!(&node.content, Content::Text(text) if words.iter().any(|word| word.eq_ignore_ascii_case(text)))
+}
+
+pub fn says_none(node: &Node) -> bool {
+    says(node, &["none", "no", "off", "false"])
+}
+
+pub fn path(node: &Node) -> Result<String, Mistake> {
+    const WANTED: &str = "the path of a file";
+    let text = node.text(WANTED)?;
+    // Between double quotes, the `\n` of a Windows path has become a line break.
+    if text.contains(char::is_control) {
+        return Err(Mistake::new("a backslash in the path was read as an escape", "write it with forward slashes"));
+    }
+    if text.is_empty() { Err(node.is_not(WANTED)) } else { Ok(text.replace('\\', "/")) }
+}
+
+pub fn word(words: &[&str], text: &str) -> Result<usize, Mistake> {
+    let bare = |word: &str| word.replace([' ', '-', '_'], "").to_lowercase();
+    let index = words.iter().position(|word| bare(word) == bare(text));
+    index.ok_or_else(|| Mistake::new(format!("`{}` is not known", excerpt(text)), suggest(text, words)))
+}
+
+fn choice(words: &[&str], text: &str) -> Result<Value, Mistake> {
+    let text = if words.contains(&"none") && says_none(&Node::from_text(text)) { "none" } else { text };
+    Ok(Value::Numbers(vec![word(words, text)? as f64]))
+}
+
+fn names(words: &[&str], node: &Node) -> Result<Vec<Value>, Mistake> {
+    const WANTED: &str = "all, or a list of names";
+    let given: Vec<&str> = match &node.content {
+        _ if says_none(node) => Vec::new(),
+        Content::List(items) => items.iter().map(|item| item.text(WANTED)).collect::<Result<_, _>>()?,
+        _ => node.text(WANTED)?.split(',').map(str::trim).collect(),
+    };
+    let known = [words, &["all"]].concat();
+    let given: Vec<usize> = given.iter().map(|name| word(&known, name)).collect::<Result<_, _>>()?;
+    let chosen = (0..words.len()).filter(|index| given.contains(index) || given.contains(&words.len()));
+    Ok(chosen.map(|index| Value::Numbers(vec![index as f64])).collect())
+}
+
+fn number(key: &Key, node: &Node) -> Result<f64, Mistake> {
+    match &node.content {
+        Content::Text(text) => quantity::read(key, text),
+        _ => Err(node.is_not(&quantity::wanted(key))),
+    }
+}
+
+fn list(key: &Key, node: &Node, count: usize, wanted: &str) -> Result<Vec<f64>, Mistake> {
+    match &node.content {
+        Content::List(items) if items.len() == count => items.iter().map(|item| number(key, item)).collect(),
+        _ => Err(node.is_not(wanted)),
+    }
+}
+
+fn colour(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
+    const WANTED: &str = "a number, [r, g, b], or \"#ff8800\" in quotes, since a bare # starts a comment";
+    match &node.content {
+        Content::Text(text) => match text.strip_prefix('#') {
+            Some(hex) => colour::from_hex(hex).map(Vec::from).ok_or_else(|| node.is_not(WANTED)),
+            None if text.starts_with(char::is_alphabetic) => Err(node.is_not(WANTED)),
+            None => Ok(vec![number(key, node)?; 3]),
+        },
+        _ => list(key, node, 3, WANTED),
+    }
+}
+
+fn corners(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
+    const WANTED: &str = "two corners, as in [[-5, 0, -5], [5, 10, 5]]";
+    let Content::List(items) = &node.content else { return Err(node.is_not(WANTED)) };
+    let [low, high] = &items[..] else { return Err(node.is_not(WANTED)) };
+    let (low, high) = (list(key, low, 3, WANTED)?, list(key, high, 3, WANTED)?);
+    match (0..3).find(|&axis| low[axis] >= high[axis]) {
+        Some(axis) => Err(Mistake::new(
+            format!("{} runs from {} to {}, which leaves no room", ["x", "y", "z"][axis], low[axis], high[axis]),
+            "give the lowest corner first and the highest second",
+        )),
+        None => Ok([low, high].concat()),
+    }
+}
+
+fn size(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
+    const WANTED: &str = "[width, height] or 1920x1080";
+    let size = match &node.content {
+        Content::Text(text) => {
+            let (width, height) = text.split_once(['x', 'X', '×']).ok_or_else(|| node.is_not(WANTED))?;
+            vec![quantity::read(key, width.trim())?, quantity::read(key, height.trim())?]
+        }
+        _ => list(key, node, 2, WANTED)?,
+    };
+    if size[0] * size[1] > MAX_PIXELS {
+        let problem = format!("{}x{} is more than {MAX_PIXELS} pixels", size[0], size[1]);
+        return Err(Mistake::new(problem, "make the image smaller"));
+    }
+    Ok(size)
+}

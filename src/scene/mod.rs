@@ -1,0 +1,30 @@
+//! Scene and sequence files: the keys that they may hold, and reading them into a checked [`Document`].
+//!
+//! To add a key, add it to its section in [`keys`]. Everything else here derives from that table.
+
+mod colour;
+mod diagnostic;
+mod document;
+mod files;
+mod frames;
+mod json_schema;
+mod key;
+pub(crate) mod keys;
+mod literal;
+mod quantity;
+mod reference;
+mod slot;
+mod time;
+mod track;
+mod track_reader;
+mod yaml;
+
+pub use diagnostic::{Diagnostic, InputErrors};
+pub(crate) use diagnostic::{Diagnostics, Mistake, Origin};
+pub(crate) use document::Document;
+pub(crate) use frames::parse as parse_frames;
+pub use json_schema::json_schema;
+pub use reference::reference_page;
+pub(crate) use slot::Slot;
+pub(crate) use time::{SECONDS_PER_UNIT, clock_text};
+pub(crate) use track::Instant;

@@ -1,0 +1,129 @@
+//! The checked values of a document, in a tree with the shape of the key table.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use super::diagnostic::{Diagnostics, Origin};
+use super::key::{Key, KeyType, Kind};
+use super::track::{Instant, Track};
+use super::{literal, yaml};
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// Left out, `auto` or `none`.
+    Absent,
+    /// The components of a number, vector, colour, box, size or rate, or the index of a choice.
+    Numbers(Vec<f64>),
+    Track(Track),
+    Path(PathBuf),
+    Date(Date),
+    Zone(TimeZone),
+    Frames(Arc<[i32]>),
+    /// One for each of the keys.
+    Section(&'static [Key], Vec<Slot>),
+    List(Vec<Slot>),
+}
+
+/// A key's value, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub(super) value: Value,
+    /// `None` for a default.
+    pub origin: Option<Origin>,
+    /// Counts the files and flags in the order in which they are applied. Defaults are 0.
+    pub(super) pass: u32,
+    /// The value that was given for this key was refused, so what it holds is only a stand-in.
+    pub(super) is_refused: bool,
+}
+
+impl Slot {
+    pub(super) fn new(value: Value) -> Self {
+        Self { value, origin: None, pass: 0, is_refused: false }
+    }
+
+    pub(super) fn section(keys: &'static [Key]) -> Self {
+        Self::new(Value::Section(keys, keys.iter().map(Self::default_of).collect()))
+    }
+
+    pub(super) fn default_of(key: &Key) -> Self {
+        let read = |text| {
+            let node = yaml::parse_value(text, &Origin::new(""), &mut Diagnostics::default())?;
+            literal::read(key, &node, "".as_ref()).ok()
+        };
+        match (key.kind, key.default) {
+            (Kind::Section(keys), _) => Self::section(keys),
+            (Kind::List(_), Some(_)) => Self::new(Value::List(Vec::new())),
+            (_, Some(text)) => Self::new(read(text).expect("a default is a valid value of its key")),
+            (_, None) => Self::new(Value::Absent),
+        }
+    }
+
+    /// A section with every key at its default.
+    pub fn defaults<T: KeyType>() -> T {
+        Self::default_of(&Key::new::<T>("", "")).read(Instant::of_frame(0))
+    }
+
+    pub fn read<T: KeyType>(&self, instant: Instant) -> T {
+        T::read(self, instant)
+    }
+
+    pub fn has_value(&self) -> bool {
+        !matches!(self.value, Value::Absent)
+    }
+
+    /// Whether this slot and all below it hold what the user meant, so that rules between keys can trust them.
+    pub fn is_sound(&self) -> bool {
+        !self.is_refused && self.children().iter().all(Self::is_sound)
+    }
+
+    /// A section's keys, or a list's items.
+    pub fn children(&self) -> &[Slot] {
+        match &self.value {
+            Value::Section(_, slots) | Value::List(slots) => slots,
+            _ => &[],
+        }
+    }
+
+    /// The slot at a dotted path of the key table. Below a removed section, that is the section itself.
+    pub fn get(&self, path: &str) -> &Slot {
+        path.split('.').fold(self, |slot, name| match &slot.value {
+            Value::Section(keys, slots) => {
+                &slots[keys.iter().position(|key| key.name() == name).expect("the path names a key")]
+            }
+            _ => slot,
+        })
+    }
+
+    pub fn number(&self, component: usize, instant: Instant) -> f64 {
+        match &self.value {
+            Value::Numbers(numbers) => numbers[component],
+            Value::Track(track) => track.sample(component, instant),
+            _ => unreachable!("a slot holds its key's kind"),
+        }
+    }
+
+    /// The frames of all the keyframes in and below this slot, in no order.
+    pub fn keyed_frames(&self) -> Vec<i32> {
+        match &self.value {
+            Value::Track(track) => track.keyframes.iter().map(|keyframe| keyframe.frame).collect(),
+            _ => self.children().iter().flat_map(Self::keyed_frames).collect(),
+        }
+    }
+
+    /// A copy in which a number, or that of each keyframe in turn, is put on another scale.
+    pub fn converted(&self, mut convert: impl FnMut(f64) -> f64) -> Self {
+        let mut slot = self.clone();
+        match &mut slot.value {
+            Value::Numbers(numbers) => numbers[0] = convert(numbers[0]),
+            Value::Track(track) => {
+                track.limits = [f64::NEG_INFINITY, f64::INFINITY];
+                track.keyframes.iter_mut().for_each(|keyframe| keyframe.value[0] = convert(keyframe.value[0]));
+            }
+            _ => {}
+        }
+        slot
+    }
+}

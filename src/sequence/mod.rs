@@ -1,0 +1,141 @@
+//! A checked sequence, which evaluates into a `Frame` for any frame number.
+
+mod camera;
+mod clock;
+mod drift;
+mod evaluate;
+mod grids;
+mod overrides;
+mod report;
+mod rules;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::ZonedDateTime;
+
+use crate::camera::Projection;
+use crate::film::Window;
+pub use crate::scene::keys::Precision;
+use crate::scene::keys::Scene;
+pub use crate::scene::{Diagnostic, InputErrors};
+use crate::scene::{Diagnostics, Document, Instant};
+use clock::StoryClock;
+use drift::Drift;
+use grids::Grids;
+pub use overrides::Overrides;
+pub use report::Report;
+
+/// How frames are written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    /// A path with a token for the frame number.
+    pub pattern: Option<PathBuf>,
+    pub precision: Precision,
+    /// Beside the beauty.
+    pub layers: Vec<String>,
+}
+
+/// A shot, read from its files and free of errors.
+#[derive(Debug)]
+pub struct Sequence {
+    document: Document,
+    frames: Arc<[i32]>,
+    shot: ShotClock,
+    story: StoryClock,
+    /// Along the weather's wind.
+    drift: Drift,
+    /// For each of `clouds` that has a wind of its own.
+    layer_drifts: Vec<Option<Drift>>,
+    grids: Grids,
+    window: Window,
+    output: Output,
+    warnings: Vec<Diagnostic>,
+}
+
+/// Counts the seconds that the audience sees.
+#[derive(Clone, Copy, Debug)]
+struct ShotClock {
+    /// The lowest of the file's frames, whichever are rendered.
+    start: i32,
+    fps: (u32, u32),
+}
+
+impl ShotClock {
+    fn seconds(self, instant: Instant) -> f64 {
+        (instant.in_frames() - f64::from(self.start)) * f64::from(self.fps.1) / f64::from(self.fps.0)
+    }
+}
+
+impl Sequence {
+    /// Reads a sequence, or a scene alone, with all the files that it names.
+    pub fn load(path: &Path, overrides: &Overrides) -> Result<Self, InputErrors> {
+        let (mut document, mut diagnostics) = (Document::default(), Diagnostics::default());
+        document.apply_file(path, &mut diagnostics);
+        Self::new(document, overrides, diagnostics)
+    }
+
+    /// Reads `text` as if it were the file called `name`.
+    pub fn from_text(name: &str, text: &str, overrides: &Overrides) -> Result<Self, InputErrors> {
+        let (mut document, mut diagnostics) = (Document::default(), Diagnostics::default());
+        document.apply_text(Path::new(name), text, &mut diagnostics);
+        Self::new(document, overrides, diagnostics)
+    }
+
+    fn new(mut document: Document, overrides: &Overrides, mut diagnostics: Diagnostics) -> Result<Self, InputErrors> {
+        overrides.apply(&mut document, &mut diagnostics);
+        let root = document.root();
+        // Only keys that take no track are read from this.
+        let scene: Scene = root.read(Instant::of_frame(0));
+        let start = scene.frames.iter().copied().min().unwrap_or(1);
+        let shot = ShotClock { start, fps: (scene.fps.0, scene.fps.1) };
+        let frames = overrides.frames(&mut diagnostics).unwrap_or(scene.frames);
+        let window = overrides.window(scene.render.size, &mut diagnostics);
+        let story = StoryClock::new(root.get("time_of_day"), scene.location, &mut diagnostics);
+        let grids = Grids::load(root.get("volumes"), &mut diagnostics);
+        if document.is_whole() {
+            rules::check(root, &frames, &mut diagnostics);
+        }
+        let warnings = diagnostics.finish()?;
+
+        // The sun's disc in a light probe is too bright for half floats.
+        let usual = if scene.camera.projection == Projection::Latlong { Precision::Float } else { Precision::Half };
+        let output = Output {
+            pattern: overrides.out.as_ref().map(PathBuf::from).or(scene.render.out),
+            precision: scene.render.precision.unwrap_or(usual),
+            layers: scene.render.layers.iter().map(|layer| layer.0.into()).collect(),
+        };
+        let drift = Drift::of_weather(root, shot);
+        let layer_drifts =
+            root.get("clouds").children().iter().map(|layer| Drift::of_layer(root, layer, shot)).collect();
+        Ok(Self { document, frames, shot, story, drift, layer_drifts, grids, window, output, warnings })
+    }
+
+    /// What is allowed but was probably not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The frames to render, in the order given. There is at least one.
+    pub fn frames(&self) -> &[i32] {
+        &self.frames
+    }
+
+    /// Frames per second, as a numerator and a denominator.
+    pub fn fps(&self) -> (u32, u32) {
+        self.shot.fps
+    }
+
+    pub fn output(&self) -> &Output {
+        &self.output
+    }
+
+    /// The story's time at the location.
+    pub fn local_time(&self, frame: i32) -> ZonedDateTime {
+        self.story.local_time(frame)
+    }
+
+    fn scene(&self, frame: i32) -> Scene {
+        self.document.root().read(Instant::of_frame(frame))
+    }
+}

@@ -1,0 +1,61 @@
+//! What the command line changes about a file.
+
+use std::sync::Arc;
+
+use crate::film::Window;
+use crate::frame::Quality;
+use crate::scene::{Diagnostics, Document, Mistake, Origin, parse_frames};
+
+/// Each wins over the files. The named ones also win over `set`.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// Chooses the frames to render, and changes none of them.
+    pub frames: Option<String>,
+    /// Each is `dotted.key=YAML`. They are applied in order, and replace any track on their key.
+    pub set: Vec<String>,
+    pub size: Option<[u32; 2]>,
+    pub crop: Option<Window>,
+    pub quality: Option<Quality>,
+    pub samples: Option<u32>,
+    pub seed: Option<u32>,
+    /// `all`, or names with commas between them.
+    pub layers: Option<String>,
+    pub out: Option<String>,
+}
+
+impl Overrides {
+    pub(super) fn apply(&self, document: &mut Document, diagnostics: &mut Diagnostics) {
+        for assignment in &self.set {
+            document.apply_set(assignment, diagnostics);
+        }
+        let flags = [
+            ("size", self.size.map(|[width, height]| format!("{width}x{height}"))),
+            ("quality", self.quality.map(|quality| format!("{quality:?}"))),
+            ("samples", self.samples.map(|samples| samples.to_string())),
+            ("seed", self.seed.map(|seed| seed.to_string())),
+            ("layers", self.layers.clone()),
+        ];
+        for (name, text) in flags {
+            if let Some(text) = text {
+                document.apply_flag(&format!("--{name}"), &format!("render.{name}"), &text, diagnostics);
+            }
+        }
+    }
+
+    pub(super) fn frames(&self, diagnostics: &mut Diagnostics) -> Option<Arc<[i32]>> {
+        diagnostics.check(&Origin::new("--frames"), "", parse_frames(self.frames.as_ref()?)).map(Arc::from)
+    }
+
+    /// The data window of an image of this size.
+    pub(super) fn window(&self, [width, height]: [u32; 2], diagnostics: &mut Diagnostics) -> Window {
+        let window = self.crop.unwrap_or(Window { x: 0, y: 0, width, height });
+        let fits = |start: u32, length: u32, side: u32| length > 0 && start.saturating_add(length) <= side;
+        if !(fits(window.x, window.width, width) && fits(window.y, window.height, height)) {
+            let Window { x, y, width: across, height: down } = window;
+            let problem = format!("{x},{y},{across},{down} is not a part of the {width}x{height} image");
+            let mistake = Mistake::new(problem, "give X,Y,WIDTH,HEIGHT in pixels from the top left");
+            diagnostics.error(&Origin::new("--crop"), "", mistake);
+        }
+        window
+    }
+}

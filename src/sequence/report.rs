@@ -1,0 +1,112 @@
+//! The evaluated sky and weather of a frame, as `probe` prints them.
+
+use glam::DVec3;
+use serde::Serialize;
+
+use super::{Sequence, camera};
+use crate::weather;
+
+/// Angles are geometric, as seen from the location, and azimuths run clockwise from its north.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    pub frame: i32,
+    pub utc: String,
+    /// The clock time as it was understood, with its date and its offset from UTC.
+    pub local_time: String,
+    /// The same on the key's scale, which runs on past 2400.
+    pub time_of_day: f64,
+    pub sun: SunReport,
+    pub moon: MoonReport,
+    /// Along the weather's wind, in world space.
+    pub cloud_drift_m: [f64; 3],
+    pub weather: WeatherReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<PointReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SunReport {
+    pub azimuth_deg: f64,
+    pub elevation_deg: f64,
+    /// What reaches the camera. Only a back end can tell, so it is 0 until the caller fills it in.
+    pub illuminance_lux: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MoonReport {
+    pub azimuth_deg: f64,
+    pub elevation_deg: f64,
+    pub illuminated_fraction: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WeatherReport {
+    pub intensity: f64,
+    /// Of all the layers together, taken to overlap at random.
+    pub cloud_coverage: f64,
+    pub precipitation: &'static str,
+    pub temperature_c: f64,
+    pub wind: WindReport,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WindReport {
+    pub speed_m_s: f64,
+    pub from_deg: f64,
+}
+
+/// The weather at a point, each from 0 to 1.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct PointReport {
+    pub rain: f64,
+    pub snow: f64,
+    pub wind: f64,
+    pub wetness: f64,
+    pub snow_cover: f64,
+}
+
+/// Drops the digits that are only rounding, and the sign of zero.
+fn tidy(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6 + 0.0
+}
+
+impl Sequence {
+    pub fn report(&self, frame: i32) -> Report {
+        let scene = self.scene(frame);
+        let (sky, local, wind) = (self.sky(&scene, frame), self.local_time(frame), &scene.weather.wind);
+        let layers = self.clouds(&scene, camera::shutter(frame, 0.0));
+        let clear: f64 = layers.iter().map(|layer| 1.0 - f64::from(layer.coverage)).product();
+        Report {
+            frame,
+            utc: local.timestamp().to_string(),
+            local_time: local.timestamp().display_with_offset(local.offset()).to_string(),
+            time_of_day: tidy(self.story.time_of_day(frame)),
+            sun: SunReport {
+                azimuth_deg: tidy(sky.sun.azimuth_deg),
+                elevation_deg: tidy(sky.sun.elevation_deg),
+                illuminance_lux: 0.0,
+            },
+            moon: MoonReport {
+                azimuth_deg: tidy(sky.moon.azimuth_deg),
+                elevation_deg: tidy(sky.moon.elevation_deg),
+                illuminated_fraction: tidy(sky.moon_illuminated_fraction),
+            },
+            cloud_drift_m: self.drift.at_m(frame).to_array().map(tidy),
+            weather: WeatherReport {
+                intensity: tidy(scene.weather.intensity),
+                cloud_coverage: tidy(1.0 - clear),
+                precipitation: "none",
+                temperature_c: tidy(scene.weather.temperature_c),
+                wind: WindReport { speed_m_s: tidy(wind.speed_m_s), from_deg: tidy(wind.from_deg.rem_euclid(360.0)) },
+            },
+            at: None,
+        }
+    }
+
+    /// Adds the weather at a point. Nothing falls and nothing shelters yet, so it is the same at every point.
+    pub fn report_at(&self, frame: i32, _point_m: impl Into<DVec3>) -> Report {
+        let report = self.report(frame);
+        let wind = tidy(weather::wind_strength(report.weather.wind.speed_m_s));
+        Report { at: Some(PointReport { wind, ..PointReport::default() }), ..report }
+    }
+}

@@ -1,0 +1,106 @@
+//! Rules between keys. Those that hold for one key alone are in its description.
+
+use glam::DVec3;
+
+use crate::camera::Projection;
+use crate::math::PLANET_RADIUS_M;
+use crate::scene::{Diagnostics, Instant, Mistake, Slot};
+
+/// Lets a camera stand exactly on the ground, in spite of rounding at the planet's radius.
+const TOLERANCE_M: f64 = 1e-6;
+
+pub fn check(root: &Slot, frames: &[i32], diagnostics: &mut Diagnostics) {
+    camera_is_above_ground(root, frames, diagnostics);
+    camera_looks_somewhere(root, frames, diagnostics);
+    volumes_have_shapes(root, diagnostics);
+    camera_keys_have_effect(root.get("camera"), diagnostics);
+    clock_suits_place(root, diagnostics);
+}
+
+/// Reports the first frame that breaks a rule about the keys at `paths`, at the first of them that a file gives.
+fn on_every_frame<const N: usize>(
+    root: &Slot,
+    paths: [&str; N],
+    frames: &[i32],
+    diagnostics: &mut Diagnostics,
+    rule: impl Fn([&Slot; N], Instant) -> Option<(String, String)>,
+) {
+    let slots = paths.map(|path| root.get(path));
+    if !slots.iter().all(|slot| slot.is_sound() && slot.has_value()) {
+        return;
+    }
+    let is_tracked = slots.iter().any(|slot| !slot.keyed_frames().is_empty());
+    let frames = if is_tracked { frames } else { &frames[..1] };
+    let breach = frames.iter().find_map(|&frame| Some((frame, rule(slots, Instant::of_frame(frame))?)));
+    let given = paths.iter().zip(slots).find_map(|(path, slot)| Some((path, slot.origin.as_ref()?)));
+    if let (Some((frame, (problem, fix))), Some((path, origin))) = (breach, given) {
+        let when = if is_tracked { format!(" on frame {frame}") } else { String::new() };
+        diagnostics.error(origin, path, Mistake::new(problem + &when, fix));
+    }
+}
+
+fn camera_is_above_ground(root: &Slot, frames: &[i32], diagnostics: &mut Diagnostics) {
+    let paths = ["camera.position_m", "ground.altitude_m"];
+    on_every_frame(root, paths, frames, diagnostics, |[position, ground], instant| {
+        let (position_m, ground_m): (DVec3, f64) = (position.read(instant), ground.read(instant));
+        let depth_m = PLANET_RADIUS_M + ground_m - (position_m + DVec3::Y * PLANET_RADIUS_M).length();
+        (depth_m > TOLERANCE_M).then(|| {
+            let fix = "raise camera.position_m, whose y counts from sea level, or lower ground.altitude_m";
+            (format!("the camera is {depth_m:.3} m below the ground"), fix.into())
+        })
+    });
+}
+
+fn camera_looks_somewhere(root: &Slot, frames: &[i32], diagnostics: &mut Diagnostics) {
+    let paths = ["camera.look_at_m", "camera.position_m"];
+    on_every_frame(root, paths, frames, diagnostics, |[target, position], instant| {
+        let distance_m = target.read::<DVec3>(instant).distance(position.read(instant));
+        (distance_m < TOLERANCE_M)
+            .then(|| ("the camera looks at its own position".into(), "move look_at_m away from position_m".into()))
+    });
+}
+
+fn volumes_have_shapes(root: &Slot, diagnostics: &mut Diagnostics) {
+    for (index, volume) in root.get("volumes").children().iter().enumerate() {
+        let has_shape = volume.get("file").has_value() || volume.get("box_m").has_value();
+        if let Some(origin) = volume.origin.as_ref().filter(|_| volume.is_sound() && !has_shape) {
+            diagnostics.error(
+                origin,
+                &format!("volumes[{index}]"),
+                Mistake::new("it has no shape", "give file or box_m"),
+            );
+        }
+    }
+}
+
+fn camera_keys_have_effect(camera: &Slot, diagnostics: &mut Diagnostics) {
+    let (idle, reason): (&[&str], _) = match camera.get("projection").read(Instant::of_frame(0)) {
+        Projection::Latlong => (
+            &["elevation_deg", "roll_deg", "fov_x_deg", "focal_length_mm", "sensor_width_mm"],
+            "on a lat-long, which is level and sees all round",
+        ),
+        _ if !camera.get("focal_length_mm").has_value() => (&["sensor_width_mm"], "without focal_length_mm"),
+        _ => return,
+    };
+    for name in idle {
+        if let Some(origin) = &camera.get(name).origin {
+            diagnostics.warn(
+                origin,
+                &format!("camera.{name}"),
+                Mistake::new(format!("no effect {reason}"), "remove it"),
+            );
+        }
+    }
+}
+
+/// Far from Greenwich, a clock left at UTC puts an afternoon in the dark.
+fn clock_suits_place(root: &Slot, diagnostics: &mut Diagnostics) {
+    let longitude = root.get("location.longitude_deg");
+    let is_far = longitude.read::<f64>(Instant::of_frame(0)).abs() > 30.0;
+    if let Some(origin) =
+        longitude.origin.as_ref().filter(|_| is_far && root.get("location.time_zone").origin.is_none())
+    {
+        let mistake = Mistake::new("the clock is on UTC, hours from this place's own time", "give location.time_zone");
+        diagnostics.warn(origin, "location.longitude_deg", mistake);
+    }
+}
