@@ -1,3 +1,16 @@
-//! Readers and writers of files other than YAML.
+//! Readers and writers of every file but scenes and sequences.
 
+pub mod atomic;
+pub mod exr;
+pub mod lock;
+pub mod pattern;
+pub mod png;
+pub mod thumbnail;
+pub mod view;
 pub mod vol;
+
+use crate::film::Film;
+
+fn beauty(film: &Film) -> [&[f32]; 3] {
+    ["R", "G", "B"].map(|name| film.channel(name).expect("every film holds the beauty"))
+}
