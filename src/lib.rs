@@ -3,15 +3,19 @@
 mod astronomy;
 mod atmosphere;
 mod camera;
+mod cli;
 mod cloud;
 mod color;
 mod cpu;
 mod film;
 mod formats;
 mod frame;
+mod job;
 mod light;
 mod math;
 pub mod scene;
 pub mod sequence;
 mod volume;
 mod weather;
+
+pub use cli::run_command_line;

@@ -1,5 +1,7 @@
 //! What a frame's header says. `docs/output.md` lists the attributes.
 
+use std::collections::BTreeSet;
+
 use exr::math::Vec2;
 use exr::meta::BlockDescription;
 use exr::meta::attribute::{
@@ -34,7 +36,7 @@ pub struct Metadata<'a> {
     pub local_time: ZonedDateTime,
     pub half: bool,
     /// Those beside the beauty.
-    pub layers: Vec<&'static str>,
+    pub layers: BTreeSet<String>,
 }
 
 impl Metadata<'_> {

@@ -1,0 +1,234 @@
+//! The commands and their flags. The doc comments here are the help text.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+use crate::cpu::SimdChoice;
+use crate::film::Window;
+use crate::frame::Quality;
+use crate::sequence::Overrides;
+
+/// A path-tracing renderer for skies and weather, driven by YAML sequence files.
+#[derive(Parser)]
+#[command(
+    name = "welkin",
+    version,
+    max_term_width = 120,
+    after_help = "\
+Examples:
+  welkin render                    Render the built-in demo to out/
+  welkin render shot.yaml --png    Render a shot, with PNGs to look at
+  welkin check shot.yaml           Find mistakes without rendering
+
+Exit status: 0 done; 2 bad input or usage; 1 anything else."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render a shot to EXR frames
+    #[command(after_help = "\
+Examples:
+  welkin render shot.yaml --quality draft --size 640x360 --png
+  welkin render shot.yaml --frames 1001-1100x2,1200 --out 'out/shot.####.exr' --resume
+  welkin render shot.yaml --set time_of_day=18:30 --set camera.fov_x_deg=40")]
+    Render(RenderArgs),
+    /// Report every error in a shot, and render nothing
+    #[command(after_help = "\
+Examples:
+  welkin check shot.yaml
+  welkin check shot.yaml --set location.time_zone=Europe/Oslo")]
+    Check(CheckArgs),
+    /// Print each frame's sky and weather as one line of JSON
+    #[command(after_help = "\
+Examples:
+  welkin probe shot.yaml --frames 1001
+  welkin probe shot.yaml --at -20,1.5,300")]
+    Probe(ProbeArgs),
+    /// Render a shot and compare its pixels with its lock file
+    #[command(after_help = "\
+Examples:
+  welkin verify shot.yaml --update    Approve the frames: write shot.lock
+  welkin verify shot.yaml             Exit 1 if any frame has changed since")]
+    Verify(VerifyArgs),
+    /// Print the JSON Schema of scene and sequence files, for editors
+    #[command(after_help = "\
+Examples:
+  welkin schema > welkin.schema.json
+  welkin schema --reference | less")]
+    Schema {
+        /// Print the reference page of every key instead, in Markdown
+        #[arg(long)]
+        reference: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    /// A sequence, or a scene alone [default: a built-in demo, with PNGs]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub out: OutFlag,
+    /// Keep the frames that are whole and come from the same shot, and render the rest
+    #[arg(long)]
+    pub resume: bool,
+    /// Write an sRGB PNG beside each frame
+    #[arg(long)]
+    pub png: bool,
+    #[command(flatten)]
+    pub shot: ShotFlags,
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// A sequence, or a scene alone
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub out: OutFlag,
+    #[command(flatten)]
+    pub shot: ShotFlags,
+}
+
+#[derive(Args)]
+pub struct ProbeArgs {
+    /// A sequence, or a scene alone
+    pub file: PathBuf,
+    /// Also report the weather at this point, in metres
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    pub at: Option<[f64; 3]>,
+    #[command(flatten)]
+    pub shot: ShotFlags,
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// A sequence, or a scene alone. Its lock file has the same name, ending in .lock
+    pub file: PathBuf,
+    /// Write the lock file. With --frames, its other frames stay as they are
+    #[arg(long)]
+    pub update: bool,
+    #[command(flatten)]
+    pub shot: ShotFlags,
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub struct OutFlag {
+    /// The frames' path, with ####, %04d or $F4 for the number; or a folder/ [default: out/NAME.####.exr]
+    #[arg(long = "out", value_name = "PATH")]
+    pub path: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Overriding the file")]
+pub struct ShotFlags {
+    /// Frames and inclusive ranges, as in 1001-1100x2,1200
+    #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
+    pub frames: Option<String>,
+    /// Set any key by its dotted path, as in camera.ev100=14. May be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// In pixels, as in 1920x1080
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Render only these pixels, counted from the top left, as in 100,50,640,360
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, value_parser = crop)]
+    crop: Option<Window>,
+    /// A quick look, the final picture, or the unbiased judge of both
+    #[arg(long, ignore_case = true)]
+    quality: Option<QualityName>,
+    /// Exactly this many samples for each pixel
+    #[arg(long, value_name = "N")]
+    samples: Option<u32>,
+    /// Change the noise, and never the clouds' shapes
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// Layers to write beside the beauty, as in clouds
+    #[arg(long, value_name = "all|NAME,...")]
+    layers: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Using the machine")]
+pub struct MachineFlags {
+    /// The pixels are the same for any number [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// The widest vectors that the processor has, or one lane. The pixels are the same
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    simd: SimdName,
+    /// What renders the frames. This build has only cpu
+    #[arg(long, default_value = "cpu", ignore_case = true)]
+    pub backend: Backend,
+    /// Print where the time and memory went
+    #[arg(long)]
+    pub stats: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum QualityName {
+    Draft,
+    Production,
+    Reference,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SimdName {
+    Auto,
+    Scalar,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Backend {
+    Cpu,
+    Gpu,
+}
+
+impl ShotFlags {
+    pub fn overrides(self, out: Option<String>) -> Overrides {
+        let Self { frames, set, size, crop, quality, samples, seed, layers } = self;
+        let quality = quality.map(|name| match name {
+            QualityName::Draft => Quality::Draft,
+            QualityName::Production => Quality::Production,
+            QualityName::Reference => Quality::Reference,
+        });
+        Overrides { frames, set, size, crop, quality, samples, seed, layers, out }
+    }
+}
+
+impl MachineFlags {
+    pub fn simd(&self) -> SimdChoice {
+        match self.simd {
+            SimdName::Auto => SimdChoice::Auto,
+            SimdName::Scalar => SimdChoice::Scalar,
+        }
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    numbers(text, &['x', 'X', '×']).ok_or("give a width and a height in pixels, as in 1920x1080")
+}
+
+fn crop(text: &str) -> Result<Window, &'static str> {
+    let window = numbers(text, &[',']).map(|[x, y, width, height]| Window { x, y, width, height });
+    window.ok_or("give the left edge, top edge, width and height in whole pixels, none negative, as in 100,50,640,360")
+}
+
+fn point(text: &str) -> Result<[f64; 3], &'static str> {
+    let finite = |point: &[f64; 3]| point.iter().all(|metres| metres.is_finite());
+    numbers(text, &[',']).filter(finite).ok_or("give three coordinates in metres, as in -20,1.5,300")
+}
+
+fn numbers<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
+    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
+}

@@ -1,0 +1,120 @@
+//! What each command does.
+
+use std::path::Path;
+
+use super::args::{Backend, CheckArgs, MachineFlags, ProbeArgs, RenderArgs, VerifyArgs};
+use super::progress::Progress;
+use super::stats::Stats;
+use super::{Stop, frame_count, note, result};
+use crate::cpu::SimdChoice;
+use crate::job::{self, Destination, JobError, LockFile, RenderOptions, Shot};
+use crate::scene;
+use crate::sequence::{Overrides, Sequence};
+
+const DEMO_NAME: &str = "demo.yaml";
+const DEMO: &str = include_str!("../../sequences/demo.yaml");
+
+/// `probe` runs on login nodes, which have many cores and a cap on address space that a thread for each would exhaust.
+const MAX_DEFAULT_PROBE_THREADS: usize = 8;
+
+pub fn render(args: RenderArgs) -> Result<(), Stop> {
+    let stats = Stats::start(args.machine.stats);
+    let file = args.file.as_deref();
+    let mut shot = load(file, &args.shot.overrides(args.out.path), args.machine.simd())?;
+    let destination = destination(&shot, file.unwrap_or(Path::new(DEMO_NAME)))?;
+    start_backend(&args.machine, None)?;
+    let options = RenderOptions { resume: args.resume, png: args.png || file.is_none() };
+    let outcome = job::render(&mut shot, &destination, options, &Progress::new()?);
+    stats.print(&shot);
+    outcome.map_err(|error| match error {
+        JobError::Cancelled(_) => Stop::Failed("interrupted; finished frames are kept, and --resume carries on".into()),
+        error => error.into(),
+    })
+}
+
+pub fn check(args: CheckArgs) -> Result<(), Stop> {
+    let shot = load(Some(&args.file), &args.shot.overrides(args.out.path), SimdChoice::Auto)?;
+    let destination = destination(&shot, &args.file)?;
+    let (frames, (numerator, denominator)) = (shot.sequence.frames(), shot.sequence.fps());
+    let fps = if denominator == 1 { numerator.to_string() } else { format!("{numerator}/{denominator}") };
+    result(format_args!("{}: no errors; {} at {fps} fps", args.file.display(), frame_count(frames.len())))?;
+    // Other tools rewrite an unquoted 18:30 as 1110, so the user needs to see how the time was understood.
+    for &number in frames.first().into_iter().chain(frames.iter().skip(1).next_back()) {
+        let time = shot.sequence.local_time(number);
+        let time = time.strftime("%H:%M:%S on %Y-%m-%d (UTC%:z)");
+        result(format_args!("frame {number}: {time}, to {}", destination.exr(number).display()))?;
+    }
+    Ok(())
+}
+
+pub fn probe(args: ProbeArgs) -> Result<(), Stop> {
+    let stats = Stats::start(args.machine.stats);
+    let mut shot = load(Some(&args.file), &args.shot.overrides(None), args.machine.simd())?;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    start_backend(&args.machine, Some(cores.min(MAX_DEFAULT_PROBE_THREADS)))?;
+    for number in shot.sequence.frames().to_vec() {
+        let report = job::probe(&mut shot, number, args.at);
+        result(serde_json::to_string(&report).expect("a report is plain data"))?;
+    }
+    stats.print(&shot);
+    Ok(())
+}
+
+pub fn verify(args: VerifyArgs) -> Result<(), Stop> {
+    let stats = Stats::start(args.machine.stats);
+    let lock = LockFile::beside(&args.file, args.shot.frames.is_some())?;
+    let mut shot = load(Some(&args.file), &args.shot.overrides(None), args.machine.simd())?;
+    start_backend(&args.machine, None)?;
+    if args.update {
+        job::update_lock(&mut shot, &lock, &Progress::new()?)?;
+        stats.print(&shot);
+        return Ok(());
+    }
+    let differing = job::verify(&mut shot, &lock, &Progress::new()?)?;
+    stats.print(&shot);
+    let lock = lock.path.display();
+    if differing > 0 {
+        let frames = frame_count(differing);
+        return Err(Stop::Failed(format!("{frames} did not match {lock}; if that is meant, run again with --update")));
+    }
+    result(format_args!("{} matched {lock}", frame_count(shot.sequence.frames().len())))
+}
+
+pub fn schema(reference: bool) -> Result<(), Stop> {
+    if reference {
+        result(scene::reference_page().trim_end())
+    } else {
+        result(format_args!("{:#}", scene::json_schema()))
+    }
+}
+
+/// With no file, the demo.
+fn load(file: Option<&Path>, overrides: &Overrides, simd: SimdChoice) -> Result<Shot, Stop> {
+    let sequence = match file {
+        Some(file) => Sequence::load(file, overrides)?,
+        None => Sequence::from_text(DEMO_NAME, DEMO, overrides)?,
+    };
+    for warning in sequence.warnings() {
+        note(format_args!("warning: {warning}"));
+    }
+    Ok(Shot::new(sequence, simd))
+}
+
+fn destination(shot: &Shot, file: &Path) -> Result<Destination, Stop> {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let destination = Destination::new(&shot.sequence, &stem)?;
+    if let Some(warning) = &destination.warning {
+        note(format_args!("warning: {warning}"));
+    }
+    Ok(destination)
+}
+
+fn start_backend(flags: &MachineFlags, default_threads: Option<usize>) -> Result<(), Stop> {
+    if flags.backend == Backend::Gpu {
+        return Err(Stop::BadInput("the GPU back end is not in this build; use --backend cpu".into()));
+    }
+    // To rayon, 0 means one for each core.
+    let threads = flags.threads.map(usize::from).or(default_threads).unwrap_or(0);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    pool.build_global().map_err(|error| Stop::Failed(format!("cannot start the threads: {error}; try fewer --threads")))
+}

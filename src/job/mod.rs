@@ -1,0 +1,67 @@
+//! Frames to disk: render, resume and verify. It prints nothing; a front end watches through an [`Observer`].
+
+mod destination;
+mod probe;
+mod render;
+mod shot;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+pub use self::destination::Destination;
+pub use self::probe::probe;
+pub use self::render::{RenderOptions, render};
+pub use self::shot::{Shot, Timings};
+pub use self::verify::{LockFile, Mismatch, update_lock, verify};
+use crate::cpu::Cancelled;
+use crate::formats::atomic;
+use crate::formats::lock::LockError;
+
+pub trait Observer: Sync {
+    /// Called from any thread with the share of the current frame that is done. Returning false cancels the job.
+    fn progress(&self, share: f32) -> bool;
+    fn event(&self, event: Event);
+}
+
+pub enum Event<'a> {
+    /// Comes once, before the first frame: this many are to be rendered, and this many were kept from an earlier run.
+    Planned {
+        to_render: usize,
+        kept: usize,
+    },
+    Started {
+        frame: i32,
+    },
+    Finished,
+    Wrote(&'a Path),
+    Differs {
+        frame: i32,
+        mismatch: &'a Mismatch,
+    },
+    Warning(&'a str),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum JobError {
+    /// What was asked cannot be done; the message says what to ask instead.
+    #[error("{0}")]
+    Usage(String),
+    #[error("{} {problem}", .path.display())]
+    Lock { path: PathBuf, problem: LockError },
+    #[error("cannot write {}: {cause}", .path.display())]
+    Write { path: PathBuf, cause: Cause },
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+fn check_writable(path: &Path) -> Result<(), JobError> {
+    atomic::check_writable(path).map_err(|cause| JobError::Write { path: path.into(), cause: cause.into() })
+}
+
+/// Takes an encoder's result, so that a failure to encode names the file as a failure to write does.
+fn write(path: &Path, encoded: Result<Vec<u8>, impl Into<Cause>>) -> Result<(), JobError> {
+    let written = encoded.map_err(Into::into).and_then(|bytes| Ok(atomic::write(path, &bytes)?));
+    written.map_err(|cause| JobError::Write { path: path.into(), cause })
+}
