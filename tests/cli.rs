@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use exr::meta::attribute::{AttributeValue, IntegerBounds, SampleType};
 use exr::meta::header::Header;
@@ -264,7 +264,8 @@ fn resume_redoes_exactly_the_missing_cut_and_damaged_frames() {
 #[test]
 fn resume_redoes_a_frame_when_anything_in_its_file_would_change() {
     let scratch = Scratch::new();
-    let rendered = |flags: &str| scratch.run(&format!("render shot.yaml --resume --frames 1 {flags}"), 0).stdout != "";
+    let rendered =
+        |flags: &str| !scratch.run(&format!("render shot.yaml --resume --frames 1 {flags}"), 0).stdout.is_empty();
     for change in
         ["--seed 1", "--set ground.albedo=0.31", "--set fps=25", "--set render.precision=float", "--layers all"]
     {
@@ -290,9 +291,15 @@ fn resume_remakes_missing_cut_and_stale_pngs_without_rendering() {
 #[test]
 fn an_unwritable_output_is_found_before_rendering() {
     let scratch = Scratch::new();
-    // The render would take days.
-    let run = scratch.run("render shot.yaml --out shot.yaml/f.####.exr --size 4000x4000 --samples 60000", 1);
-    assert_says(&run.stderr, &["cannot write", "f.0001.exr"]);
+    let days_of_work = "render shot.yaml --out shot.yaml/f.####.exr --size 4000x4000 --samples 60000";
+    let (mut child, start) = (scratch.command(days_of_work).spawn().unwrap(), Instant::now());
+    while child.try_wait().unwrap().is_none() && start.elapsed() < Duration::from_secs(30) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    child.kill().unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_says(&String::from_utf8_lossy(&output.stderr), &["cannot write", "f.0001.exr"]);
 }
 
 #[test]
