@@ -12,6 +12,9 @@ use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt};
 
 /// The tree's memory once aliases are expanded, which bounds an alias bomb.
 const MAX_TREE_BYTES: usize = 128 << 20;
+/// The parser's time grows with the square of the depth, and it looks at its own limit only afterwards.
+const MAX_OPEN_BRACKETS: usize = 1000;
+const TOO_LARGE: &str = "the file is too large once its aliases are expanded";
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -74,6 +77,10 @@ fn parse(text: &str, origin: &Origin, numbered: bool, diagnostics: &mut Diagnost
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let line_ends = numbered.then(|| text.match_indices('\n').map(|(offset, _)| offset).collect());
     let source = Source { text: &text, line_ends, bytes: Cell::new(0), origin, diagnostics: RefCell::new(diagnostics) };
+    if let Some(offset) = excess_bracket(&text) {
+        source.diagnostics.borrow_mut().error(&origin.at(source.line(Some(offset))), "", too_deep());
+        return None;
+    }
     let mut root = Node { line: None, content: Content::Empty };
     for document in serde_yaml::Deserializer::from_str(&text) {
         let (line, mistake) = match (Builder { source: &source, line: numbered.then_some(1) }).deserialize(document) {
@@ -103,7 +110,7 @@ fn explain(error: &serde_yaml::Error, text: &str, line: usize) -> Mistake {
         line.trim_start().starts_with(char::is_alphabetic) && !line.contains(": ") && !line.trim_end().ends_with(':')
     };
     let fix = if message.contains("recursion limit") {
-        return Mistake::new("lists or sections are nested too deeply", "remove the extra brackets");
+        return too_deep();
     } else if message.contains("repetition limit") || message.contains(TOO_LARGE) {
         return Mistake::new(TOO_LARGE, "use fewer aliases or keys");
     } else if near().any(|line| line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t')) {
@@ -124,7 +131,22 @@ fn explain(error: &serde_yaml::Error, text: &str, line: usize) -> Mistake {
     Mistake::new(format!("not valid YAML: {message}"), fix)
 }
 
-const TOO_LARGE: &str = "the file is too large once its aliases are expanded";
+fn too_deep() -> Mistake {
+    Mistake::new("lists or sections are nested too deeply", "remove the extra brackets")
+}
+
+/// The offset at which too many brackets are open.
+fn excess_bracket(text: &str) -> Option<usize> {
+    let mut open = 0_usize;
+    text.bytes().position(|byte| {
+        match byte {
+            b'[' | b'{' => open += 1,
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+        open > MAX_OPEN_BRACKETS
+    })
+}
 
 struct Source<'a> {
     text: &'a str,
