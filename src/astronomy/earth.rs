@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Body, Place, from_spherical, polynomial};
+use super::{Place, from_spherical, polynomial};
 
 const J2000_UNIX_S: f64 = 946_728_000.0;
 const DAY_S: f64 = 86_400.0;
@@ -62,7 +62,8 @@ impl Epoch {
     }
 
     /// `position_km` is from the Earth's centre, in the mean ecliptic and equinox of the date.
-    pub fn seen_from(&self, place: Place, position_km: DVec3) -> Body {
+    /// The result runs east, north and up from the place.
+    pub fn seen_from(&self, place: Place, position_km: DVec3) -> DVec3 {
         let (x, y) = turned(position_km.x, position_km.y, self.nutation_in_longitude);
         let (y, z) = turned(y, position_km.z, self.obliquity);
         // Now x points to the observer's meridian, and y east.
@@ -71,12 +72,7 @@ impl Epoch {
         let normal_radius_km = EQUATORIAL_RADIUS_KM / (1.0 - ECCENTRICITY_SQUARED * up.z * up.z).sqrt();
         let offset =
             DVec3::new(x, y, z) - normal_radius_km * DVec3::new(up.x, 0.0, up.z * (1.0 - ECCENTRICITY_SQUARED));
-        let (east, north) = (offset.y, offset.z * up.x - offset.x * up.z);
-        Body {
-            azimuth_deg: libm::atan2(east, north).to_degrees().rem_euclid(360.0),
-            elevation_deg: libm::atan2(offset.dot(up), libm::hypot(east, north)).to_degrees(),
-            distance_km: offset.length(),
-        }
+        DVec3::new(offset.y, offset.z * up.x - offset.x * up.z, offset.dot(up))
     }
 }
 

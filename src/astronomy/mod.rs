@@ -30,24 +30,33 @@ pub struct Body {
     pub distance_km: f64,
 }
 
+impl Body {
+    /// `offset_km` runs east, north and up from the observer.
+    fn at(offset_km: DVec3) -> Self {
+        let [east, north, up] = offset_km.to_array();
+        Self {
+            azimuth_deg: libm::atan2(east, north).to_degrees().rem_euclid(360.0),
+            elevation_deg: libm::atan2(up, libm::hypot(east, north)).to_degrees(),
+            distance_km: offset_km.length(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Sky {
     pub sun: Body,
     pub moon: Body,
-    /// The share of the moon's disc that is lit, seen from the Earth's centre.
+    /// The share of the moon's disc that is lit.
     pub moon_illuminated_fraction: f64,
 }
 
 impl Sky {
     pub fn new(unix_s: f64, place: Place) -> Self {
         let epoch = Epoch::new(unix_s);
-        let (sun_km, moon_km) = (sun::position_km(epoch.centuries), moon::position_km(epoch.centuries));
+        let [sun_km, moon_km] =
+            [sun::position_km, moon::position_km].map(|body| epoch.seen_from(place, body(epoch.centuries)));
         let cos_phase = (sun_km - moon_km).normalize().dot(-moon_km.normalize());
-        Self {
-            sun: epoch.seen_from(place, sun_km),
-            moon: epoch.seen_from(place, moon_km),
-            moon_illuminated_fraction: 0.5 * (1.0 + cos_phase),
-        }
+        Self { sun: Body::at(sun_km), moon: Body::at(moon_km), moon_illuminated_fraction: 0.5 * (1.0 + cos_phase) }
     }
 
     /// Above the air.
