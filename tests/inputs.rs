@@ -140,6 +140,8 @@ fn a_mistake_names_its_line_its_key_and_its_fix() {
     for (old, new, words) in cases {
         assert_refused(&edited(old, new), words);
     }
+    assert_refused("tracks:\n  cloud_phase:\n  - frame: 1\n    value: 0\n    ease: smoth", &[":5", "mean smooth?"]);
+    assert_refused("scene: \"C:\\Users\\bay.yaml\"", &[":1", "forward slashes"]);
     assert_refused("# nothing\n", &["empty"]);
     assert_refused("version: 2\nportals: 3", &[":1", "upgrade"]);
     assert_refused("ground:\n  albedo: #ff8800", &[":2", "in quotes"]);
@@ -400,6 +402,13 @@ fn the_moon_covers_the_sun_over_dallas_in_2024() {
     };
     assert!(apart_deg("13:42:40") < 0.02, "{}", apart_deg("13:42:40"));
     assert!(apart_deg("13:30") > 0.05);
+}
+
+#[test]
+fn the_moon_is_half_lit_at_its_first_quarter() {
+    // From the pole, parallax hardly changes the phase.
+    let sky = shot("{location: {latitude_deg: 90, date: 2024-04-15}, time_of_day: '19:13'}").report(1);
+    assert!((sky.moon.illuminated_fraction - 0.501).abs() < 0.004, "{:?}", sky.moon);
 }
 
 #[test]

@@ -97,10 +97,10 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     pub fn error(&mut self, origin: &Origin, key: &str, mistake: Mistake) {
-        if self.errors.shown.len() < MAX_SHOWN {
-            self.errors.shown.push(Diagnostic { origin: origin.clone(), key: key.into(), mistake });
-        } else {
+        if self.is_full() {
             self.errors.left_out += 1;
+        } else {
+            self.errors.shown.push(Diagnostic { origin: origin.clone(), key: key.into(), mistake });
         }
     }
 
@@ -108,6 +108,11 @@ impl Diagnostics {
         if self.warnings.len() < MAX_SHOWN {
             self.warnings.push(Diagnostic { origin: origin.clone(), key: key.into(), mistake });
         }
+    }
+
+    /// Whether further errors are only counted, so that a costly fix is not worth finding.
+    pub fn is_full(&self) -> bool {
+        self.errors.shown.len() == MAX_SHOWN
     }
 
     /// Records the mistake, if there is one.

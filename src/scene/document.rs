@@ -134,8 +134,9 @@ impl Pass<'_> {
                     self.descend(&keys[index], &mut slots[index], &label, rest, node);
                     return self.settle_rivals(keys, slots, index, &label, node);
                 }
+                None if self.diagnostics.is_full() => Mistake::new("there is no such key", "remove it"),
                 None => {
-                    slot.is_refused |= key.name() != ROOT.name();
+                    slot.is_refused = true;
                     unknown_key(keys, label, path)
                 }
             },

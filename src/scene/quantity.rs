@@ -122,6 +122,7 @@ fn comma(digits: &str) -> Mistake {
     let (decimal, thousands) = (digits.replace(',', "."), digits.replace(',', ""));
     let may_be_thousands = digits.split(',').skip(1).all(|group| group.len() == 3) && !digits.starts_with('0');
     let fix = match (decimal.parse::<f64>().is_ok(), may_be_thousands) {
+        _ if digits.ends_with(',') => "remove the comma".into(),
         (true, true) => format!("write {decimal} or {thousands}"),
         (true, false) => format!("write {decimal}"),
         (false, _) => "write a point for decimals, and nothing between thousands".into(),

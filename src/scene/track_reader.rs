@@ -11,21 +11,26 @@ const FIELDS: [&str; 4] = ["frame", "value", "ease", "handles"];
 /// CSS's `ease-in-out`.
 const DEFAULT_HANDLES: [f64; 4] = [0.42, 0.0, 0.58, 1.0];
 
+/// With its line.
+type Placed<T> = (Option<u32>, T);
+
 /// Reports each bad keyframe, and gives a track only if there is none.
 pub fn read(key: &Key, node: &Node, source: &Origin, label: &str, diagnostics: &mut Diagnostics) -> Option<Track> {
-    let written: Vec<(Option<u32>, Result<Keyframe, Mistake>)> = match &node.content {
+    let written: Vec<Result<Placed<Keyframe>, Placed<Mistake>>> = match &node.content {
         Content::Map(entries) if !entries.is_empty() => {
-            entries.iter().map(|(frame, value)| (value.line, keyframe(key, frame, value, Ease::Linear))).collect()
+            entries.iter().map(|(frame, value)| short_form(key, frame, value)).collect()
         }
-        Content::List(items) if !items.is_empty() => {
-            items.iter().map(|item| (item.line, long_form(key, item))).collect()
-        }
-        _ => vec![(node.line, Err(node.is_not("frames with their values, as in {1: 0, 100: 1}")))],
+        Content::List(items) if !items.is_empty() => items.iter().map(|item| long_form(key, item)).collect(),
+        _ => vec![Err((node.line, node.is_not("frames with their values, as in {1: 0, 100: 1}")))],
     };
-    let count = written.len();
-    let keep = |(line, keyframe)| Some((line, diagnostics.check(&source.at(line), label, keyframe)?));
-    let mut keyframes: Vec<(Option<u32>, Keyframe)> = written.into_iter().filter_map(keep).collect();
-    let mut is_sound = keyframes.len() == count;
+    let mut is_sound = written.iter().all(Result::is_ok);
+    let mut keyframes = Vec::new();
+    for result in written {
+        match result {
+            Ok(keyframe) => keyframes.push(keyframe),
+            Err((line, mistake)) => diagnostics.error(&source.at(line), label, mistake),
+        }
+    }
     keyframes.sort_by_key(|(_, keyframe)| keyframe.frame);
     for ((_, from), (line, to)) in keyframes.iter().zip(keyframes.iter().skip(1)) {
         if from.frame == to.frame {
@@ -40,29 +45,41 @@ pub fn read(key: &Key, node: &Node, source: &Origin, label: &str, diagnostics: &
     is_sound.then_some(Track { keyframes, limits: [key.min, key.max] })
 }
 
-fn keyframe(key: &Key, frame: &str, value: &Node, ease: Ease) -> Result<Keyframe, Mistake> {
-    Ok(Keyframe { frame: frames::number(frame)?, value: literal::numbers(key, value)?, ease })
+fn placed<T>(node: &Node, read: impl FnOnce(&Node) -> Result<T, Mistake>) -> Result<T, Placed<Mistake>> {
+    read(node).map_err(|mistake| (node.line, mistake))
 }
 
-fn long_form(key: &Key, item: &Node) -> Result<Keyframe, Mistake> {
+fn short_form(key: &Key, frame: &str, node: &Node) -> Result<Placed<Keyframe>, Placed<Mistake>> {
+    let frame = placed(node, |_| frames::number(frame))?;
+    let value = placed(node, |node| literal::numbers(key, node))?;
+    Ok((node.line, Keyframe { frame, value, ease: Ease::Linear }))
+}
+
+fn long_form(key: &Key, item: &Node) -> Result<Placed<Keyframe>, Placed<Mistake>> {
     const WANTED: &str = "{frame: 1, value: 0, ease: smooth}";
-    let Content::Map(entries) = &item.content else { return Err(item.is_not(WANTED)) };
-    if let Some((name, _)) = entries.iter().find(|(name, _)| !FIELDS.contains(&name.as_str())) {
-        return Err(Mistake::new(format!("a keyframe has no key `{}`", excerpt(name)), suggest(name, &FIELDS)));
+    let Content::Map(entries) = &item.content else { return Err((item.line, item.is_not(WANTED))) };
+    if let Some((name, node)) = entries.iter().find(|(name, _)| !FIELDS.contains(&name.as_str())) {
+        let problem = format!("a keyframe has no key `{}`", excerpt(name));
+        return Err((node.line, Mistake::new(problem, suggest(name, &FIELDS))));
     }
-    let required = |name| {
-        item.get(name).ok_or_else(|| Mistake::new(format!("the keyframe has no {name}"), format!("write {WANTED}")))
+    let (Some(frame), Some(value)) = (item.get("frame"), item.get("value")) else {
+        return Err((item.line, Mistake::new("a keyframe needs a frame and a value", format!("write {WANTED}"))));
     };
-    let ease = item.get("ease").map(|ease| literal::word(&EASES, ease.text(&EASES.join(" or "))?)).transpose()?;
-    let ease = match (ease.map(|index| EASES[index]), item.get("handles")) {
-        (Some("bezier") | None, Some(node)) => Ease::Bezier(handles(node)?),
-        (_, Some(_)) => return Err(Mistake::new("only a bezier keyframe has handles", "write `ease: bezier`")),
-        (Some("bezier"), None) => Ease::Bezier(DEFAULT_HANDLES),
-        (Some("step"), None) => Ease::Step,
-        (Some("smooth"), None) => Ease::Smooth,
-        _ => Ease::Linear,
-    };
-    keyframe(key, required("frame")?.text("a frame number")?, required("value")?, ease)
+    let frame = placed(frame, |node| frames::number(node.text("a frame number")?))?;
+    let value = placed(value, |node| literal::numbers(key, node))?;
+    Ok((item.line, Keyframe { frame, value, ease: ease(item)? }))
+}
+
+fn ease(item: &Node) -> Result<Ease, Placed<Mistake>> {
+    let word = |node: &Node| Ok(EASES[literal::word(&EASES, node.text(&EASES.join(" or "))?)?]);
+    match (item.get("ease").map(|node| placed(node, word)).transpose()?, item.get("handles")) {
+        (Some("bezier") | None, Some(node)) => placed(node, handles).map(Ease::Bezier),
+        (_, Some(node)) => Err((node.line, Mistake::new("only a bezier keyframe has handles", "write `ease: bezier`"))),
+        (Some("bezier"), None) => Ok(Ease::Bezier(DEFAULT_HANDLES)),
+        (Some("step"), None) => Ok(Ease::Step),
+        (Some("smooth"), None) => Ok(Ease::Smooth),
+        _ => Ok(Ease::Linear),
+    }
 }
 
 fn handles(node: &Node) -> Result<[f64; 4], Mistake> {

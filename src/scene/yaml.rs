@@ -115,16 +115,20 @@ fn explain(error: &serde_yaml::Error, text: &str, line: usize) -> Mistake {
         return Mistake::new(TOO_LARGE, "use fewer aliases or keys");
     } else if near().any(|line| line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t')) {
         return Mistake::new("YAML does not allow a tab for indentation", "indent with spaces");
+    } else if near().any(|line| line.starts_with("```")) {
+        "remove the ``` lines, which are Markdown"
+    } else if message.contains("unknown anchor") {
+        "put the `&name` before its `*name`, or quote a value that starts with *"
     } else if message.contains("control characters") {
         "save the file as plain text in UTF-8"
-    } else if message.contains("escape") || message.contains("hexdecimal") {
+    } else if message.contains("escape") || message.contains("hexadecimal") {
         "write paths with forward slashes"
     } else if message.contains("quoted scalar") {
         "close the quotes"
     } else if message.contains("flow") {
         "check the commas and closing brackets, and quote any value with a #"
     } else if near().any(lacks_colon) {
-        "write `key: value`, with a space after the colon"
+        "on this line and the one above, write `key: value` with a space after the colon"
     } else {
         "check the indentation, colons and quotes"
     };
