@@ -1,7 +1,11 @@
 //! Cameras: where each point of the image looks.
 
-use glam::{DQuat, DVec3};
+use std::f32::consts::{PI, TAU};
+
+use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 use serde::Serialize;
+
+use crate::simd::{F, Scalar, Simd, V3};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Projection {
@@ -33,4 +37,138 @@ pub enum Filter {
     Box,
     /// A quadratic B-spline, 2.25 pixels wide: close to a Gaussian, with no ringing.
     Film,
+}
+
+impl Filter {
+    const FILM_SCALE: f32 = 0.75;
+
+    pub fn radius(self) -> f32 {
+        match self {
+            Self::Box => 0.5,
+            Self::Film => 1.5 * Self::FILM_SCALE,
+        }
+    }
+
+    /// Along one axis, per pixel.
+    pub fn weight(self, offset: f32) -> f32 {
+        let x = offset.abs() / Self::FILM_SCALE;
+        match self {
+            Self::Box => f32::from((-0.5..0.5).contains(&offset)),
+            Self::Film if x < 0.5 => (0.75 - x * x) / Self::FILM_SCALE,
+            Self::Film => 0.5 * (1.5 - x).max(0.0) * (1.5 - x) / Self::FILM_SCALE,
+        }
+    }
+
+    /// Maps `u` in 0..1 to an offset from the pixel's centre whose density is [`Self::weight`].
+    #[inline(always)]
+    pub fn sample<S: Simd>(self, u: F<S>) -> F<S> {
+        if self == Self::Box {
+            return u - 0.5;
+        }
+        let tail = u.min(1.0 - u);
+        // Between the tails the spline's integral is ¾x − x³/3, which a few rounds of substitution invert.
+        let mut middle = F::from(0.0);
+        for _ in 0..5 {
+            middle = (0.5 - tail + middle * middle * middle * (1.0 / 3.0)) * (4.0 / 3.0);
+        }
+        let x = (1.5 - ((tail * 6.0).ln() * (1.0 / 3.0)).exp()).when(tail.lt(1.0 / 6.0), middle) * Self::FILM_SCALE;
+        x.when(u.gt(0.5), -x)
+    }
+}
+
+/// A camera in tracing space, with an image size. Image points are in pixels from the top left corner, and time
+/// runs from −½ to ½ while the shutter is open.
+#[derive(Clone, Copy)]
+pub struct View {
+    projection: Projection,
+    size: Vec2,
+    /// For each pose: the position, then the vectors to the image's right, top and centre. In perspective the first
+    /// two of those are one pixel long.
+    poses: [[Vec3; 4]; 3],
+}
+
+impl View {
+    pub fn new(camera: &Camera, size: [u32; 2], tracing_from_world: &DAffine3) -> Self {
+        let poses = camera.poses.map(|pose| {
+            let pixel = match camera.projection {
+                Projection::Perspective => 2.0 * libm::tan(pose.fov_x_deg.to_radians() / 2.0) / f64::from(size[0]),
+                Projection::Latlong => 1.0,
+            };
+            let axis = |axis: DVec3| tracing_from_world.transform_vector3(pose.world_from_camera * axis);
+            let position = tracing_from_world.transform_point3(pose.position_m);
+            [position, axis(DVec3::X) * pixel, axis(DVec3::Y) * pixel, axis(DVec3::NEG_Z)].map(|v| v.as_vec3())
+        });
+        Self { projection: camera.projection, size: Vec2::new(size[0] as f32, size[1] as f32), poses }
+    }
+
+    /// At the frame's own time.
+    pub fn position(&self) -> Vec3 {
+        self.poses[1][0]
+    }
+
+    /// The angle across a pixel at the image's centre.
+    pub fn pixel_radians(&self) -> f32 {
+        match self.projection {
+            Projection::Perspective => self.poses[1][1].length(),
+            Projection::Latlong => (TAU / self.size.x).max(PI / self.size.y),
+        }
+    }
+
+    #[inline(always)]
+    fn part<S: Simd>(&self, part: usize, time: F<S>) -> V3<S> {
+        let (open, now, close) = (self.poses[0][part], self.poses[1][part], self.poses[2][part]);
+        V3::from(now - open).when(time.lt(0.0), (close - now).into()) * (time * 2.0) + now
+    }
+
+    /// The ray's origin and unit direction.
+    #[inline(always)]
+    pub fn ray<S: Simd>(&self, x: F<S>, y: F<S>, time: F<S>) -> (V3<S>, V3<S>) {
+        let (right, up, forward) = (self.part(1, time), self.part(2, time), self.part(3, time));
+        let (x, y) = (x - self.size.x / 2.0, self.size.y / 2.0 - y);
+        let direction = match self.projection {
+            Projection::Perspective => forward + right * x + up * y,
+            Projection::Latlong => {
+                let (azimuth, elevation) = (x / self.size.x, y / (2.0 * self.size.y));
+                let (sideways, ahead) = (azimuth - (azimuth + 0.5).floor()).sin_cos_turns();
+                let (rise, level) = elevation.clamp(-0.5, 0.5).sin_cos_turns();
+                (forward * ahead + right * sideways) * level + up * rise
+            }
+        };
+        (self.part(0, time), direction.normalize())
+    }
+
+    /// How far from an image point a direction is seen, and the pixels per steradian there.
+    pub fn project(&self, direction: Vec3, time: f32, from: Vec2) -> Option<(Vec2, f32)> {
+        let [right, up, forward] = [1, 2, 3].map(|part| self.part::<Scalar>(part, time.into()).get());
+        let [x, y, z] = [right, up, forward].map(|axis| direction.dot(axis) / axis.length_squared());
+        let centre = self.size / 2.0 - from;
+        match self.projection {
+            Projection::Perspective => {
+                (z > 1e-4).then(|| (centre + Vec2::new(x, -y) / z, 1.0 / (z * z * z * right.length_squared())))
+            }
+            Projection::Latlong => {
+                let (level, per_radian) = ((x * x + z * z).sqrt(), self.size / Vec2::new(TAU, PI));
+                let mut offset = centre + Vec2::new(libm::atan2f(x, z), -libm::atan2f(y, level)) * per_radian;
+                offset.x -= (offset.x / self.size.x + 0.5).floor() * self.size.x;
+                Some((offset, per_radian.x * per_radian.y / level.max(1e-6)))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filters_samples_follow_its_weights() {
+        for filter in [Filter::Box, Filter::Film] {
+            for u in [0.01, 0.1, 0.3, 0.5, 0.8, 0.95] {
+                let end = filter.sample::<Scalar>(u.into()).get();
+                let step = (end + filter.radius()) / 1000.0;
+                let below: f32 = (0..1000).map(|i| filter.weight(end - step * (i as f32 + 0.5)) * step).sum();
+                assert!((below - u).abs() < 1e-3, "{filter:?}: {below} of the weight lies below sample {u}");
+            }
+        }
+    }
 }

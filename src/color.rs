@@ -1,4 +1,150 @@
-//! Colour spaces.
+//! Light in eight fixed bands, and its way to and from ACEScg.
+
+use std::array::from_fn;
+use std::ops::{Add, AddAssign, Div, Mul, Sub};
+use std::sync::LazyLock;
+
+use glam::{Mat3, Vec3};
+
+use crate::simd::{F, Scalar};
 
 /// Scene-linear ACEScg.
 pub type Rgb = [f32; 3];
+
+pub const BANDS: usize = 8;
+
+/// The bands meet at 440, 470, 500, 530, 560, 590 and 620 nm. Figures for a band are means weighted by
+/// sunlight (ASTM G-173) and the sum of the CIE 1931 matching functions.
+pub const WAVELENGTH_NM: Spectrum = Spectrum([427.5, 454.6, 482.5, 516.4, 545.8, 575.2, 604.1, 639.2]);
+
+/// What each band of sunlight adds to a luminance of 1.
+const BAND_RGB: [Rgb; BANDS] = [
+    [0.02636, -0.02860, 0.26937],
+    [0.02616, -0.02768, 0.50743],
+    [-0.02979, 0.07716, 0.20388],
+    [-0.04202, 0.27093, 0.03550],
+    [0.08119, 0.37654, 0.00370],
+    [0.30102, 0.25481, 0.00120],
+    [0.39540, 0.06701, 0.00207],
+    [0.26761, -0.00260, 0.00150],
+];
+
+/// Smooth red, green and blue reflectances that add up to white.
+const PRIMARIES: [Spectrum; 3] = [
+    Spectrum([0.0, 0.0, 0.0, 0.0, 0.0, 0.45, 1.0, 1.0]),
+    Spectrum([0.0, 0.0, 0.4, 0.95, 1.0, 0.55, 0.0, 0.0]),
+    Spectrum([1.0, 1.0, 0.6, 0.05, 0.0, 0.0, 0.0, 0.0]),
+];
+
+static PRIMARIES_FROM_RGB: LazyLock<Mat3> =
+    LazyLock::new(|| Mat3::from_cols_array_2d(&PRIMARIES.map(|primary| primary.rgb().into())).inverse());
+
+pub fn luminance(rgb: Vec3) -> f32 {
+    rgb.dot(Vec3::new(0.272_228_7, 0.674_081_8, 0.053_689_5))
+}
+
+/// A value for each band. Light is measured against the sun's spectrum, so sunlight is the same in all.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(32))]
+pub struct Spectrum(pub [f32; BANDS]);
+
+impl Spectrum {
+    pub const ZERO: Self = Self::grey(0.0);
+    pub const ONE: Self = Self::grey(1.0);
+
+    pub const fn grey(value: f32) -> Self {
+        Self([value; BANDS])
+    }
+
+    /// Light of this colour.
+    pub fn light(rgb: Vec3) -> Self {
+        let shares = *PRIMARIES_FROM_RGB * rgb;
+        (PRIMARIES[0] * shares.x + PRIMARIES[1] * shares.y + PRIMARIES[2] * shares.z).map(|value| value.max(0.0))
+    }
+
+    /// A surface that multiplies the colour of sunlight by `rgb`.
+    pub fn reflectance(rgb: Rgb) -> Self {
+        Self::light(Vec3::from(rgb) * Self::ONE.rgb()).map(|value| value.min(1.0))
+    }
+
+    #[inline(always)]
+    pub fn rgb(self) -> Vec3 {
+        let channel = |c: usize| (self * Self(from_fn(|band| BAND_RGB[band][c]))).sum();
+        Vec3::new(channel(0), channel(1), channel(2))
+    }
+
+    #[inline(always)]
+    pub fn map(mut self, f: impl Fn(f32) -> f32) -> Self {
+        for value in &mut self.0 {
+            *value = f(*value);
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        let v = self.0;
+        ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]))
+    }
+
+    #[inline(always)]
+    pub fn mean(self) -> f32 {
+        self.sum() / BANDS as f32
+    }
+
+    /// The share of light that crosses this optical depth.
+    #[inline(always)]
+    pub fn transmittance(self) -> Self {
+        self.map(#[inline(always)] |depth| F::<Scalar>::from(-depth).exp().get())
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, other: Self, t: f32) -> Self {
+        self + (other - self) * t
+    }
+}
+
+impl From<f32> for Spectrum {
+    #[inline(always)]
+    fn from(value: f32) -> Self {
+        Self::grey(value)
+    }
+}
+
+macro_rules! operators {
+    ($($op:ident $method:ident),+) => {$(
+        impl<T: Into<Spectrum>> $op<T> for Spectrum {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(mut self, other: T) -> Self {
+                let other = other.into();
+                for band in 0..BANDS {
+                    self.0[band] = self.0[band].$method(other.0[band]);
+                }
+                self
+            }
+        }
+    )+};
+}
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl AddAssign for Spectrum {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_survive_the_bands() {
+        assert!((luminance(Spectrum::ONE.rgb()) - 1.0).abs() < 1e-4);
+        for rgb in [Vec3::ONE, Vec3::new(0.1, 0.11, 0.06), Vec3::new(0.7, 0.4, 0.2)] {
+            assert!(Spectrum::light(rgb).rgb().abs_diff_eq(rgb, 1e-5));
+        }
+        assert!(Spectrum::reflectance([0.3; 3]).0.iter().all(|band| (band - 0.3).abs() < 1e-5));
+    }
+}

@@ -1,5 +1,8 @@
 //! Layers of cloud that reach to the horizon.
 
+pub mod cumulus;
+pub mod droplets;
+
 use glam::DVec3;
 use serde::Serialize;
 

@@ -1,10 +1,32 @@
 //! The CPU back end.
 
+mod denoise;
+mod disc;
+mod long_paths;
+mod media;
+mod meter;
+mod paths;
+mod plan;
+mod progress;
+mod tiles;
+mod world;
+
+use std::cell::RefCell;
+use std::time::Instant;
+
+use glam::{Vec2, Vec3};
+
+pub use crate::bake::Stage;
+use crate::bake::Store;
+use crate::bake::light_cache::LightCache;
 use crate::film::{Channel, Film};
 use crate::frame::Frame;
-
-/// The layers that a film holds beside the beauty.
-pub const LAYERS: &[&str] = &["clouds"];
+use crate::simd::{Level, Simd, Task};
+use paths::{Ending, Method, Tracer};
+use plan::Plan;
+use progress::Progress;
+use tiles::{Image, Pixel};
+use world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SimdChoice {
@@ -18,29 +40,105 @@ pub struct Cancelled;
 
 /// Renders frames on the current `rayon` pool, and keeps the bakes that the next frame can use again.
 pub struct Renderer {
-    simd: SimdChoice,
+    level: Level,
+    store: Store,
 }
 
 impl Renderer {
     pub fn new(simd: SimdChoice) -> Self {
-        Self { simd }
+        Self { level: if simd == SimdChoice::Auto { Level::widest() } else { Level::SCALAR }, store: Store::default() }
     }
 
     /// `progress` is called from any thread with the share that is done, and cancels by returning false.
     pub fn render(&mut self, frame: &Frame, progress: &(dyn Fn(f32) -> bool + Sync)) -> Result<Film, Cancelled> {
-        let window = frame.settings.window;
-        let albedo = frame.ground.as_ref().map_or(0.0, |ground| ground.albedo[0]);
-        let ramp = |i: u32| albedo + (i % window.width + window.x + frame.settings.seed) as f32 / 64.0;
-        let values: Vec<f32> = (0..window.width * window.height).map(ramp).collect();
-        let channels = ["R", "G", "B", "A", "clouds.A"].map(|name| Channel { name: name.into(), values: values.clone() });
-        progress(1.0).then(|| Film { window, white_luminance: 1.0, channels: channels.into() }).ok_or(Cancelled)
+        self.level.run(Render { frame, store: &mut self.store, report: progress })
+    }
+
+    /// The sunlight that reaches the camera through the air and the clouds, on a plane that faces the sun.
+    pub fn sun_illuminance_lux(&mut self, frame: &Frame) -> f64 {
+        self.level.run(Sunshine { frame, store: &mut self.store })
+    }
+
+    /// The stages of the last frame. Bakes that were used again took no time.
+    pub fn stats(&self) -> &[Stage] {
+        &self.store.stages
     }
 }
 
-/// The sunlight that reaches the camera through the air and the clouds, on a plane that faces the sun.
-/// It bakes the clouds only if the sun is up, and keeps them for the next call.
-impl Renderer {
-    pub fn sun_illuminance_lux(&mut self, frame: &Frame) -> f64 {
-        frame.sun.as_ref().map_or(0.0, |sun| sun.illuminance_lux)
+/// Lends the thread's tracer, whose buffers are worth keeping between tiles.
+fn with_tracer<R>(work: impl FnOnce(&mut Tracer) -> R) -> R {
+    thread_local!(static TRACER: RefCell<Tracer> = RefCell::default());
+    TRACER.with_borrow_mut(work)
+}
+
+struct Sunshine<'a> {
+    frame: &'a Frame,
+    store: &'a mut Store,
+}
+
+impl Task for Sunshine<'_> {
+    type Output = f64;
+
+    fn run<S: Simd>(self) -> f64 {
+        let world = World::new::<S>(self.frame, self.store);
+        world.sun.map_or(0.0, |sun| disc::illuminance_lux(&world, &sun).into())
     }
+}
+
+struct Render<'a> {
+    frame: &'a Frame,
+    store: &'a mut Store,
+    report: &'a (dyn Fn(f32) -> bool + Sync),
+}
+
+impl Task for Render<'_> {
+    type Output = Result<Film, Cancelled>;
+
+    fn run<S: Simd>(self) -> Self::Output {
+        let Self { frame, store, report } = self;
+        let world = World::new::<S>(frame, store);
+        let (plan, white) = (Plan::new(&frame.settings, &world.view), meter::white_luminance(frame, &world));
+        let mut clock = Instant::now();
+        let mut finished = |name, bytes| {
+            let seconds = std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
+            store.stages.push(Stage { name, seconds, bytes });
+        };
+
+        let (mut cache, mut done) = (LightCache::default(), 0.0);
+        if let Some(cache_plan) = plan.cache.filter(|_| !world.is_clear()) {
+            done = 0.2;
+            cache = long_paths::fill_cache::<S>(&world, &frame.settings, cache_plan, &Progress::new(report, [0.0, done]))?;
+            finished("light cache", cache.bytes());
+        }
+        let ending = plan.cache.map_or(Ending::Never, |plan| Ending::Cache(plan.cells, &cache));
+        let method = Method { world: &world, ending, filter: frame.settings.filter, spread: Vec2::ONE };
+        let margin = if plan.cache.is_some() { denoise::REACH } else { 0 };
+        let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
+        finished("camera paths", size_of_val(&image.pixels[..]));
+        if std::env::var("SPP").is_ok() { eprintln!("spp {}", image.samples as f64 / image.pixels.len() as f64); }
+        if plan.cache.is_some() {
+            denoise::denoise::<S>(&mut image, white);
+            finished("denoising", 0);
+        }
+        let film = develop(frame, &world, &image, white);
+        finished("sun's disc and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
+        Ok(film)
+    }
+}
+
+fn develop(frame: &Frame, world: &World, image: &Image, white: f32) -> Film {
+    let window = frame.settings.window;
+    let pixels = || {
+        let rows = image.pixels.chunks(image.window.width as usize).skip((window.y - image.window.y) as usize);
+        rows.take(window.height as usize).flat_map(|row| &row[(window.x - image.window.x) as usize..][..window.width as usize])
+    };
+    let mut light: Vec<Vec3> = pixels().map(Pixel::total).collect();
+    disc::add_disc(world, frame, &mut light);
+    let backed = world.sky.is_some() || frame.environment_cd_m2 > 0.0;
+    // The deepest reds of a sunset lie just outside ACEScg.
+    let colour = |channel: usize| light.iter().map(|light| (light[channel] / white).max(0.0)).collect();
+    let alpha = pixels().map(|pixel| if backed { 1.0 } else { (pixel.cloud + pixel.ground).min(1.0) }).collect();
+    let clouds = pixels().map(|pixel| pixel.cloud.min(1.0)).collect();
+    let channels = [("R", colour(0)), ("G", colour(1)), ("B", colour(2)), ("A", alpha), ("clouds.A", clouds)];
+    Film { window, white_luminance: white, channels: channels.map(|(name, values)| Channel { name: name.into(), values }).into() }
 }

@@ -38,4 +38,16 @@ impl Grid {
         let digest = blake3::hash(bytemuck::cast_slice(&values)).into();
         Self { size, world_from_index, digest, values }
     }
+
+    pub fn size(&self) -> [usize; 3] {
+        self.size
+    }
+
+    pub fn world_from_index(&self) -> DAffine3 {
+        self.world_from_index
+    }
+
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
 }

@@ -1,5 +1,7 @@
 //! Scalar helpers that give the same bits on every processor.
 
+pub mod planet;
+
 use glam::DVec3;
 
 /// The planet is a sphere of the Earth's mean radius, with its centre at (0, −radius, 0).

@@ -1,0 +1,91 @@
+//! Tables and grids that are made before tracing, and kept for as long as their inputs stay the same.
+
+pub mod cloud_field;
+pub mod light_cache;
+pub mod skylight;
+pub mod sunlight;
+pub mod voxels;
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Serialize;
+
+/// Where some of a frame's time and memory went.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub name: &'static str,
+    pub seconds: f64,
+    pub bytes: usize,
+}
+
+pub trait Bake: Any + Send + Sync {
+    const NAME: &'static str;
+    fn bytes(&self) -> usize;
+}
+
+/// The bakes of the latest frame.
+#[derive(Default)]
+pub struct Store {
+    entries: Vec<Entry>,
+    pub stages: Vec<Stage>,
+}
+
+struct Entry {
+    inputs: blake3::Hash,
+    bake: Arc<dyn Any + Send + Sync>,
+    in_use: bool,
+}
+
+impl Store {
+    /// `inputs` must hold everything that `make` reads.
+    pub fn get<B: Bake>(&mut self, inputs: &impl Serialize, make: impl FnOnce() -> B) -> Arc<B> {
+        let inputs = blake3::hash(&serde_json::to_vec(&(B::NAME, inputs)).expect("inputs are plain data"));
+        let start = Instant::now();
+        let place = self.entries.iter().position(|entry| entry.inputs == inputs).unwrap_or_else(|| {
+            self.entries.push(Entry { inputs, bake: Arc::new(make()), in_use: true });
+            self.entries.len() - 1
+        });
+        self.entries[place].in_use = true;
+        let bake = self.entries[place].bake.clone().downcast::<B>().expect("the name is part of the key");
+        self.stages.push(Stage { name: B::NAME, seconds: start.elapsed().as_secs_f64(), bytes: bake.bytes() });
+        bake
+    }
+
+    /// Drops whatever has not been asked for since the last call.
+    pub fn start_frame(&mut self) {
+        self.stages.clear();
+        self.entries.retain_mut(|entry| std::mem::take(&mut entry.in_use));
+    }
+}
+
+impl Bake for crate::noise::Billows {
+    const NAME: &'static str = "billow noise";
+    fn bytes(&self) -> usize {
+        self.bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Bake for u32 {
+        const NAME: &'static str = "number";
+        fn bytes(&self) -> usize {
+            4
+        }
+    }
+
+    #[test]
+    fn a_bake_lasts_while_frames_ask_for_it() {
+        let mut store = Store::default();
+        assert_eq!(*store.get(&"a", || 1_u32), 1);
+        store.start_frame();
+        assert_eq!((*store.get(&"a", || 2_u32), *store.get(&"b", || 3_u32)), (1, 3));
+        store.start_frame();
+        store.start_frame();
+        assert_eq!(*store.get(&"a", || 4_u32), 4);
+    }
+}

@@ -1,0 +1,138 @@
+//! Where paths stop short: in the sky's tables, or in the light cache.
+
+use std::f32::consts::FRAC_1_PI;
+
+use glam::Vec3;
+
+use super::{DEPTH, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
+use crate::bake::light_cache::{CellKey, LightCache, Record};
+use crate::color::Spectrum;
+use crate::cpu::world::{World, kind};
+use crate::math::planet::{self, RADIUS_M};
+use crate::simd::{F, M, Scalar, Simd, V3, chunks};
+
+#[derive(Clone, Copy)]
+pub enum Ending<'a> {
+    /// Paths are exact, and end only by leaving or by roulette.
+    Never,
+    /// Long paths report what they find beyond the point at which short ones will stop.
+    Record(CellSizes),
+    /// Short paths stop. One that finds its cell empty goes on as a long one would.
+    Cache(CellSizes, &'a LightCache),
+}
+
+#[derive(Clone, Copy)]
+pub struct CellSizes {
+    /// The angle that a cell in a cloud spans from the camera.
+    pub radians: f32,
+    /// A path stops at this vertex in a medium, counting from 1, or at its first in the air or on the ground.
+    pub vertices: u32,
+}
+
+/// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
+const LOW_SUN: f32 = 0.05;
+
+impl Tracer {
+    pub(super) fn end<S: Simd>(&mut self, method: &Method) {
+        let (Ending::Record(sizes) | Ending::Cache(sizes, _)) = method.ending else { return };
+        S::enable(
+            #[inline(always)]
+            || {
+                for at in chunks::<S>(self.pool.len()) {
+                    let (identity, kinds) = (self.identity::<S>(at), self.pool.get::<S>(KIND, at).bits());
+                    let due = kinds.float().lt(kind::MEDIUM as f32) | identity.depth.int().eq(sizes.vertices - 1);
+                    let due = due & M::within(at, self.pool.len()) & self.pool.get(WEIGHT, at).gt(0.0);
+                    if due.any() {
+                        let mut random = identity.random(Purpose::Ending);
+                        let jitter = [random.unit().lanes(), random.unit().lanes(), random.unit().lanes(), random.unit().lanes()];
+                        for lane in due.lanes() {
+                            let offset = Vec3::new(jitter[0][lane], jitter[1][lane], jitter[2][lane]) - 0.5;
+                            self.end_path(method, sizes, at + lane, offset, jitter[3][lane]);
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// A random offset and level, averaged over a pixel's samples, interpolate between cells and between levels.
+    #[inline(always)]
+    fn end_path(&mut self, method: &Method, sizes: CellSizes, path: usize, offset: Vec3, level_choice: f32) {
+        let (world, number, kind) = (method.world, self.slot_of(path), self.pool[KIND][path].to_bits());
+        let (slot, weight) = (&mut self.slots[number], self.pool[WEIGHT][path]);
+        let position = Vec3::new(self.pool[POSITION][path], self.pool[POSITION + 1][path], self.pool[POSITION + 2][path]);
+        let altitude_m = planet::altitude::<Scalar>(position.into()).get();
+        let sunward = world.sun.map_or(0.0, |sun| planet::from_centre::<Scalar>(V3::from(position)).dot(sun.direction).get());
+        let mu_sun = sunward / (RADIUS_M + altitude_m);
+        let in_air = matches!(kind, kind::RAYLEIGH | kind::AEROSOL);
+        let expected = match kind {
+            _ if in_air => slot.skylight,
+            kind::GROUND => slot.tint[0] * ambient_on_ground(world, mu_sun),
+            _ => slot.tint[0],
+        } * weight;
+
+        let twilight = in_air && altitude_m > world.ceiling_m && mu_sun < LOW_SUN && world.environment == Spectrum::ZERO;
+        let mut ratio = (world.is_clear() || twilight).then_some(Spectrum::ONE);
+        if ratio.is_none() && !std::mem::replace(&mut slot.past_ending, true) {
+            let cells = Cells::at(world, sizes, kind, self.pool[DEPTH][path] == 0.0, position);
+            if let Ending::Cache(_, cache) = method.ending {
+                ratio = cache.ratio(cells.key(cells.level + level_choice, offset));
+            } else {
+                let cells = [cells.key(cells.level, Vec3::ZERO), cells.key(cells.level + 1.0, Vec3::ZERO)];
+                self.records.push((number, Record { cells, found: Spectrum::ZERO, expected }));
+                slot.radiance[1] = Spectrum::ZERO;
+            }
+        }
+        if let Some(ratio) = ratio {
+            slot.radiance[1] += expected * ratio;
+            self.pool[WEIGHT][path] = 0.0;
+        }
+    }
+}
+
+/// The radiance of white ground under a clear sky with the sun's disc hidden.
+#[inline(always)]
+fn ambient_on_ground(world: &World, mu_sun: f32) -> Spectrum {
+    let lux = world.sun.map_or(0.0, |sun| sun.illuminance_lux);
+    let sky = match &world.sky {
+        Some(sky) => sky.skylight.irradiance(mu_sun),
+        None => Spectrum::grey(if world.is_clear() { 0.0 } else { 0.1 }),
+    };
+    sky * (lux * FRAC_1_PI) + world.environment
+}
+
+/// The cells around a vertex.
+struct Cells {
+    kind: u32,
+    /// The base-2 logarithm of the width that suits it, in metres.
+    level: f32,
+    position_m: Vec3,
+}
+
+impl Cells {
+    #[inline(always)]
+    fn at(world: &World, sizes: CellSizes, kind: u32, first: bool, position: Vec3) -> Self {
+        let distance_m = position.distance(world.view.position());
+        // Paths spread over a free path or two before they stop, so smaller cells would only be emptier.
+        let least_m = |medium: &crate::cpu::media::Medium| (1.0 / medium.extinction_per_m[1]).min(medium.feature_m);
+        let (width_m, anchor_m) = if kind >= kind::MEDIUM {
+            let medium = &world.media[(kind - kind::MEDIUM) as usize];
+            ((distance_m * sizes.radians).max(least_m(medium)), medium.anchor_m)
+        } else {
+            // Diffuse light changes slowly in the open, and what a cloud sees of it is blurred anyway.
+            let widening = if !first { 16.0 } else if kind == kind::GROUND { 6.0 } else { 10.0 };
+            let least_m = world.media.iter().map(least_m).fold(50.0, f32::min) * widening / 2.0;
+            ((distance_m * (sizes.radians.max(0.005) * widening).min(0.3)).max(least_m), Vec3::ZERO)
+        };
+        let level = F::<Scalar>::from(width_m).ln().get() * std::f32::consts::LOG2_E;
+        let kind = if kind == kind::AEROSOL { kind::RAYLEIGH } else { kind };
+        Self { kind: 2 * kind + u32::from(first), level: level.clamp(-20.0, 30.0), position_m: position + anchor_m }
+    }
+
+    #[inline(always)]
+    fn key(&self, level: f32, offset: Vec3) -> CellKey {
+        let level = (level + 32.0) as i32 - 32;
+        let per_m = f32::from_bits(((127 - level) as u32) << 23);
+        CellKey::new(self.kind, level, self.position_m * per_m + offset)
+    }
+}

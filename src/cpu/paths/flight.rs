@@ -1,0 +1,98 @@
+//! From one vertex to the next: a medium, the ground, or space.
+
+use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
+use crate::cpu::media::Rays;
+use crate::cpu::world::kind;
+use crate::math::planet::{Chord, FAR_M};
+use crate::sampling::{Dimension, Random};
+use crate::simd::{F, M, Simd, U, chunks};
+
+impl Tracer {
+    /// Sets each path's `DISTANCE` and `KIND`, leaving the air aside.
+    pub(super) fn fly<S: Simd>(&mut self, method: &Method) {
+        S::enable(
+            #[inline(always)]
+            || {
+                let (world, len) = (method.world, self.pool.len());
+                for at in chunks::<S>(len) {
+                    let chord = Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at));
+                    let distance = if world.ground_albedo.is_some() { chord.to_surface(world.ground_m) } else { FAR_M.into() };
+                    self.pool.set(DISTANCE, at, distance);
+                    self.pool.set(KIND, at, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING).as_float());
+                }
+                for (number, medium) in world.media.iter().enumerate() {
+                    for at in chunks::<S>(len) {
+                        let rays = self.flights::<S>(method, number, at);
+                        self.tracker.start(medium, method.exact(), M::within(at, len), rays);
+                    }
+                    self.tracker.finish::<S>(medium, method.exact(), |path, distance, through| {
+                        if through == 0.0 {
+                            self.pool[DISTANCE][path] = distance;
+                            self.pool[KIND][path] = f32::from_bits(kind::MEDIUM + number as u32);
+                        }
+                    });
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn flights<S: Simd>(&self, method: &Method, medium: usize, at: usize) -> Rays<S> {
+        let identity = self.identity::<S>(at);
+        let mut random = Random(identity.random(Purpose::Flight).0 + (medium as u32).wrapping_mul(0x51ed_270b));
+        let mut threshold = random.unit();
+        if let Some(&dimension) = [Dimension::Flight, Dimension::SecondFlight, Dimension::ThirdFlight].get(medium) {
+            threshold = identity.spread(dimension, threshold);
+        }
+        Rays {
+            origin: self.pool.get3(POSITION, at),
+            direction: self.pool.get3(DIRECTION, at),
+            time: self.pool.get(TIME, at),
+            limit_m: self.pool.get(DISTANCE, at),
+            threshold,
+            fold: identity.fold(method.exact()),
+            key: random.0,
+            id: U::lane_numbers() + at as u32,
+        }
+    }
+
+    /// Moves each path to its vertex and takes what is absorbed there. Those that reach space end.
+    pub(super) fn arrive<S: Simd>(&mut self, method: &Method) {
+        S::enable(
+            #[inline(always)]
+            || {
+                let (world, len) = (method.world, self.pool.len());
+                for at in chunks::<S>(len) {
+                    let (live, kinds, identity) = (M::<S>::within(at, len), self.pool.get(KIND, at).bits(), self.identity(at));
+                    for path in (live & identity.is_first()).lanes().map(|lane| at + lane) {
+                        let slot = self.slot_of(path);
+                        self.slots[slot].first_kind = self.pool[KIND][path].to_bits();
+                    }
+                    for path in (live & kinds.eq(kind::NOTHING)).lanes().map(|lane| at + lane) {
+                        let slot = self.slot_of(path);
+                        let (slot, later) = (&mut self.slots[slot], usize::from(self.pool[DEPTH][path] > 0.0));
+                        slot.radiance[later] += slot.tint[0] * world.environment * self.pool[WEIGHT][path];
+                    }
+                    for path in (live & kinds.eq(kind::GROUND)).lanes().map(|lane| at + lane) {
+                        self.dim(path, world.ground_albedo.unwrap_or_default());
+                    }
+                    let albedo = F::gather(&world.albedos, super::turn::phase_of(kinds, identity.fold(method.exact())));
+                    let stays = !kinds.eq(kind::NOTHING);
+                    self.pool.set(WEIGHT, at, (self.pool.get(WEIGHT, at) * albedo).when(stays, 0.0));
+                    let step = self.pool.get3(DIRECTION, at) * self.pool.get(DISTANCE, at).when(stays, 0.0);
+                    self.pool.set3(POSITION, at, self.pool.get3::<S>(POSITION, at) + step);
+                }
+            },
+        );
+    }
+
+    /// Multiplies a path's throughput, keeping the tint's mean as it was so that roulette sees the loss.
+    #[inline(always)]
+    pub(super) fn dim(&mut self, path: usize, factor: crate::color::Spectrum) {
+        let slot = self.slot_of(path);
+        let tint = &mut self.slots[slot].tint[0];
+        let grey = (*tint * factor).sum() / (tint.sum() + 1e-30);
+        *tint = *tint * factor / (grey + 1e-30);
+        self.pool[WEIGHT][path] *= grey;
+    }
+}

@@ -1,0 +1,211 @@
+//! The path tracer. A pool of paths goes through each stage together, a vector at a time, and fresh paths take the
+//! place of those that end. Each path keeps its own sums, so no result depends on its neighbours in the pool.
+
+mod air;
+mod ending;
+mod flight;
+mod shadow;
+mod turn;
+
+use glam::Vec2;
+
+pub use ending::{CellSizes, Ending};
+pub use shadow::Shadows;
+
+use super::media::Tracker;
+use super::world::World;
+use crate::bake::light_cache::Record;
+use crate::camera::Filter;
+use crate::color::Spectrum;
+use crate::sampling::{Dimension, Random, hash, lattice};
+use crate::simd::{F, M, MAX_LANES, Queue, Simd, U, chunks};
+
+/// Paths in flight. Camera rays split in two, so the queues hold twice this.
+const POOL: usize = 1024;
+
+// The pool's columns.
+const POSITION: usize = 0;
+const DIRECTION: usize = 3;
+/// The grey part of the throughput, which roulette watches. The rest is the slot's `tint`.
+const WEIGHT: usize = 6;
+const TIME: usize = 7;
+const PIXEL_KEY: usize = 8;
+/// The sample's number, bits reversed.
+const INDEX: usize = 9;
+const SLOT: usize = 10;
+/// Vertices before the current one.
+const DEPTH: usize = 11;
+/// Of the flight to the current vertex.
+const DISTANCE: usize = 12;
+const KIND: usize = 13;
+
+/// Vertices after which a path that is not exact takes its second fold.
+const DEEP: f32 = 4.0;
+
+/// One camera ray to trace.
+#[derive(Clone, Copy, Default)]
+pub struct Sample {
+    pub centre: Vec2,
+    pub pixel_key: u32,
+    pub index: u32,
+}
+
+/// How to trace.
+#[derive(Clone, Copy)]
+pub struct Method<'a> {
+    pub world: &'a World,
+    pub ending: Ending<'a>,
+    pub filter: Filter,
+    /// Pixels that the filter is stretched over.
+    pub spread: Vec2,
+}
+
+impl Method<'_> {
+    pub fn exact(&self) -> bool {
+        matches!(self.ending, Ending::Never)
+    }
+}
+
+/// A path's coloured state, which few of its bounces touch. Each sample has two: the camera ray goes on to whatever
+/// it hits, and a branch always scatters in the air on the way there.
+#[derive(Clone, Copy, Default)]
+pub struct Slot {
+    /// In cd/m²: from the first vertex, and from all later ones.
+    pub radiance: [Spectrum; 2],
+    /// The throughput of the onward path, then that of sunlight at a vertex in the air.
+    tint: [Spectrum; 2],
+    /// What the clear sky's light would add at a vertex in the air.
+    skylight: Spectrum,
+    /// The kind of the first vertex.
+    pub first_kind: u32,
+    /// Whether the path has passed the vertex at which it could end in the cache.
+    past_ending: bool,
+}
+
+/// One thread's working memory.
+#[derive(Default)]
+pub struct Tracer {
+    pool: Queue<14>,
+    tracker: Tracker,
+    shadows: Shadows,
+    /// The places in the pool of flights on which the air may matter, and the chance that each had of being here.
+    in_air: Queue<2>,
+    /// Those of sample `i` are at `2i` and `2i + 1`.
+    pub slots: Vec<Slot>,
+    /// With `Ending::Record`, each report and the slot whose later radiance completes it.
+    records: Vec<(usize, Record)>,
+}
+
+/// Keeps the random streams of one vertex apart.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Flight,
+    AirTest,
+    Air,
+    Shadow,
+    Ending,
+    Turn,
+}
+
+/// What identifies a vector of paths and their current vertices.
+#[derive(Clone, Copy)]
+struct Identity<S: Simd> {
+    pixel_key: U<S>,
+    index: U<S>,
+    slot: U<S>,
+    depth: F<S>,
+}
+
+impl<S: Simd> Identity<S> {
+    #[inline(always)]
+    fn random(self, purpose: Purpose) -> Random<S> {
+        let vertex = (self.depth.int() << 4) + ((self.slot & 1) << 3) + purpose as u32;
+        Random(hash(hash(self.pixel_key ^ (self.index >> 8)) + vertex * 0x2c1b_3c6d))
+    }
+
+    #[inline(always)]
+    fn is_first(self) -> M<S> {
+        self.depth.lt(0.5)
+    }
+
+    /// Evenly spread over the pixel's samples at the first vertex, and `random` later.
+    #[inline(always)]
+    fn spread(self, dimension: Dimension, random: F<S>) -> F<S> {
+        if !self.is_first().any() {
+            return random;
+        }
+        lattice(self.pixel_key, self.index, dimension).when(self.is_first(), random)
+    }
+
+    /// The fold of the flight to this vertex, and of its phase function. The camera always sees the true cloud.
+    #[inline(always)]
+    fn fold(self, exact: bool) -> U<S> {
+        if exact { 0.into() } else { U::from(0).when(self.is_first(), U::from(1).when(self.depth.lt(DEEP), 2)) }
+    }
+}
+
+impl Tracer {
+    /// Fills [`Self::slots`].
+    pub fn trace<S: Simd>(&mut self, method: &Method, samples: &[Sample]) {
+        self.slots.clear();
+        self.slots.resize(2 * samples.len(), Slot { tint: [Spectrum::ONE; 2], ..Slot::default() });
+        self.records.clear();
+        let mut started = 0;
+        while started < samples.len() || self.pool.len() > 0 {
+            let fresh = POOL.saturating_sub(self.pool.len()).min(samples.len() - started);
+            self.start::<S>(method, &samples[started..started + fresh], started);
+            started += fresh;
+            self.fly::<S>(method);
+            self.cross_air::<S>(method);
+            self.arrive::<S>(method);
+            self.gather_sunlight::<S>(method);
+            self.end::<S>(method);
+            self.turn::<S>(method);
+        }
+    }
+
+    /// The reports of the last trace.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.records.iter().map(|&(slot, record)| Record { found: self.slots[slot].radiance[1], ..record })
+    }
+
+    fn start<S: Simd>(&mut self, method: &Method, samples: &[Sample], first: usize) {
+        S::enable(
+            #[inline(always)]
+            || {
+                for at in chunks::<S>(samples.len()) {
+                    let mut columns = [[0; MAX_LANES]; 4];
+                    for (lane, sample) in samples[at..].iter().take(S::LANES).enumerate() {
+                        [columns[0][lane], columns[1][lane]] = sample.centre.to_array().map(f32::to_bits);
+                        [columns[2][lane], columns[3][lane]] = [sample.pixel_key, sample.index.reverse_bits()];
+                    }
+                    let (key, index) = (U::<S>::load(&columns[2]), U::load(&columns[3]));
+                    let across = method.filter.sample(lattice(key, index, Dimension::PixelX)) * method.spread.x;
+                    let down = method.filter.sample(lattice(key, index, Dimension::PixelY)) * method.spread.y;
+                    let (x, y) = (U::load(&columns[0]).as_float() + across, U::load(&columns[1]).as_float() + down);
+                    let time = lattice(key, index, Dimension::Time) - 0.5;
+                    let (o, d) = method.world.view.ray(x, y, time);
+                    let slot = ((U::lane_numbers() + (first + at) as u32) << 1).as_float();
+                    let (key, index, zero, one) = (key.as_float(), index.as_float(), F::from(0.0), F::from(1.0));
+                    let path = [o.x, o.y, o.z, d.x, d.y, d.z, one, time, key, index, slot, zero, zero, zero];
+                    self.pool.push(M::within(at, samples.len()), path);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn identity<S: Simd>(&self, at: usize) -> Identity<S> {
+        Identity {
+            pixel_key: self.pool.get(PIXEL_KEY, at).bits(),
+            index: self.pool.get(INDEX, at).bits(),
+            slot: self.pool.get(SLOT, at).bits(),
+            depth: self.pool.get(DEPTH, at),
+        }
+    }
+
+    #[inline(always)]
+    fn slot_of(&self, path: usize) -> usize {
+        self.pool[SLOT][path].to_bits() as usize
+    }
+}

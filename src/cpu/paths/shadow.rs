@@ -1,0 +1,152 @@
+//! Direct light: shadow rays from every vertex to the sun.
+
+use std::f32::consts::{FRAC_1_PI, PI};
+
+use super::turn::phase_of;
+use super::{DIRECTION, Ending, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
+use crate::atmosphere::TOP_M;
+use crate::color::Spectrum;
+use crate::cpu::media::{Rays, Tracker};
+use crate::cpu::world::{World, kind};
+use crate::light::Disc;
+use crate::math::planet::{self, Chord, FAR_M, RADIUS_M};
+use crate::sampling::Dimension;
+use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
+
+/// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
+/// would: at the first vertex, and at later ones.
+const FAINT: [f32; 2] = [0.03, 0.5];
+
+const ORIGIN: usize = 0;
+const TOWARD: usize = 3;
+const RAY_TIME: usize = 6;
+/// A transmittance below the floor counts as the floor or as nothing, as it lies above or below the threshold.
+const FLOOR: usize = 7;
+const THRESHOLD: usize = 8;
+const FOLD: usize = 9;
+const KEY: usize = 10;
+const FACTOR: usize = 11;
+const ID: usize = 12;
+const THROUGH: usize = 13;
+
+/// Rays toward a distant light.
+#[derive(Default)]
+pub struct Shadows(Queue<14>);
+
+impl Shadows {
+    /// `rays.threshold` is uniform in 0..1, and `factor` scales the result.
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, world: &World, live: M<S>, rays: Rays<S>, floor: F<S>, factor: F<S>) {
+        let Rays { origin: o, direction: d, time, .. } = rays;
+        let threshold = rays.threshold * floor;
+        let mut live = live & threshold.lt(1.0);
+        if world.ground_albedo.is_some() {
+            live = live & !Chord::new(o, d).to_surface(world.ground_m).lt(FAR_M);
+        }
+        let (fold, key, id) = (rays.fold.as_float(), rays.key.as_float(), rays.id.as_float());
+        self.0.push(live, [o.x, o.y, o.z, d.x, d.y, d.z, time, floor, threshold, fold, key, factor, id, 1.0.into()]);
+    }
+
+    /// Calls `each` with the id and the scaled transmittance of every ray that gets through, in the order pushed.
+    #[inline(always)]
+    pub fn resolve<S: Simd>(&mut self, world: &World, tracker: &mut Tracker, exact: bool, mut each: impl FnMut(u32, Spectrum)) {
+        let queue = &mut self.0;
+        let len = queue.drain();
+        for (number, medium) in world.media.iter().enumerate() {
+            for at in chunks::<S>(len) {
+                let through = queue.get::<S>(THROUGH, at);
+                let rays = Rays {
+                    origin: queue.get3(ORIGIN, at),
+                    direction: queue.get3(TOWARD, at),
+                    time: queue.get(RAY_TIME, at),
+                    limit_m: FAR_M.into(),
+                    threshold: queue.get(THRESHOLD, at) / through,
+                    fold: queue.get(FOLD, at).bits(),
+                    key: queue.get(KEY, at).bits() + number as u32,
+                    id: U::lane_numbers() + at as u32,
+                };
+                tracker.start(medium, exact, M::within(at, len) & through.gt(0.0), rays);
+            }
+            tracker.finish::<S>(medium, exact, |ray, _, through| queue[THROUGH][ray] *= through);
+        }
+        for at in chunks::<S>(len) {
+            let through = queue.get::<S>(THROUGH, at);
+            let lit = M::within(at, len) & through.gt(0.0);
+            let grey = (through.max(queue.get(FLOOR, at)) * queue.get(FACTOR, at)).lanes();
+            let Some(sky) = &world.sky else {
+                lit.lanes().for_each(|lane| each(queue[ID][at + lane].to_bits(), grey[lane].into()));
+                continue;
+            };
+            let (origin, direction) = (queue.get3(ORIGIN, at), queue.get3::<S>(TOWARD, at));
+            // From above the air, the table is read where the ray enters it.
+            let enter = Chord::new(origin, direction).crossings(TOP_M).0;
+            let origin = origin + direction * enter.max(0.0).when(enter.lt(FAR_M), 0.0);
+            let altitude = planet::altitude(origin);
+            let mu = (planet::from_centre(origin).dot(direction) / (altitude + RADIUS_M)).when(enter.lt(FAR_M), 1.0);
+            let [x, y] = sky.sunlight.place(altitude, mu);
+            let (x, y) = (x.lanes(), y.lanes());
+            for lane in lit.lanes() {
+                each(queue[ID][at + lane].to_bits(), sky.sunlight.read(x[lane], y[lane]) * grey[lane]);
+            }
+        }
+    }
+}
+
+impl Tracer {
+    pub(super) fn gather_sunlight<S: Simd>(&mut self, method: &Method) {
+        let Some(sun) = &method.world.sun else { return };
+        S::enable(
+            #[inline(always)]
+            || {
+                for at in chunks::<S>(self.pool.len()) {
+                    self.aim_at::<S>(method, sun, at);
+                }
+                let slots = &mut self.slots;
+                self.shadows.resolve::<S>(
+                    method.world,
+                    &mut self.tracker,
+                    method.exact(),
+                    #[inline(always)]
+                    |id, light| {
+                        let (slot, later, tint) = (&mut slots[id as usize >> 2], id as usize >> 1 & 1, id as usize & 1);
+                        slot.radiance[later] += slot.tint[tint] * light;
+                    },
+                );
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn aim_at<S: Simd>(&mut self, method: &Method, sun: &Disc, at: usize) {
+        let (world, identity) = (method.world, self.identity::<S>(at));
+        let (origin, kinds, weight) = (self.pool.get3(POSITION, at), self.pool.get(KIND, at).bits(), self.pool.get(WEIGHT, at));
+        let mut random = identity.random(Purpose::Shadow);
+        let direction: V3<S> = if sun.sin_radius > 0.0 { sun.sample(random.unit(), random.unit()) } else { sun.direction.into() };
+
+        let fold = identity.fold(method.exact());
+        let in_air = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
+        let phase = world.phases.eval(phase_of(kinds, fold), direction.dot(self.pool.get3(DIRECTION, at)));
+        let lambert = planet::from_centre(origin).dot(direction) * (FRAC_1_PI / (RADIUS_M + world.ground_m));
+        // In the air the phase functions are already in the slot's second tint.
+        let factor = F::from(1.0).when(in_air, lambert.when(kinds.eq(kind::GROUND), phase)) * weight;
+        let worth = (weight * 4.0).when(in_air | kinds.eq(kind::GROUND), factor * (4.0 * PI));
+        let floor = (FAINT[0] / worth.max(1.0)).when(identity.is_first(), FAINT[1] / worth);
+
+        let mut live = M::within(at, self.pool.len()) & factor.gt(0.0);
+        if matches!(method.ending, Ending::Record(_)) {
+            live = live & !identity.is_first();
+        }
+        let rays = Rays {
+            origin,
+            direction,
+            time: self.pool.get(TIME, at),
+            limit_m: FAR_M.into(),
+            threshold: identity.spread(Dimension::Shadow, random.unit()),
+            // The light that later, folded vertices leave out of their phase functions arrives with the sun's beam.
+            fold: if method.exact() { fold } else { U::from(1).when(identity.is_first(), fold) },
+            key: random.0,
+            id: (identity.slot << 2) + U::from(0).when(identity.is_first(), 2) + U::from(1).when(in_air, 0),
+        };
+        self.shadows.push(world, live, rays, floor, factor * sun.illuminance_lux);
+    }
+}

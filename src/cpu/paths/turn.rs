@@ -1,0 +1,59 @@
+//! Leaving a vertex: a new direction, and roulette.
+
+use super::{DEPTH, DIRECTION, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
+use crate::cpu::media::FOLDS;
+use crate::cpu::world::kind;
+use crate::math::planet;
+use crate::sampling::Dimension;
+use crate::simd::{F, M, Simd, U, chunks};
+
+/// Paths lighter than this play roulette.
+const LIGHT: f32 = 0.4;
+
+/// From here, half the paths end each time their length doubles, so that no medium is too thick to finish.
+const LONG: f32 = 16_000.0;
+const LONGEST: f32 = 4_000_000.0;
+
+#[inline(always)]
+pub(super) fn phase_of<S: Simd>(kinds: U<S>, fold: U<S>) -> U<S> {
+    kinds * FOLDS as u32 + fold
+}
+
+impl Tracer {
+    pub(super) fn turn<S: Simd>(&mut self, method: &Method) {
+        S::enable(
+            #[inline(always)]
+            || {
+                let len = self.pool.drain();
+                for at in chunks::<S>(len) {
+                    self.turn_vector(method, at, M::<S>::within(at, len));
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn turn_vector<S: Simd>(&mut self, method: &Method, at: usize, live: M<S>) {
+        let (mut path, identity) = (self.pool.records::<S>(at), self.identity::<S>(at));
+        let (kinds, depth) = (path[KIND].bits(), identity.depth);
+        let mut random = identity.random(Purpose::Turn);
+        let doubled = depth.gt(LONG) & (depth.int() & (depth - 1.0).int()).eq(0);
+        let odds = (path[WEIGHT] * (1.0 / LIGHT)).min(F::from(0.5).when(doubled, 1.0));
+        let survives = live & random.unit().lt(odds) & depth.lt(LONGEST);
+        if !survives.any() {
+            return;
+        }
+
+        let u = identity.spread(Dimension::Deflection, random.unit());
+        let (mut sin, mut cos) = method.world.phases.sample(phase_of(kinds, identity.fold(method.exact())), u);
+        let (mut axis, on_ground) = (self.pool.get3(DIRECTION, at), kinds.eq(kind::GROUND));
+        if on_ground.any() {
+            axis = planet::from_centre(self.pool.get3(POSITION, at)).normalize().when(on_ground, axis);
+            (sin, cos) = (u.sqrt().when(on_ground, sin), (1.0 - u).sqrt().when(on_ground, cos));
+        }
+        let direction = axis.deflected(sin, cos, identity.spread(Dimension::Turn, random.unit()));
+        [path[DIRECTION], path[DIRECTION + 1], path[DIRECTION + 2]] = [direction.x, direction.y, direction.z];
+        (path[WEIGHT], path[DEPTH]) = (path[WEIGHT] / odds, depth + 1.0);
+        self.pool.push(survives, path);
+    }
+}

@@ -1,0 +1,171 @@
+//! Samples the image tile by tile. Tiles lie on the whole frame's grid and decide for themselves when they are
+//! clean, so a crop gets the frame's own pixels.
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::paths::{Method, Sample, Slot};
+use super::plan::Plan;
+use super::progress::Progress;
+use super::world::kind;
+use super::{Cancelled, with_tracer};
+use crate::color::luminance;
+use crate::film::Window;
+use crate::frame::Frame;
+use crate::sampling::key;
+use crate::simd::Simd;
+
+const SIDE: u32 = 16;
+/// Pixels along the edge of a block, which stops as one. A single pixel's estimate of its noise is too noisy.
+const BLOCK: u32 = 4;
+/// Samples traced at once. More keep the pool full for longer, and fewer keep the slots in the cache.
+const BATCH: usize = 8192;
+const EXACT_BATCH: usize = 32_768;
+
+/// The parts of a pixel's light, which differ in how sharp and how noisy they are.
+pub const PARTS: usize = 3;
+pub const DIRECT: usize = 0;
+pub const INDIRECT: usize = 1;
+pub const AIR: usize = 2;
+
+#[derive(Clone, Copy, Default)]
+pub struct Pixel {
+    /// In cd/m².
+    pub light: [Vec3; PARTS],
+    /// An estimate of the error in each part's luminance, from the difference between halves of the samples.
+    pub error: [f32; PARTS],
+    /// The shares of camera rays that a medium and the ground stopped.
+    pub cloud: f32,
+    pub ground: f32,
+}
+
+impl Pixel {
+    pub fn total(&self) -> Vec3 {
+        self.light[DIRECT] + self.light[INDIRECT] + self.light[AIR]
+    }
+
+    #[inline(always)]
+    fn add(&mut self, ray: &Slot, air: &Slot, weight: f32) {
+        for (sum, light) in self.light.iter_mut().zip([ray.radiance[0], ray.radiance[1], air.radiance[0] + air.radiance[1]]) {
+            *sum += light.rgb() * weight;
+        }
+        self.cloud += f32::from(ray.first_kind >= kind::MEDIUM) * weight;
+        self.ground += f32::from(ray.first_kind == kind::GROUND) * weight;
+    }
+
+    /// The mean of two estimates, where `other` has this share of the samples.
+    fn merged(&self, other: &Self, share: f32) -> Self {
+        let mix = |a: f32, b: f32| a + (b - a) * share;
+        Self {
+            light: std::array::from_fn(|part| self.light[part].lerp(other.light[part], share)),
+            error: std::array::from_fn(|part| luminance(other.light[part] - self.light[part]) / 2.0),
+            cloud: mix(self.cloud, other.cloud),
+            ground: mix(self.ground, other.ground),
+        }
+    }
+}
+
+pub struct Image {
+    pub window: Window,
+    pub pixels: Vec<Pixel>,
+    pub samples: u64,
+}
+
+/// The frame's window, grown by a margin and out to whole blocks.
+fn covering(frame: &Frame, margin: u32) -> Window {
+    let (Window { x, y, width, height }, size) = (frame.settings.window, frame.settings.size);
+    let start = |edge: u32| edge.saturating_sub(margin) / BLOCK * BLOCK;
+    let end = |edge: u32, limit: u32| (edge + margin).next_multiple_of(BLOCK).min(limit);
+    Window { x: start(x), y: start(y), width: end(x + width, size[0]) - start(x), height: end(y + height, size[1]) - start(y) }
+}
+
+pub fn sample_image<S: Simd>(frame: &Frame, method: &Method, plan: &Plan, margin: u32, progress: &Progress) -> Result<Image, Cancelled> {
+    let window = covering(frame, margin);
+    let mut pixels = vec![Pixel::default(); window.width as usize * window.height as usize];
+    let tile_share = 1.0 / f64::from(window.width.div_ceil(SIDE) * window.height.div_ceil(SIDE));
+    let band = |(band, rows): (usize, &mut [Pixel])| {
+        let (top, height) = (window.y + band as u32 * SIDE, (rows.len() / window.width as usize) as u32);
+        let lefts: Vec<u32> = (0..window.width).step_by(SIDE as usize).collect();
+        let tile = |&left: &u32| {
+            let area = Window { x: window.x + left, y: top, width: SIDE.min(window.width - left), height };
+            let tile = Tile { frame, method, area, progress }.sample::<S>(plan)?;
+            progress.add(tile_share).map(|()| tile)
+        };
+        let tiles: Vec<Image> = lefts.par_iter().with_max_len(1).map(tile).collect::<Result<_, _>>()?;
+        for tile in &tiles {
+            for (row, pixels) in rows.chunks_mut(window.width as usize).zip(tile.pixels.chunks(tile.window.width as usize)) {
+                row[(tile.window.x - window.x) as usize..][..pixels.len()].copy_from_slice(pixels);
+            }
+        }
+        Ok(tiles.iter().map(|tile| tile.samples).sum::<u64>())
+    };
+    let bands = pixels.par_chunks_mut((window.width * SIDE) as usize).with_max_len(1).enumerate();
+    let samples = bands.map(band).sum::<Result<u64, _>>()?;
+    Ok(Image { window, pixels, samples })
+}
+
+struct Tile<'a> {
+    frame: &'a Frame,
+    method: &'a Method<'a>,
+    area: Window,
+    progress: &'a Progress<'a>,
+}
+
+impl Tile<'_> {
+    fn sample<S: Simd>(&self, plan: &Plan) -> Result<Image, Cancelled> {
+        let Window { width, height, .. } = self.area;
+        let block_of = |pixel: u32| (pixel / width / BLOCK * (SIDE / BLOCK) + pixel % width / BLOCK) as usize;
+        let mut noisy: Vec<u32> = (0..width * height).collect();
+        let (mut taken, mut samples) = (plan.least_samples, u64::from(plan.least_samples * width * height));
+        let (half, share) = (taken / 2, (taken - taken / 2) as f32 / taken as f32);
+        let halves = self.means::<S>(&noisy, &[0..half, half..taken])?;
+        let mut pixels: Vec<Pixel> = halves.chunks(2).map(|halves| halves[0].merged(&halves[1], share)).collect();
+        while taken < plan.most_samples {
+            // Sums of squares of the error and of the luminance.
+            let mut blocks = [Vec2::ZERO; (SIDE / BLOCK * SIDE / BLOCK) as usize];
+            for &i in &noisy {
+                let pixel = &pixels[i as usize];
+                let (error, light) = (Vec3::from(pixel.error), luminance(pixel.total()));
+                blocks[block_of(i)] += Vec2::new(error.length_squared(), light * light);
+            }
+            noisy.retain(|&i| blocks[block_of(i)].x > blocks[block_of(i)].y * plan.noise * plan.noise);
+            let more = taken..2 * taken;
+            for (&i, more) in noisy.iter().zip(self.means::<S>(&noisy, &[more])?) {
+                pixels[i as usize] = pixels[i as usize].merged(&more, 0.5);
+            }
+            samples += noisy.len() as u64 * u64::from(taken);
+            taken *= 2;
+        }
+        Ok(Image { window: self.area, pixels, samples })
+    }
+
+    /// For each pixel in turn, the mean of each range of its samples.
+    fn means<S: Simd>(&self, pixels: &[u32], ranges: &[std::ops::Range<u32>]) -> Result<Vec<Pixel>, Cancelled> {
+        let mut means = vec![Pixel::default(); pixels.len() * ranges.len()];
+        let mut work = (pixels.iter().flat_map(|&pixel| ranges.iter().map(move |range| (pixel, range))).enumerate())
+            .flat_map(|(mean, (pixel, range))| {
+                let (x, y) = (self.area.x + pixel % self.area.width, self.area.y + pixel / self.area.width);
+                let pixel_key = key([self.frame.settings.seed, self.frame.number as u32, x, y]);
+                let (centre, weight) = (Vec2::new(x as f32, y as f32) + 0.5, 1.0 / range.len() as f32);
+                range.clone().map(move |index| (Sample { centre, pixel_key, index }, (mean, weight)))
+            })
+            .peekable();
+        let batch = if self.method.exact() { EXACT_BATCH } else { BATCH };
+        while work.peek().is_some() {
+            self.progress.add(0.0)?;
+            let (samples, owners): (Vec<_>, Vec<_>) = work.by_ref().take(batch).unzip();
+            with_tracer(|tracer| {
+                tracer.trace::<S>(self.method, &samples);
+                S::enable(
+                    #[inline(always)]
+                    || {
+                        for (slots, &(mean, weight)) in tracer.slots.chunks(2).zip(&owners) {
+                            means[mean].add(&slots[0], &slots[1], weight);
+                        }
+                    },
+                );
+            });
+        }
+        Ok(means)
+    }
+}

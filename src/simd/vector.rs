@@ -1,0 +1,101 @@
+//! A point or direction in each lane.
+
+use std::ops::{Add, Mul, Sub};
+
+use glam::{Affine3A, Vec3};
+
+use super::{F, M, Scalar, Simd};
+
+#[derive(Clone, Copy)]
+pub struct V3<S: Simd> {
+    pub x: F<S>,
+    pub y: F<S>,
+    pub z: F<S>,
+}
+
+impl<S: Simd> From<Vec3> for V3<S> {
+    #[inline(always)]
+    fn from(v: Vec3) -> Self {
+        Self { x: v.x.into(), y: v.y.into(), z: v.z.into() }
+    }
+}
+
+impl<S: Simd, T: Into<V3<S>>> Add<T> for V3<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: T) -> Self {
+        let other = other.into();
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<S: Simd, T: Into<V3<S>>> Sub<T> for V3<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: T) -> Self {
+        let other = other.into();
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<S: Simd, T: Into<F<S>>> Mul<T> for V3<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: T) -> Self {
+        let factor = factor.into();
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+    }
+}
+
+impl<S: Simd> V3<S> {
+    #[inline(always)]
+    pub fn dot(self, other: impl Into<Self>) -> F<S> {
+        let other = other.into();
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * (1.0 / self.dot(self).sqrt())
+    }
+
+    #[inline(always)]
+    pub fn when(self, mask: M<S>, other: Self) -> Self {
+        Self { x: self.x.when(mask, other.x), y: self.y.when(mask, other.y), z: self.z.when(mask, other.z) }
+    }
+
+    /// As a direction: the transform's translation is left out.
+    #[inline(always)]
+    pub fn turned(self, by: &Affine3A) -> Self {
+        let m = by.matrix3;
+        Self::from(Vec3::from(m.x_axis)) * self.x
+            + Self::from(Vec3::from(m.y_axis)) * self.y
+            + Self::from(Vec3::from(m.z_axis)) * self.z
+    }
+
+    #[inline(always)]
+    pub fn transformed(self, by: &Affine3A) -> Self {
+        self.turned(by) + Vec3::from(by.translation)
+    }
+
+    /// The direction at an angle from this unit vector, and `turn` (0 to 1) of the way around it.
+    /// The basis is that of Duff et al., "Building an orthonormal basis, revisited", JCGT 6 (2017).
+    #[inline(always)]
+    pub fn deflected(self, sin: F<S>, cos: F<S>, turn: F<S>) -> Self {
+        let sign = F::from(-1.0).when(self.z.lt(0.0), 1.0);
+        let a = -1.0 / (sign + self.z);
+        let b = self.x * self.y * a;
+        let first = Self { x: sign * self.x * self.x * a + 1.0, y: sign * b, z: -sign * self.x };
+        let second = Self { x: b, y: self.y * self.y * a + sign, z: -self.y };
+        let (u, v) = (turn - 0.5).sin_cos_turns();
+        let result = first * (u * sin) + second * (v * sin) + self * cos;
+        // One Newton step holds the length at 1 through thousands of bounces.
+        result * (1.5 - result.dot(result) * 0.5)
+    }
+}
+
+impl V3<Scalar> {
+    pub fn get(self) -> Vec3 {
+        Vec3::new(self.x.get(), self.y.get(), self.z.get())
+    }
+}
