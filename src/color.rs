@@ -95,7 +95,10 @@ impl Spectrum {
     /// The share of light that crosses this optical depth.
     #[inline(always)]
     pub fn transmittance(self) -> Self {
-        self.map(#[inline(always)] |depth| F::<Scalar>::from(-depth).exp().get())
+        self.map(
+            #[inline(always)]
+            |depth| F::<Scalar>::from(-depth).exp().get(),
+        )
     }
 
     #[inline(always)]

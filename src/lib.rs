@@ -2,6 +2,7 @@
 
 mod astronomy;
 mod atmosphere;
+mod bake;
 mod camera;
 mod cli;
 mod cloud;
@@ -13,8 +14,11 @@ mod frame;
 mod job;
 mod light;
 mod math;
+mod noise;
+mod sampling;
 pub mod scene;
 pub mod sequence;
+mod simd;
 mod volume;
 mod weather;
 

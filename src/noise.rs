@@ -56,7 +56,8 @@ impl Billows {
         const MASK: u32 = SIDE as u32 - 1;
         let corner = V3 { x: p.x.floor(), y: p.y.floor(), z: p.z.floor() };
         let t = p - corner;
-        let index = (((corner.z.int() & MASK) << SIDE.ilog2()) + (corner.y.int() & MASK)) * ROW + (corner.x.int() & MASK);
+        let index =
+            (((corner.z.int() & MASK) << SIDE.ilog2()) + (corner.y.int() & MASK)) * ROW + (corner.x.int() & MASK);
         let near = bilinear(U::gather(&self.pairs, index), t);
         let far = bilinear(U::gather(&self.pairs, index + ROW * SIDE as u32), t);
         near.lerp(far, t.z) * (1.0 / 255.0)

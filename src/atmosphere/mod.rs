@@ -10,10 +10,12 @@ use crate::simd::{F, Simd};
 pub const TOP_M: f32 = 100_000.0;
 
 /// At sea level and 15 °C (Penndorf, JOSA 47, 1957).
-const RAYLEIGH_PER_M: Spectrum = Spectrum([3.285e-5, 2.544e-5, 1.992e-5, 1.508e-5, 1.202e-5, 9.704e-6, 7.950e-6, 6.349e-6]);
+const RAYLEIGH_PER_M: Spectrum =
+    Spectrum([3.285e-5, 2.544e-5, 1.992e-5, 1.508e-5, 1.202e-5, 9.704e-6, 7.950e-6, 6.349e-6]);
 
 /// Cross sections at 233 K (University of Bremen).
-const OZONE_M2: Spectrum = Spectrum([6.411e-27, 2.478e-26, 6.686e-26, 1.789e-25, 3.145e-25, 4.449e-25, 4.697e-25, 3.045e-25]);
+const OZONE_M2: Spectrum =
+    Spectrum([6.411e-27, 2.478e-26, 6.686e-26, 1.789e-25, 3.145e-25, 4.449e-25, 4.697e-25, 3.045e-25]);
 
 const AEROSOL_SCALE_HEIGHT_M: f32 = 1200.0;
 const OZONE_PEAK_M: f32 = 25_000.0;

@@ -111,7 +111,12 @@ impl Table {
         let log = lerp(lerp(log[0], log[1], u), lerp(log[SUNS], log[SUNS + 1], u), v);
         let scale = F::<Scalar>::from(log).exp().get();
         let (low, high) = (scale * (1.0 - v), scale * v);
-        [(&nodes[0], low * (1.0 - u)), (&nodes[1], low * u), (&nodes[SUNS], high * (1.0 - u)), (&nodes[SUNS + 1], high * u)]
+        [
+            (&nodes[0], low * (1.0 - u)),
+            (&nodes[1], low * u),
+            (&nodes[SUNS], high * (1.0 - u)),
+            (&nodes[SUNS + 1], high * u),
+        ]
     }
 
     /// The radiance that a unit of Rayleigh and of aerosol scattering sends back along a ray.
@@ -172,7 +177,8 @@ impl Skylight {
         }
         let sum = |at: usize| {
             // The orders that are left shrink by the ratio of the last two.
-            let ratio = (orders[ORDERS - 1][at].terms[0] / (orders[ORDERS - 2][at].terms[0] + 1e-30)).map(|r| r.min(0.85));
+            let ratio =
+                (orders[ORDERS - 1][at].terms[0] / (orders[ORDERS - 2][at].terms[0] + 1e-30)).map(|r| r.min(0.85));
             let total = |part: &dyn Fn(&Node) -> Spectrum| {
                 let rest = part(&orders[ORDERS - 1][at]) * ratio / (Spectrum::ONE - ratio);
                 orders.iter().fold(rest, |sum, order| sum + part(&order[at]))
@@ -286,14 +292,18 @@ impl Solver<'_> {
         let mut node = Node::default();
         for ray in &self.fans[row] {
             let level = (1.0 - ray.mu * ray.mu).sqrt();
-            let x_at = |azimuth: f32| level * F::<Scalar>::from(azimuth / (2 * azimuths) as f32).sin_cos_turns().1.get();
+            let x_at =
+                |azimuth: f32| level * F::<Scalar>::from(azimuth / (2 * azimuths) as f32).sin_cos_turns().1.get();
             let cos_at = |azimuth: f32| x_at(azimuth) * sun_level + ray.mu * mu_sun;
             for azimuth in (0..azimuths).map(|azimuth| azimuth as f32) {
                 let cos_to_sun = cos_at(azimuth + 0.5);
                 let sun_above = |t: f32, height_m: f32| (radius_m * mu_sun + t * cos_to_sun) / (RADIUS_M + height_m);
                 // The aerosol's peak is narrower than a wedge of the fan, so it is averaged across the wedge.
                 let aerosol = |part: f32| henyey_greenstein(g.into(), cos_at(azimuth + part).min(1.0).into()) as f32;
-                let phases = [rayleigh(cos_to_sun.into()) as f32, [0.125, 0.375, 0.625, 0.875].map(aerosol).iter().sum::<f32>() / 4.0];
+                let phases = [
+                    rayleigh(cos_to_sun.into()) as f32,
+                    [0.125, 0.375, 0.625, 0.875].map(aerosol).iter().sum::<f32>() / 4.0,
+                ];
                 let mut radiance = Spectrum::ZERO;
                 for step in &ray.steps {
                     let (height_m, mu_sun) = (step.height_m, sun_above(step.distance_m, step.height_m));

@@ -105,7 +105,13 @@ mod tests {
     #[test]
     fn the_zenith_has_the_stated_optical_depth() {
         let depth = |aerosol_optical_depth| {
-            let atmosphere = Atmosphere { aerosol_optical_depth, angstrom_exponent: 0.0, aerosol_albedo: 0.9, aerosol_g: 0.7, ozone_du: 0.0 };
+            let atmosphere = Atmosphere {
+                aerosol_optical_depth,
+                angstrom_exponent: 0.0,
+                aerosol_albedo: 0.9,
+                aerosol_g: 0.7,
+                ozone_du: 0.0,
+            };
             -libm::logf(Sunlight::new::<Scalar>(&Air::new(&atmosphere), 0.0).at(0.0, 1.0).0[4])
         };
         // Rayleigh depth at 546 nm is 0.100 (Bodhaine et al., J. Atmos. Oceanic Technol. 16, 1999).

@@ -33,7 +33,8 @@ impl Voxels {
         let [nx, ny, nz] = grid.size();
         let size = [nx + 2, ny + 2, nz + 2];
         // Floats that are not negative sort as their bits do, and an integer maximum vectorises.
-        let peak = f32::from_bits(grid.values().iter().map(|value| value.abs().to_bits()).max().unwrap_or(0)).max(1e-20);
+        let peak =
+            f32::from_bits(grid.values().iter().map(|value| value.abs().to_bits()).max().unwrap_or(0)).max(1e-20);
         let mut values = vec![0; size.iter().product()];
         let slices = values.par_chunks_mut(size[0] * size[1]).skip(1).zip(grid.values().par_chunks(nx * ny));
         slices.for_each(|(out, slice)| {

@@ -22,20 +22,26 @@ impl Stats {
     pub fn print(&self, shot: &Shot) {
         let Some(start) = self.0 else { return };
         let total = start.elapsed();
-        let Timings { evaluate, render, write } = shot.timings;
-        let rows = [
+        let Timings { evaluate, render, write, ref stages } = shot.timings;
+        let before = [
             Row {
                 name: "load and other",
                 seconds: total.saturating_sub(evaluate + render + write).as_secs_f64(),
                 bytes: None,
             },
             Row { name: "evaluate", seconds: evaluate.as_secs_f64(), bytes: None },
-            Row { name: "render", seconds: render.as_secs_f64(), bytes: None },
+        ];
+        let stages = stages.iter().map(|stage| Row {
+            name: stage.name,
+            seconds: stage.seconds,
+            bytes: Some(stage.bytes as u64),
+        });
+        let after = [
             Row { name: "write", seconds: write.as_secs_f64(), bytes: None },
             Row { name: "total, and peak", seconds: total.as_secs_f64(), bytes: peak_memory_bytes() },
         ];
         note(format_args!("{:<24}{:>10}{:>8}{:>10}", "stage", "seconds", "share", "MiB"));
-        for Row { name, seconds, bytes } in rows {
+        for Row { name, seconds, bytes } in before.into_iter().chain(stages).chain(after) {
             let percent = 100.0 * seconds / total.as_secs_f64();
             let mebibytes = bytes.map(|bytes| format!("{:.1}", bytes as f64 / f64::from(1 << 20))).unwrap_or_default();
             note(format!("{name:<24}{seconds:>10.3}{percent:>7.1}%{mebibytes:>10}").trim_end());

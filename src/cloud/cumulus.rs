@@ -50,9 +50,36 @@ pub struct SizeClass {
 
 /// Numbers fall with about the square of the size, as in real fields (Neggers et al., J. Atmos. Sci. 60, 2003).
 pub const SIZE_CLASSES: [SizeClass; 3] = [
-    SizeClass { cells: 38, reach_m: 1150.0, puff_m: 470.0, raft_puffs: 10, thermals: 12, height: 1.0, life_s: 5400.0, eagerness: -0.05 },
-    SizeClass { cells: 88, reach_m: 480.0, puff_m: 310.0, raft_puffs: 4, thermals: 4, height: 0.55, life_s: 3000.0, eagerness: 0.0 },
-    SizeClass { cells: 170, reach_m: 210.0, puff_m: 170.0, raft_puffs: 2, thermals: 1, height: 0.25, life_s: 1700.0, eagerness: 0.1 },
+    SizeClass {
+        cells: 38,
+        reach_m: 1150.0,
+        puff_m: 470.0,
+        raft_puffs: 10,
+        thermals: 12,
+        height: 1.0,
+        life_s: 5400.0,
+        eagerness: -0.05,
+    },
+    SizeClass {
+        cells: 88,
+        reach_m: 480.0,
+        puff_m: 310.0,
+        raft_puffs: 4,
+        thermals: 4,
+        height: 0.55,
+        life_s: 3000.0,
+        eagerness: 0.0,
+    },
+    SizeClass {
+        cells: 170,
+        reach_m: 210.0,
+        puff_m: 170.0,
+        raft_puffs: 2,
+        thermals: 1,
+        height: 0.25,
+        life_s: 1700.0,
+        eagerness: 0.1,
+    },
 ];
 
 /// The vigour that gives each tenth of coverage, as measured from above. A test holds it.
@@ -109,7 +136,8 @@ impl Field {
         };
 
         for _ in 0..class.raft_puffs {
-            let offset = Vec2::from_angle(random.between(0.0, std::f32::consts::TAU)) * random.between(0.05, 1.0).sqrt();
+            let offset =
+                Vec2::from_angle(random.between(0.0, std::f32::consts::TAU)) * random.between(0.05, 1.0).sqrt();
             let radius = class.puff_m * size * random.between(0.55, 1.05);
             // A wide puff in a thin layer sinks, so that only its cap stands above the base.
             let top = (radius * random.between(1.0, 1.35)).min(height * lerp(0.9, 0.5, offset.length()));
@@ -136,10 +164,12 @@ impl Field {
 
     /// The height of the sheet into which the clouds spread as the sky fills. Where it is negative there is none.
     pub fn sheet_m(&self, at_m: Vec2) -> f32 {
-        let octave = |cells: i32| value_noise(at_m * (cells as f32 / PERIOD_M), cells, key([self.seed, 1, cells as u32]));
+        let octave =
+            |cells: i32| value_noise(at_m * (cells as f32 / PERIOD_M), cells, key([self.seed, 1, cells as u32]));
         let relief = 0.4 * self.favour(at_m) + 0.35 * octave(97) + 0.25 * octave(233);
         let depth = 0.2 * self.thickness_m + 150.0;
-        lerp(2.0 * GONE_M - 500.0, depth, smoothstep(0.5, 1.15, self.coverage) / smoothstep(0.5, 1.15, 1.0)) + 900.0 * (relief - 0.4)
+        lerp(2.0 * GONE_M - 500.0, depth, smoothstep(0.5, 1.15, self.coverage) / smoothstep(0.5, 1.15, 1.0))
+            + 900.0 * (relief - 0.4)
     }
 
     pub fn has_sheet(&self) -> bool {

@@ -107,7 +107,9 @@ impl Planes {
 enum Pass {
     /// Pools the neighbours' estimates of the noise.
     Variance,
-    Light { gap: usize },
+    Light {
+        gap: usize,
+    },
 }
 
 /// `white` is a luminance near the picture's own, which keeps squares within f32.

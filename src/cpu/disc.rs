@@ -49,7 +49,9 @@ impl Looker {
             self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), 1.0.into());
         }
         let mut sum = Spectrum::ZERO;
-        self.shadows.resolve::<Scalar>(world, &mut self.tracker, exact, |id, through| sum += through * glimpses[id as usize].light);
+        self.shadows.resolve::<Scalar>(world, &mut self.tracker, exact, |id, through| {
+            sum += through * glimpses[id as usize].light
+        });
         sum.rgb()
     }
 }
@@ -65,7 +67,8 @@ fn toward_disc(sun: &Disc, index: u32) -> Vec3 {
 /// The sun's illuminance at the camera, facing it.
 pub fn illuminance_lux(world: &World, sun: &Disc) -> f32 {
     let light = Spectrum::grey(sun.illuminance_lux / 256.0);
-    let glimpse = |index| Glimpse { origin: world.view.position(), direction: toward_disc(sun, index), time: 0.0, light };
+    let glimpse =
+        |index| Glimpse { origin: world.view.position(), direction: toward_disc(sun, index), time: 0.0, light };
     crate::color::luminance(Looker::default().sum(world, &(0..256).map(glimpse).collect::<Vec<_>>(), 0, false))
 }
 
@@ -85,11 +88,17 @@ pub fn add_disc(world: &World, frame: &Frame, pixels: &mut [Vec3]) {
         (weight > 0.0).then(|| Glimpse { origin, direction, time, light: sun.density_and_tint(direction).1 * weight })
     };
     let over_pixel = |centre: Vec2, index: u32, name: u32| {
-        let [x, y] = [Dimension::PixelX, Dimension::PixelY].map(|axis| settings.filter.sample(point(name, index, axis)));
+        let [x, y] =
+            [Dimension::PixelX, Dimension::PixelY].map(|axis| settings.filter.sample(point(name, index, axis)));
         let time = point(name, index, Dimension::Time) - 0.5;
         let (origin, direction) = view.ray(x + centre.x, y + centre.y, time);
         let (density, tint) = sun.density_and_tint(direction.get());
-        (density > 0.0).then(|| Glimpse { origin: origin.get(), direction: direction.get(), time: time.get(), light: tint * density })
+        (density > 0.0).then(|| Glimpse {
+            origin: origin.get(),
+            direction: direction.get(),
+            time: time.get(),
+            light: tint * density,
+        })
     };
     let is_near = |centre: Vec2| {
         let look = |time: f32| view.ray::<Scalar>(centre.x.into(), centre.y.into(), time.into()).1;
@@ -112,7 +121,8 @@ pub fn add_disc(world: &World, frame: &Frame, pixels: &mut [Vec3]) {
                 let count = ((8192.0 / radius_pixels) as u32).next_power_of_two().clamp(32, RAYS);
                 (count, (0..count).filter_map(|index| over_pixel(centre, index, name)).collect())
             };
-            *pixel += looker.sum(world, &glimpses, name, settings.quality == Quality::Reference) * (sun.illuminance_lux / count as f32);
+            *pixel += looker.sum(world, &glimpses, name, settings.quality == Quality::Reference)
+                * (sun.illuminance_lux / count as f32);
         }
     });
 }

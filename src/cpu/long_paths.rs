@@ -21,7 +21,12 @@ const BATCH_PATCHES: u32 = 128;
 /// Batches whose reports wait in memory while the last round's are added.
 const ROUND_BATCHES: usize = 32;
 
-pub fn fill_cache<S: Simd>(world: &World, settings: &Settings, plan: CachePlan, progress: &Progress) -> Result<LightCache, Cancelled> {
+pub fn fill_cache<S: Simd>(
+    world: &World,
+    settings: &Settings,
+    plan: CachePlan,
+    progress: &Progress,
+) -> Result<LightCache, Cancelled> {
     let size = Vec2::new(settings.size[0] as f32, settings.size[1] as f32);
     let wanted = (plan.long_paths / u64::from(PATCH_PATHS)) as f32;
     let columns = (wanted * size.x / size.y).sqrt().clamp(1.0, wanted).ceil() as u32;

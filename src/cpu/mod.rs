@@ -107,7 +107,8 @@ impl Task for Render<'_> {
         let (mut cache, mut done) = (LightCache::default(), 0.0);
         if let Some(cache_plan) = plan.cache.filter(|_| !world.is_clear()) {
             done = 0.2;
-            cache = long_paths::fill_cache::<S>(&world, &frame.settings, cache_plan, &Progress::new(report, [0.0, done]))?;
+            cache =
+                long_paths::fill_cache::<S>(&world, &frame.settings, cache_plan, &Progress::new(report, [0.0, done]))?;
             finished("light cache", cache.bytes());
         }
         let ending = plan.cache.map_or(Ending::Never, |plan| Ending::Cache(plan.cells, &cache));
@@ -115,7 +116,9 @@ impl Task for Render<'_> {
         let margin = if plan.cache.is_some() { denoise::REACH } else { 0 };
         let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
         finished("camera paths", size_of_val(&image.pixels[..]));
-        if std::env::var("SPP").is_ok() { eprintln!("spp {}", image.samples as f64 / image.pixels.len() as f64); }
+        if std::env::var("SPP").is_ok() {
+            eprintln!("spp {}", image.samples as f64 / image.pixels.len() as f64);
+        }
         if plan.cache.is_some() {
             denoise::denoise::<S>(&mut image, white);
             finished("denoising", 0);
@@ -130,7 +133,8 @@ fn develop(frame: &Frame, world: &World, image: &Image, white: f32) -> Film {
     let window = frame.settings.window;
     let pixels = || {
         let rows = image.pixels.chunks(image.window.width as usize).skip((window.y - image.window.y) as usize);
-        rows.take(window.height as usize).flat_map(|row| &row[(window.x - image.window.x) as usize..][..window.width as usize])
+        rows.take(window.height as usize)
+            .flat_map(|row| &row[(window.x - image.window.x) as usize..][..window.width as usize])
     };
     let mut light: Vec<Vec3> = pixels().map(Pixel::total).collect();
     disc::add_disc(world, frame, &mut light);
@@ -140,5 +144,9 @@ fn develop(frame: &Frame, world: &World, image: &Image, white: f32) -> Film {
     let alpha = pixels().map(|pixel| if backed { 1.0 } else { (pixel.cloud + pixel.ground).min(1.0) }).collect();
     let clouds = pixels().map(|pixel| pixel.cloud.min(1.0)).collect();
     let channels = [("R", colour(0)), ("G", colour(1)), ("B", colour(2)), ("A", alpha), ("clouds.A", clouds)];
-    Film { window, white_luminance: white, channels: channels.map(|(name, values)| Channel { name: name.into(), values }).into() }
+    Film {
+        window,
+        white_luminance: white,
+        channels: channels.map(|(name, values)| Channel { name: name.into(), values }).into(),
+    }
 }

@@ -46,7 +46,9 @@ impl Pixel {
 
     #[inline(always)]
     fn add(&mut self, ray: &Slot, air: &Slot, weight: f32) {
-        for (sum, light) in self.light.iter_mut().zip([ray.radiance[0], ray.radiance[1], air.radiance[0] + air.radiance[1]]) {
+        for (sum, light) in
+            self.light.iter_mut().zip([ray.radiance[0], ray.radiance[1], air.radiance[0] + air.radiance[1]])
+        {
             *sum += light.rgb() * weight;
         }
         self.cloud += f32::from(ray.first_kind >= kind::MEDIUM) * weight;
@@ -76,10 +78,21 @@ fn covering(frame: &Frame, margin: u32) -> Window {
     let (Window { x, y, width, height }, size) = (frame.settings.window, frame.settings.size);
     let start = |edge: u32| edge.saturating_sub(margin) / BLOCK * BLOCK;
     let end = |edge: u32, limit: u32| (edge + margin).next_multiple_of(BLOCK).min(limit);
-    Window { x: start(x), y: start(y), width: end(x + width, size[0]) - start(x), height: end(y + height, size[1]) - start(y) }
+    Window {
+        x: start(x),
+        y: start(y),
+        width: end(x + width, size[0]) - start(x),
+        height: end(y + height, size[1]) - start(y),
+    }
 }
 
-pub fn sample_image<S: Simd>(frame: &Frame, method: &Method, plan: &Plan, margin: u32, progress: &Progress) -> Result<Image, Cancelled> {
+pub fn sample_image<S: Simd>(
+    frame: &Frame,
+    method: &Method,
+    plan: &Plan,
+    margin: u32,
+    progress: &Progress,
+) -> Result<Image, Cancelled> {
     let window = covering(frame, margin);
     let mut pixels = vec![Pixel::default(); window.width as usize * window.height as usize];
     let tile_share = 1.0 / f64::from(window.width.div_ceil(SIDE) * window.height.div_ceil(SIDE));
@@ -93,7 +106,9 @@ pub fn sample_image<S: Simd>(frame: &Frame, method: &Method, plan: &Plan, margin
         };
         let tiles: Vec<Image> = lefts.par_iter().with_max_len(1).map(tile).collect::<Result<_, _>>()?;
         for tile in &tiles {
-            for (row, pixels) in rows.chunks_mut(window.width as usize).zip(tile.pixels.chunks(tile.window.width as usize)) {
+            for (row, pixels) in
+                rows.chunks_mut(window.width as usize).zip(tile.pixels.chunks(tile.window.width as usize))
+            {
                 row[(tile.window.x - window.x) as usize..][..pixels.len()].copy_from_slice(pixels);
             }
         }

@@ -4,7 +4,7 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use super::{Event, JobError, Observer};
-use crate::cpu::{Renderer, SimdChoice};
+use crate::cpu::{Renderer, SimdChoice, Stage};
 use crate::film::Film;
 use crate::formats::exr::{self, Metadata};
 use crate::frame::Frame;
@@ -23,6 +23,17 @@ pub struct Timings {
     pub evaluate: Duration,
     pub render: Duration,
     pub write: Duration,
+    /// The parts of `render`, each with the most memory that it took in any frame.
+    pub stages: Vec<Stage>,
+}
+
+impl Timings {
+    fn add(&mut self, stage: &Stage) {
+        match self.stages.iter_mut().find(|sum| sum.name == stage.name) {
+            Some(sum) => (sum.seconds, sum.bytes) = (sum.seconds + stage.seconds, sum.bytes.max(stage.bytes)),
+            None => self.stages.push(stage.clone()),
+        }
+    }
 }
 
 pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
@@ -58,6 +69,7 @@ impl Shot {
         let number = metadata.frame.number;
         let progress = |share| observer.progress(share);
         let mut film = timed(&mut self.timings.render, || self.renderer.render(metadata.frame, &progress))?;
+        self.renderer.stats().iter().for_each(|stage| self.timings.add(stage));
         film.channels
             .retain(|channel| channel.name.split_once('.').is_none_or(|(layer, _)| metadata.layers.contains(layer)));
 

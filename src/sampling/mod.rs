@@ -71,7 +71,15 @@ pub enum Dimension {
 /// A rank-1 lattice sequence (Hickernell et al., SIAM J. Sci. Comput. 22, 2000). The generators were chosen one at a
 /// time to keep the P₂ error near its least at every power of two from 8 to 2048 points.
 const GENERATORS: [u32; 10] = [
-    1, 262_220_197, 1_007_115_129, 964_453_071, 1_621_246_005, 1_006_106_655, 1_713_130_115, 760_634_227, 150_219_247,
+    1,
+    262_220_197,
+    1_007_115_129,
+    964_453_071,
+    1_621_246_005,
+    1_006_106_655,
+    1_713_130_115,
+    760_634_227,
+    150_219_247,
     240_810_663,
 ];
 

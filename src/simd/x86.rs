@@ -72,7 +72,11 @@ impl Simd for Avx2 {
         const { assert!(matches!(size_of::<T>(), 2 | 4)) };
         unsafe {
             let (base, index) = (table.as_ptr().cast(), _mm256_min_epu32(index, Self::splat(last_word(table))));
-            if size_of::<T>() == 2 { _mm256_i32gather_epi32::<2>(base, index) } else { _mm256_i32gather_epi32::<4>(base, index) }
+            if size_of::<T>() == 2 {
+                _mm256_i32gather_epi32::<2>(base, index)
+            } else {
+                _mm256_i32gather_epi32::<4>(base, index)
+            }
         }
     }
 
@@ -167,7 +171,11 @@ impl Simd for Avx512 {
         const { assert!(matches!(size_of::<T>(), 2 | 4)) };
         unsafe {
             let (base, index) = (table.as_ptr().cast(), _mm512_min_epu32(index, Self::splat(last_word(table))));
-            if size_of::<T>() == 2 { _mm512_i32gather_epi32::<2>(index, base) } else { _mm512_i32gather_epi32::<4>(index, base) }
+            if size_of::<T>() == 2 {
+                _mm512_i32gather_epi32::<2>(index, base)
+            } else {
+                _mm512_i32gather_epi32::<4>(index, base)
+            }
         }
     }
 

@@ -44,7 +44,12 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn new(layer: &CloudLayer, field: Arc<CloudField>, billows: Arc<Billows>, world_from_tracing: &DAffine3) -> Self {
+    pub fn new(
+        layer: &CloudLayer,
+        field: Arc<CloudField>,
+        billows: Arc<Billows>,
+        world_from_tracing: &DAffine3,
+    ) -> Self {
         let layer_from_tracing = DAffine3::from_translation(-layer.drift_m) * *world_from_tracing;
         // Whole periods are dropped while still in f64, which keeps days of drift smooth.
         let wrapped = |transform: DAffine3, period: f32| {

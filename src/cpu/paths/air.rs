@@ -3,8 +3,8 @@
 
 use glam::Vec3;
 
-use super::{DIRECTION, DISTANCE, Identity, KIND, Method, POSITION, Purpose, SLOT, Tracer, WEIGHT};
 use super::{DEPTH, INDEX, PIXEL_KEY};
+use super::{DIRECTION, DISTANCE, Identity, KIND, Method, POSITION, Purpose, SLOT, Tracer, WEIGHT};
 use crate::atmosphere::{Amounts, Pieces, TOP_M};
 use crate::bake::skylight::Sight;
 use crate::color::Spectrum;
@@ -62,7 +62,8 @@ impl Tracer {
         let most_per_m = sky.air.extinction([densest[0], densest[1], 1.0]).0.into_iter().fold(0.0, f32::max);
         for at in chunks::<S>(self.pool.len()) {
             let identity = self.identity::<S>(at);
-            let chance = F::from(1.0).when(identity.is_first(), (self.pool.get(DISTANCE, at) * (2.0 * most_per_m)).min(1.0));
+            let chance =
+                F::from(1.0).when(identity.is_first(), (self.pool.get(DISTANCE, at) * (2.0 * most_per_m)).min(1.0));
             let picked = M::within(at, self.pool.len()) & identity.random(Purpose::AirTest).unit().lt(chance);
             self.in_air.push(picked, [(U::lane_numbers() + at as u32).as_float(), chance]);
         }
@@ -120,7 +121,8 @@ impl Tracer {
 
         let mut random = identity.random(Purpose::Air);
         let target = identity.spread(Dimension::AirDistance, random.unit()) * sums[PIECES];
-        let (mut from, mut to, mut below, mut above, mut before) = (sums[0], pieces.knot(1.0 / PIECES as f32), sums[0], sums[1], columns[0]);
+        let (mut from, mut to, mut below, mut above, mut before) =
+            (sums[0], pieces.knot(1.0 / PIECES as f32), sums[0], sums[1], columns[0]);
         for knot in 1..PIECES {
             let passed = sums[knot].lt(target);
             (from, to) = (to.when(passed, from), pieces.knot((knot + 1) as f32 / PIECES as f32).when(passed, to));
@@ -133,7 +135,8 @@ impl Tracer {
         let altitude = chord.altitude_at(t);
         let Amounts([gas, aerosol, _]) = Amounts::at(altitude);
         let (Amounts(all), Amounts(before)) = (columns[PIECES], before.plus_stretch(chord, from, t));
-        let (mu, mu_sun) = ((chord.past_lowest + t) / (altitude + RADIUS_M), (sunward + cos_to_sun * t) / (altitude + RADIUS_M));
+        let (mu, mu_sun) =
+            ((chord.past_lowest + t) / (altitude + RADIUS_M), (sunward + cos_to_sun * t) / (altitude + RADIUS_M));
         Crossing {
             columns: [all[0].lanes(), all[1].lanes(), all[2].lanes()],
             distance_m: (skipped + t).lanes(),
@@ -150,7 +153,15 @@ impl Tracer {
 
     /// A camera ray both scatters and goes on. A later flight does one or the other.
     #[inline(always)]
-    fn apply_air(&mut self, method: &Method, sky: &Sky, path: usize, chance: f32, all: &Crossing<[f32; MAX_LANES]>, lane: usize) {
+    fn apply_air(
+        &mut self,
+        method: &Method,
+        sky: &Sky,
+        path: usize,
+        chance: f32,
+        all: &Crossing<[f32; MAX_LANES]>,
+        lane: usize,
+    ) {
         let three = |columns: &[[f32; MAX_LANES]; 3]| [columns[0][lane], columns[1][lane], columns[2][lane]];
         let through = sky.air.extinction(three(&all.columns)).transmittance();
         let through = if chance < 1.0 { Spectrum::ONE - (Spectrum::ONE - through) / chance } else { through };
@@ -158,7 +169,8 @@ impl Tracer {
         let tint = self.slots[slot].tint[0];
         let mut odds = 1.0;
         if !first {
-            let dark_beyond = self.pool[KIND][path].to_bits() == kind::NOTHING && method.world.environment == Spectrum::ZERO;
+            let dark_beyond =
+                self.pool[KIND][path].to_bits() == kind::NOTHING && method.world.environment == Spectrum::ZERO;
             odds = if dark_beyond { 1.0 } else { 1.0 - (tint * through).sum() / (tint.sum() + 1e-30) };
             if all.choices[0][lane] >= odds {
                 return self.dim(path, through / (1.0 - odds));
@@ -180,8 +192,11 @@ impl Tracer {
         };
 
         let gas_odds = (tint * gas).sum() / (scattered + 1e-30);
-        let (kind, onward) =
-            if all.choices[1][lane] <= gas_odds { (kind::RAYLEIGH, gas / gas_odds) } else { (kind::AEROSOL, aerosol / (1.0 - gas_odds)) };
+        let (kind, onward) = if all.choices[1][lane] <= gas_odds {
+            (kind::RAYLEIGH, gas / gas_odds)
+        } else {
+            (kind::AEROSOL, aerosol / (1.0 - gas_odds))
+        };
         self.pool[WEIGHT][branch] *= grey;
         self.pool[DISTANCE][branch] = all.distance_m[lane];
         self.pool[KIND][branch] = f32::from_bits(kind);
@@ -189,10 +204,12 @@ impl Tracer {
         let slot = &mut self.slots[slot];
         slot.tint = [tint * onward, tint * (gas * all.phases[0][lane] + aerosol * all.phases[1][lane])];
         if !method.exact() {
-            let [height_m, mu, mu_sun, cos_to_sun] = [all.sight[0][lane], all.sight[1][lane], all.sight[2][lane], all.sight[3][lane]];
+            let [height_m, mu, mu_sun, cos_to_sun] =
+                [all.sight[0][lane], all.sight[1][lane], all.sight[2][lane], all.sight[3][lane]];
             let lux = method.world.sun.map_or(0.0, |sun| sun.illuminance_lux);
             let [off_gas, off_aerosol] = sky.skylight.scattered(Sight { height_m, mu, mu_sun, cos_to_sun });
-            slot.skylight = tint * ((gas * off_gas + aerosol * off_aerosol) * lux + (gas + aerosol) * method.world.environment * 0.5);
+            slot.skylight = tint
+                * ((gas * off_gas + aerosol * off_aerosol) * lux + (gas + aerosol) * method.world.environment * 0.5);
         }
     }
 }

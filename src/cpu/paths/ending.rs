@@ -44,7 +44,12 @@ impl Tracer {
                     let due = due & M::within(at, self.pool.len()) & self.pool.get(WEIGHT, at).gt(0.0);
                     if due.any() {
                         let mut random = identity.random(Purpose::Ending);
-                        let jitter = [random.unit().lanes(), random.unit().lanes(), random.unit().lanes(), random.unit().lanes()];
+                        let jitter = [
+                            random.unit().lanes(),
+                            random.unit().lanes(),
+                            random.unit().lanes(),
+                            random.unit().lanes(),
+                        ];
                         for lane in due.lanes() {
                             let offset = Vec3::new(jitter[0][lane], jitter[1][lane], jitter[2][lane]) - 0.5;
                             self.end_path(method, sizes, at + lane, offset, jitter[3][lane]);
@@ -60,9 +65,11 @@ impl Tracer {
     fn end_path(&mut self, method: &Method, sizes: CellSizes, path: usize, offset: Vec3, level_choice: f32) {
         let (world, number, kind) = (method.world, self.slot_of(path), self.pool[KIND][path].to_bits());
         let (slot, weight) = (&mut self.slots[number], self.pool[WEIGHT][path]);
-        let position = Vec3::new(self.pool[POSITION][path], self.pool[POSITION + 1][path], self.pool[POSITION + 2][path]);
+        let position =
+            Vec3::new(self.pool[POSITION][path], self.pool[POSITION + 1][path], self.pool[POSITION + 2][path]);
         let altitude_m = planet::altitude::<Scalar>(position.into()).get();
-        let sunward = world.sun.map_or(0.0, |sun| planet::from_centre::<Scalar>(V3::from(position)).dot(sun.direction).get());
+        let sunward =
+            world.sun.map_or(0.0, |sun| planet::from_centre::<Scalar>(V3::from(position)).dot(sun.direction).get());
         let mu_sun = sunward / (RADIUS_M + altitude_m);
         let in_air = matches!(kind, kind::RAYLEIGH | kind::AEROSOL);
         let expected = match kind {
@@ -71,7 +78,8 @@ impl Tracer {
             _ => slot.tint[0],
         } * weight;
 
-        let twilight = in_air && altitude_m > world.ceiling_m && mu_sun < LOW_SUN && world.environment == Spectrum::ZERO;
+        let twilight =
+            in_air && altitude_m > world.ceiling_m && mu_sun < LOW_SUN && world.environment == Spectrum::ZERO;
         let mut ratio = (world.is_clear() || twilight).then_some(Spectrum::ONE);
         if ratio.is_none() && !std::mem::replace(&mut slot.past_ending, true) {
             let cells = Cells::at(world, sizes, kind, self.pool[DEPTH][path] == 0.0, position);
@@ -120,7 +128,13 @@ impl Cells {
             ((distance_m * sizes.radians).max(least_m(medium)), medium.anchor_m)
         } else {
             // Diffuse light changes slowly in the open, and what a cloud sees of it is blurred anyway.
-            let widening = if !first { 16.0 } else if kind == kind::GROUND { 6.0 } else { 10.0 };
+            let widening = if !first {
+                16.0
+            } else if kind == kind::GROUND {
+                6.0
+            } else {
+                10.0
+            };
             let least_m = world.media.iter().map(least_m).fold(50.0, f32::min) * widening / 2.0;
             ((distance_m * (sizes.radians.max(0.005) * widening).min(0.3)).max(least_m), Vec3::ZERO)
         };

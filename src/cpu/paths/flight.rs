@@ -16,7 +16,8 @@ impl Tracer {
                 let (world, len) = (method.world, self.pool.len());
                 for at in chunks::<S>(len) {
                     let chord = Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at));
-                    let distance = if world.ground_albedo.is_some() { chord.to_surface(world.ground_m) } else { FAR_M.into() };
+                    let distance =
+                        if world.ground_albedo.is_some() { chord.to_surface(world.ground_m) } else { FAR_M.into() };
                     self.pool.set(DISTANCE, at, distance);
                     self.pool.set(KIND, at, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING).as_float());
                 }
@@ -63,7 +64,8 @@ impl Tracer {
             || {
                 let (world, len) = (method.world, self.pool.len());
                 for at in chunks::<S>(len) {
-                    let (live, kinds, identity) = (M::<S>::within(at, len), self.pool.get(KIND, at).bits(), self.identity(at));
+                    let (live, kinds, identity) =
+                        (M::<S>::within(at, len), self.pool.get(KIND, at).bits(), self.identity(at));
                     for path in (live & identity.is_first()).lanes().map(|lane| at + lane) {
                         let slot = self.slot_of(path);
                         self.slots[slot].first_kind = self.pool[KIND][path].to_bits();

@@ -49,7 +49,13 @@ impl Shadows {
 
     /// Calls `each` with the id and the scaled transmittance of every ray that gets through, in the order pushed.
     #[inline(always)]
-    pub fn resolve<S: Simd>(&mut self, world: &World, tracker: &mut Tracker, exact: bool, mut each: impl FnMut(u32, Spectrum)) {
+    pub fn resolve<S: Simd>(
+        &mut self,
+        world: &World,
+        tracker: &mut Tracker,
+        exact: bool,
+        mut each: impl FnMut(u32, Spectrum),
+    ) {
         let queue = &mut self.0;
         let len = queue.drain();
         for (number, medium) in world.media.iter().enumerate() {
@@ -119,9 +125,11 @@ impl Tracer {
     #[inline(always)]
     fn aim_at<S: Simd>(&mut self, method: &Method, sun: &Disc, at: usize) {
         let (world, identity) = (method.world, self.identity::<S>(at));
-        let (origin, kinds, weight) = (self.pool.get3(POSITION, at), self.pool.get(KIND, at).bits(), self.pool.get(WEIGHT, at));
+        let (origin, kinds, weight) =
+            (self.pool.get3(POSITION, at), self.pool.get(KIND, at).bits(), self.pool.get(WEIGHT, at));
         let mut random = identity.random(Purpose::Shadow);
-        let direction: V3<S> = if sun.sin_radius > 0.0 { sun.sample(random.unit(), random.unit()) } else { sun.direction.into() };
+        let direction: V3<S> =
+            if sun.sin_radius > 0.0 { sun.sample(random.unit(), random.unit()) } else { sun.direction.into() };
 
         let fold = identity.fold(method.exact());
         let in_air = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
