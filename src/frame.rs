@@ -35,6 +35,9 @@ pub struct Settings {
     pub quality: Quality,
     /// Exactly this many for each pixel. `None` leaves it to the quality.
     pub samples: Option<u32>,
+    /// The relative noise of a pixel, before denoising, at which production stops. `None` leaves it to the quality.
+    pub noise: Option<f32>,
+    pub denoiser: Denoiser,
     /// Changes the noise and nothing else.
     pub seed: u32,
     pub filter: Filter,
@@ -45,6 +48,15 @@ pub enum Quality {
     Draft,
     Production,
     Reference,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Denoiser {
+    /// The back end's own filter, which leaves `Reference` alone.
+    Builtin,
+    /// Open Image Denoise, which the job applies to the finished film.
+    Oidn,
+    None,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

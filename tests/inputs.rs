@@ -186,12 +186,17 @@ fn no_cut_or_spliced_file_panics() {
 
 #[test]
 fn what_was_probably_not_meant_gets_a_warning() {
-    assert!(shot(CLEAN).warnings().is_empty());
+    for text in [CLEAN, "render: {noise: 0.01, denoiser: builtin}", "render: {noise: auto, quality: reference}"] {
+        assert!(shot(text).warnings().is_empty(), "{text}");
+    }
     for (text, words) in [
         ("time_of_day: 17.45", "00:10"),
         ("tracks: {time_of_day: {1: '23:00', 9: '01:00'}}", "backward"),
         ("tracks: {weather.wind.from_deg: {1: 350, 9: 10}}", "write 370"),
         ("camera: {projection: latlong, elevation_deg: 9}", "level"),
+        ("render: {noise: 0.01, samples: 8}", "remove samples"),
+        ("render: {noise: 0.01, quality: draft}", "only production"),
+        ("render: {denoiser: builtin, quality: reference}", "no effect at reference"),
         ("location: {longitude_deg: 139}", "time_zone"),
         ("{time_of_day: '02:30', location: {date: 2024-03-31, time_zone: Europe/Oslo}}", "skip 02:30"),
     ] {

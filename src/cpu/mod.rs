@@ -20,7 +20,7 @@ pub use crate::bake::Stage;
 use crate::bake::Store;
 use crate::bake::light_cache::LightCache;
 use crate::film::{Channel, Film};
-use crate::frame::Frame;
+use crate::frame::{Denoiser, Frame};
 use crate::simd::{Level, Simd, Task};
 use paths::{Ending, Method, Tracer};
 use plan::Plan;
@@ -113,13 +113,14 @@ impl Task for Render<'_> {
         }
         let ending = plan.cache.map_or(Ending::Never, |plan| Ending::Cache(plan.cells, &cache));
         let method = Method { world: &world, ending, filter: frame.settings.filter, spread: Vec2::ONE };
-        let margin = if plan.cache.is_some() { denoise::REACH } else { 0 };
+        let denoised = plan.cache.is_some() && frame.settings.denoiser == Denoiser::Builtin;
+        let margin = if denoised { denoise::REACH } else { 0 };
         let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
         finished("camera paths", size_of_val(&image.pixels[..]));
         if std::env::var("SPP").is_ok() {
             eprintln!("spp {}", image.samples as f64 / image.pixels.len() as f64);
         }
-        if plan.cache.is_some() {
+        if denoised {
             denoise::denoise::<S>(&mut image, white);
             finished("denoising", 0);
         }

@@ -40,7 +40,7 @@ impl Plan {
         Self {
             least_samples: settings.samples.unwrap_or(least),
             most_samples: settings.samples.unwrap_or(most),
-            noise,
+            noise: settings.noise.unwrap_or(noise),
             cache: (settings.quality != Quality::Reference).then_some(CachePlan { long_paths, cells }),
         }
     }

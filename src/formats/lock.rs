@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::thumbnail::Thumbnail;
 use crate::film::{Film, Window};
-use crate::frame::Settings;
+use crate::frame::{Denoiser, Settings};
 
 const VERSION: u32 = 1;
 const BANNER: &str = "# Written by `welkin verify --update`. Commit it, and do not edit it.\n";
@@ -97,6 +97,8 @@ fn describe(film: &Film, settings: &Settings) -> String {
         ([width, height] != settings.size).then(|| format!("crop {x},{y},{width},{height}")),
         Some(format!("{:?}", settings.quality).to_lowercase()),
         settings.samples.map(|samples| format!("samples {samples}")),
+        settings.noise.map(|noise| format!("noise {noise}")),
+        (settings.denoiser == Denoiser::None).then(|| "no denoiser".into()),
         Some(format!("seed {}", settings.seed)),
         Some(format!("channels {}", names.join(" "))),
     ];

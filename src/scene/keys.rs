@@ -16,7 +16,7 @@ use super::track::Instant;
 use crate::camera::{Filter, Projection};
 use crate::cloud::Genus;
 use crate::color::Rgb;
-use crate::frame::Quality;
+use crate::frame::{Denoiser, Quality};
 
 /// Far enough for a camera above geostationary orbit.
 const FAR_M: f64 = 5e7;
@@ -76,6 +76,10 @@ section!(Render {
     quality: Quality = "production";
     /// Exactly this many samples for each pixel. Left out, the quality decides.
     samples: Option<u32>, range(1.0, 1_048_576.0);
+    /// The relative noise of a pixel, before denoising, at which `production` stops adding samples. Left out, it is 0.03.
+    noise: Option<f32>, range(0.002, 0.5);
+    /// `builtin` gives the same bits everywhere, and does nothing at `reference`. `oidn` is Open Image Denoise.
+    denoiser: Denoiser = "builtin";
     /// Changes the noise, and never the clouds' shapes.
     seed: u32 = "0", range(0.0, MAX_SEED);
     /// The pixel filter: `film` is close to a Gaussian, and `box` is one pixel wide.
@@ -243,6 +247,7 @@ impl KeyType for Layer {
 }
 
 choice!(Quality { "draft" => Draft, "production" => Production, "reference" => Reference });
+choice!(Denoiser { "builtin" => Builtin, "oidn" => Oidn, "none" => None });
 choice!(Filter { "film" => Film, "box" => Box });
 choice!(Precision { "half" => Half, "float" => Float });
 choice!(Projection { "perspective" => Perspective, "latlong" => Latlong });

@@ -26,6 +26,8 @@ impl Sequence {
                 window: self.window,
                 quality: render.quality,
                 samples: render.samples,
+                noise: render.noise,
+                denoiser: render.denoiser,
                 seed: render.seed,
                 filter: render.filter,
             },

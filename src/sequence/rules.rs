@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::camera::Projection;
+use crate::frame::{Denoiser, Quality};
 use crate::math::PLANET_RADIUS_M;
 use crate::scene::{Diagnostics, Instant, Mistake, Slot};
 
@@ -14,6 +15,7 @@ pub fn check(root: &Slot, frames: &[i32], diagnostics: &mut Diagnostics) {
     camera_looks_somewhere(root, frames, diagnostics);
     volumes_have_shapes(root, diagnostics);
     camera_keys_have_effect(root.get("camera"), diagnostics);
+    render_keys_have_effect(root.get("render"), diagnostics);
     clock_suits_place(root, diagnostics);
 }
 
@@ -90,6 +92,25 @@ fn camera_keys_have_effect(camera: &Slot, diagnostics: &mut Diagnostics) {
                 Mistake::new(format!("no effect {reason}"), "remove it"),
             );
         }
+    }
+}
+
+fn render_keys_have_effect(render: &Slot, diagnostics: &mut Diagnostics) {
+    let mut warn = |name: &str, problem: &str, fix: &str| {
+        let slot = render.get(name);
+        if let Some(origin) = slot.origin.as_ref().filter(|_| slot.has_value() && render.is_sound()) {
+            diagnostics.warn(origin, &format!("render.{name}"), Mistake::new(problem, fix));
+        }
+    };
+    let quality: Quality = render.get("quality").read(Instant::of_frame(0));
+    if quality != Quality::Production {
+        warn("noise", "no effect, as only production quality samples adaptively", "remove it, or use production");
+    } else if render.get("samples").has_value() {
+        warn("noise", "no effect when the number of samples is given", "remove it, or remove samples");
+    }
+    let denoiser: Denoiser = render.get("denoiser").read(Instant::of_frame(0));
+    if quality == Quality::Reference && denoiser == Denoiser::Builtin {
+        warn("denoiser", "builtin has no effect at reference quality", "remove it, or use oidn");
     }
 }
 
