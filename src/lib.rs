@@ -15,6 +15,7 @@ mod job;
 mod light;
 mod math;
 mod noise;
+mod oidn;
 mod sampling;
 pub mod scene;
 pub mod sequence;

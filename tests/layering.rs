@@ -20,6 +20,8 @@ const PHYSICS: &[&str] = &[
     "crate::lightning", "crate::geometry", "crate::material", "crate::light", "crate::bake",
 ];
 const ONLY_IN_SIMD: &[&str] = &["unsafe", "std::arch", "core::arch"];
+/// The one exception, as (module, name): a C library cannot be called without it.
+const FOREIGN_CALLS: (&str, &str) = ("oidn", "unsafe");
 
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
@@ -34,7 +36,7 @@ const ROWS: &[Row] = &[
     Row { modules: &["film", "frame"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["bake"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["cpu", "gpu"], must_not_know: &[BACK_ENDS, FILES, TERMINAL] },
-    Row { modules: &["formats", "scene", "sequence", "weather"], must_not_know: &[BACK_ENDS, TERMINAL] },
+    Row { modules: &["formats", "scene", "sequence", "weather", "oidn"], must_not_know: &[BACK_ENDS, TERMINAL] },
     Row { modules: &["job", "audio", "plot", "farm"], must_not_know: &[TERMINAL] },
     Row { modules: &["cli", "preview"], must_not_know: &[PHYSICS] },
 ];
@@ -74,6 +76,8 @@ fn each_kind_of_breach_is_caught() {
         ("job/mod.rs", "fn f() { eprintln!(\"done\") }", "eprintln!"),
         ("cli/mod.rs", "use crate::atmosphere::Atmosphere;", "crate::atmosphere"),
         ("cpu/mod.rs", "fn f() { unsafe { g() } }", "unsafe"),
+        ("job/denoise.rs", "fn f() { unsafe { g() } }", "unsafe"),
+        ("oidn.rs", "use std::arch::x86_64::*;", "std::arch"),
         ("noise.rs", "use core::arch::x86_64::*;", "core::arch"),
         ("math.rs", "#[cfg(test)] mod tests; fn f() { crate::cli::go() }", "crate::cli"),
         ("utils.rs", "", "no row"),
@@ -90,6 +94,7 @@ fn lawful_code_passes() {
         ("frame.rs", "use crate::{cloud::CloudLayer, film::Window}; pub(crate) fn f() {}"),
         ("cpu/trace.rs", "use crate::cpu::Renderer; use super::job;"),
         ("simd/mod.rs", "use std::arch::x86_64::*; fn f() { unsafe { g() } }"),
+        ("oidn.rs", "fn f() { unsafe { g() } }"),
         ("math.rs", "/// Not unsafe: see crate::cli.\nconst A: &str = \"crate::job\";"),
         ("math.rs", "#[cfg(test)] mod tests { use crate::cpu; fn f() { println!() } }"),
     ];
@@ -114,7 +119,8 @@ fn violations(file: &str, source: &str) -> Vec<String> {
             "is not in its row or above"
         } else if ROWS[row].must_not_know.iter().any(|names| names.contains(&name.as_str())) {
             "its row must not know"
-        } else if module != "simd" && ONLY_IN_SIMD.contains(&name.as_str()) {
+        } else if module != "simd" && ONLY_IN_SIMD.contains(&name.as_str()) && (module, name.as_str()) != FOREIGN_CALLS
+        {
             "belongs in `simd`"
         } else {
             return None;

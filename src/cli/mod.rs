@@ -51,7 +51,7 @@ impl From<JobError> for Stop {
     fn from(error: JobError) -> Self {
         match error {
             JobError::Usage(_) | JobError::Lock { .. } => Self::BadInput(error.to_string()),
-            JobError::Write { .. } => Self::Failed(error.to_string()),
+            JobError::Write { .. } | JobError::Oidn(_) => Self::Failed(error.to_string()),
             JobError::Cancelled(_) => Self::Failed("interrupted".into()),
         }
     }

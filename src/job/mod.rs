@@ -1,5 +1,6 @@
 //! Frames to disk: render, resume and verify. It prints nothing; a front end watches through an [`Observer`].
 
+mod denoise;
 mod destination;
 mod probe;
 mod render;
@@ -16,6 +17,7 @@ pub use self::verify::{LockFile, Mismatch, update_lock, verify};
 use crate::cpu::Cancelled;
 use crate::formats::atomic;
 use crate::formats::lock::LockError;
+use crate::oidn::OidnError;
 
 pub trait Observer: Sync {
     /// Called from any thread with the share of the current frame that is done. Returning false cancels the job.
@@ -50,6 +52,8 @@ pub enum JobError {
     Lock { path: PathBuf, problem: LockError },
     #[error("cannot write {}: {cause}", .path.display())]
     Write { path: PathBuf, cause: Cause },
+    #[error(transparent)]
+    Oidn(#[from] OidnError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }

@@ -26,6 +26,7 @@ pub fn render(
         }
     }
     if let Some(&first) = to_render.first() {
+        shot.load_denoiser()?;
         check_writable(&destination.exr(first))?;
     }
     observer.event(Event::Planned { to_render: to_render.len(), kept: frames.len() - to_render.len() });

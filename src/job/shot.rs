@@ -3,17 +3,20 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
+use super::denoise::denoise;
 use super::{Event, JobError, Observer};
 use crate::cpu::{Renderer, SimdChoice, Stage};
 use crate::film::Film;
 use crate::formats::exr::{self, Metadata};
-use crate::frame::Frame;
+use crate::frame::{Denoiser, Frame};
+use crate::oidn::Oidn;
 use crate::sequence::{Precision, Sequence};
 
 pub struct Shot {
     pub sequence: Sequence,
     pub renderer: Renderer,
     pub timings: Timings,
+    oidn: Option<Oidn>,
     warned_of_half_range: bool,
 }
 
@@ -45,7 +48,26 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 
 impl Shot {
     pub fn new(sequence: Sequence, simd: SimdChoice) -> Self {
-        Self { sequence, renderer: Renderer::new(simd), timings: Timings::default(), warned_of_half_range: false }
+        Self {
+            sequence,
+            renderer: Renderer::new(simd),
+            timings: Timings::default(),
+            oidn: None,
+            warned_of_half_range: false,
+        }
+    }
+
+    /// The denoiser takes no track, so any frame speaks for all.
+    pub(super) fn uses_oidn(&self) -> bool {
+        self.sequence.frame(self.sequence.frames()[0]).settings.denoiser == Denoiser::Oidn
+    }
+
+    /// Must come before the first film, so that a missing library wastes no rendering.
+    pub(super) fn load_denoiser(&mut self) -> Result<(), JobError> {
+        if self.uses_oidn() {
+            self.oidn = Some(Oidn::load(rayon::current_num_threads())?);
+        }
+        Ok(())
     }
 
     pub(super) fn evaluate(&mut self, number: i32) -> Frame {
@@ -78,6 +100,12 @@ impl Shot {
             observer.event(Event::Warning(&format!(
                 "frame {number}: {broken} values were not finite and are now 0; this is a bug in Welkin"
             )));
+        }
+        if let Some(oidn) = &self.oidn {
+            let mut spent = Duration::ZERO;
+            timed(&mut spent, || denoise(oidn, metadata.frame, &mut film))?;
+            self.timings.render += spent;
+            self.timings.add(&Stage { name: "Open Image Denoise", seconds: spent.as_secs_f64(), bytes: 0 });
         }
         let lost = if metadata.half { timed(&mut self.timings.write, || exr::round_to_half(&mut film)) } else { 0.0 };
         if lost > 0.0 && !mem::replace(&mut self.warned_of_half_range, true) {

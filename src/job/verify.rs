@@ -40,6 +40,7 @@ impl LockFile {
 
 /// Returns how many frames differ, having told `observer` of each.
 pub fn verify(shot: &mut Shot, file: &LockFile, observer: &dyn Observer) -> Result<usize, JobError> {
+    check_repeatable(shot)?;
     let mut locked = Lock::read(&file.path).map_err(|problem| file.error(problem))?.frames;
     let mut differing = 0;
     let mut report = |frame, mismatch| {
@@ -71,6 +72,7 @@ pub fn verify(shot: &mut Shot, file: &LockFile, observer: &dyn Observer) -> Resu
 }
 
 pub fn update_lock(shot: &mut Shot, file: &LockFile, observer: &dyn Observer) -> Result<(), JobError> {
+    check_repeatable(shot)?;
     let mut lock = match file.some_frames.then(|| Lock::read(&file.path)) {
         None | Some(Err(LockError::Missing)) => Lock::empty(),
         Some(read) => read.map_err(|problem| file.error(problem))?,
@@ -83,6 +85,14 @@ pub fn update_lock(shot: &mut Shot, file: &LockFile, observer: &dyn Observer) ->
     }
     timed(&mut shot.timings.write, || write(&file.path, Ok::<_, Infallible>(lock.to_text().into_bytes())))?;
     observer.event(Event::Wrote(&file.path));
+    Ok(())
+}
+
+fn check_repeatable(shot: &Shot) -> Result<(), JobError> {
+    if shot.uses_oidn() {
+        let problem = "Open Image Denoise gives other bits on other processors, so its frames cannot be verified";
+        return Err(JobError::Usage(format!("{problem}; add --set render.denoiser=builtin, or none")));
+    }
     Ok(())
 }
 

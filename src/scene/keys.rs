@@ -76,7 +76,8 @@ section!(Render {
     quality: Quality = "production";
     /// Exactly this many samples for each pixel. Left out, the quality decides.
     samples: Option<u32>, range(1.0, 1_048_576.0);
-    /// The relative noise of a pixel, before denoising, at which `production` stops adding samples. Left out, it is 0.03.
+    /// The relative noise of a pixel, before denoising, at which `production` stops adding samples.
+    /// Left out, it is 0.03.
     noise: Option<f32>, range(0.002, 0.5);
     /// `builtin` gives the same bits everywhere, and does nothing at `reference`. `oidn` is Open Image Denoise.
     denoiser: Denoiser = "builtin";

@@ -1,0 +1,146 @@
+//! Renders shots with the real binary and reads them back as measurements. The benchmarks use it too.
+
+#![allow(dead_code, reason = "each crate that includes this uses a part of it")]
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+use std::process::{Command, Output};
+use std::time::Instant;
+
+use exr::prelude::read_first_flat_layer_from_file;
+use tempfile::TempDir;
+
+/// The luminance of ACEScg's primaries.
+const LUMINANCE: [(&str, f64); 3] = [("R", 0.272_228_7), ("G", 0.674_081_8), ("B", 0.053_689_5)];
+
+/// A folder that holds `shot.yaml`.
+pub struct Shot(TempDir);
+
+/// One run of `welkin render`.
+pub struct Run {
+    pub frames: Vec<Picture>,
+    /// Of the whole process, by the wall clock.
+    pub seconds: f64,
+    /// With the table of `--stats`.
+    pub stderr: String,
+}
+
+pub struct Picture {
+    /// The data window's top left pixel.
+    pub corner: [usize; 2],
+    pub size: [usize; 2],
+    pub white_cd_m2: f64,
+    /// In cd/m², row by row.
+    pub luminance: Vec<f64>,
+    pub file: Vec<u8>,
+}
+
+impl Shot {
+    /// Pixels are floats under a box filter, unless a run's flags say otherwise.
+    pub fn new(yaml: &str) -> Self {
+        let shot = Self(TempDir::new().unwrap());
+        fs::write(shot.folder().join("shot.yaml"), yaml).unwrap();
+        shot
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn command(&self, name: &str, flags: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_welkin"));
+        command.args([name, "shot.yaml", "--set", "render.filter=box", "--set", "render.precision=float"]);
+        command.args(flags.split_whitespace()).current_dir(self.folder());
+        command
+    }
+
+    pub fn run(&self, flags: &str) -> Run {
+        let out = TempDir::new().unwrap();
+        let mut command = self.command("render", flags);
+        command.arg("--stats").arg("--out").arg(out.path().join("####.exr"));
+        let start = Instant::now();
+        let Output { status, stdout, stderr } = command.output().unwrap();
+        let (seconds, stderr) = (start.elapsed().as_secs_f64(), String::from_utf8(stderr).unwrap());
+        assert!(status.success() && !stderr.contains("bug in Welkin"), "{command:?}\n{stderr}");
+        Run { frames: String::from_utf8(stdout).unwrap().lines().map(Picture::read).collect(), seconds, stderr }
+    }
+
+    /// The first frame.
+    pub fn picture(&self, flags: &str) -> Picture {
+        self.run(flags).frames.remove(0)
+    }
+}
+
+impl Run {
+    pub fn stage_seconds(&self, stage: &str) -> f64 {
+        self.cell(stage, 0)
+    }
+
+    pub fn peak_gib(&self) -> f64 {
+        self.cell("total, and peak", 2) / 1024.0
+    }
+
+    fn cell(&self, stage: &str, column: usize) -> f64 {
+        let row = self.stderr.lines().find_map(|line| line.strip_prefix(stage));
+        let cell = row.and_then(|row| row.split_whitespace().nth(column)?.parse().ok());
+        cell.unwrap_or_else(|| panic!("no figure for `{stage}` in:\n{}", self.stderr))
+    }
+}
+
+impl Picture {
+    fn read(path: &str) -> Self {
+        let layer = read_first_flat_layer_from_file(path).unwrap().layer_data;
+        let white_cd_m2 = f64::from(layer.attributes.white_luminance.unwrap());
+        let mut luminance = vec![0.0; layer.size.area()];
+        for (name, weight) in LUMINANCE {
+            let channel = layer.channel_data.list.iter().find(|channel| channel.name == *name).unwrap();
+            for (sum, value) in luminance.iter_mut().zip(channel.sample_data.values_as_f32()) {
+                *sum += f64::from(value) * weight * white_cd_m2;
+            }
+        }
+        let corner = layer.attributes.layer_position;
+        let (corner, size) = ([corner.x() as usize, corner.y() as usize], layer.size.into());
+        let (width, height) = size;
+        Self { corner, size: [width, height], white_cd_m2, luminance, file: fs::read(path).unwrap() }
+    }
+
+    /// Each pixel's place in the whole frame, and its luminance.
+    pub fn pixels(&self) -> impl Iterator<Item = ([usize; 2], f64)> {
+        let place = |index| [self.corner[0] + index % self.size[0], self.corner[1] + index / self.size[0]];
+        self.luminance.iter().enumerate().map(move |(index, &value)| (place(index), value))
+    }
+
+    pub fn area(&self, columns: Range<usize>, rows: Range<usize>) -> Vec<f64> {
+        self.pixels().filter(|([x, y], _)| columns.contains(x) && rows.contains(y)).map(|(_, value)| value).collect()
+    }
+}
+
+/// A mean, and its standard error.
+#[derive(Clone, Copy)]
+pub struct Estimate {
+    pub mean: f64,
+    pub error: f64,
+}
+
+impl Estimate {
+    pub fn of(values: &[f64]) -> Self {
+        let (count, mean) = (values.len() as f64, mean(values.iter().copied()));
+        let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+        Self { mean, error: (squares / (count - 1.0) / count).sqrt() }
+    }
+
+    pub fn exact(mean: f64) -> Self {
+        Self { mean, error: 0.0 }
+    }
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// The mean of (a − b)² over the pixels.
+pub fn mean_square_difference(a: &Picture, b: &Picture) -> f64 {
+    mean(a.luminance.iter().zip(&b.luminance).map(|(a, b)| (a - b) * (a - b)))
+}
