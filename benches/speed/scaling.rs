@@ -1,0 +1,45 @@
+//! How a frame's cost follows the lanes, the threads, the pixels and its number. Times are of the whole process.
+
+use crate::{Report, cumulus};
+
+/// The best time of each set of flags on the cumulus field. They take turns, so that a busy spell slows both.
+fn best_seconds(report: &Report, shared: &str, rivals: [&str; 2], rounds: usize) -> [f64; 2] {
+    let (shot, mut best) = (cumulus(), [f64::INFINITY; 2]);
+    for _ in 0..rounds {
+        for (best, flags) in best.iter_mut().zip(rivals) {
+            *best = best.min(shot.run(&format!("{shared} {flags}")).seconds);
+        }
+    }
+    report.note(format!("{shared}: {:.2} s with {}, {:.2} s with {}", best[0], rivals[0], best[1], rivals[1]));
+    best
+}
+
+pub fn simd(report: &mut Report) {
+    let shared = "--quality reference --size 192x108 --samples 64";
+    let [scalar, auto] = best_seconds(report, shared, ["--simd scalar", "--simd auto"], 1);
+    report.at_least("speed over scalar", scalar / auto, 2.5);
+}
+
+pub fn threads(report: &mut Report) {
+    let shared = "--quality reference --size 256x144 --samples 48";
+    let [one, two] = best_seconds(report, shared, ["--threads 1", "--threads 2"], 2);
+    report.at_least("speed of two threads over one", one / two, 1.85);
+}
+
+pub fn pixels(report: &mut Report) {
+    let [small, large] = best_seconds(report, "--quality production", ["--size 320x180", "--size 640x360"], 1);
+    report.at_most("cost of four times the pixels", large / small, 4.0);
+}
+
+pub fn frame_number(report: &mut Report) {
+    // So fast a rate keeps the same clouds in view, and other clouds would cost more or less.
+    let shared = "--quality draft --size 480x270 --set frames=1-10000 --set fps=10000";
+    let [first, late] = best_seconds(report, shared, ["--frames 1", "--frames 10000"], 3);
+    report.at_most("cost of frame 10000 over frame 1", late / first, 1.1);
+}
+
+pub fn full_hd(report: &mut Report, quality: &str, guide: &str, most_gib: f64) {
+    let run = cumulus().run(&format!("--quality {quality} --size 1920x1080 --set render.filter=film"));
+    report.note(format!("time: {:.1} s, guide {guide}", run.seconds));
+    report.at_most("peak memory in GiB", run.peak_gib(), most_gib);
+}
