@@ -35,44 +35,33 @@ pub struct Camera {
 pub enum Filter {
     /// One pixel wide.
     Box,
-    /// A quadratic B-spline, 2.25 pixels wide: close to a Gaussian, with no ringing.
+    /// A tent two pixels wide. It does not ring, and its weights sum to 1 wherever a point of light falls.
     Film,
 }
 
 impl Filter {
-    const FILM_SCALE: f32 = 0.75;
-
     pub fn radius(self) -> f32 {
         match self {
             Self::Box => 0.5,
-            Self::Film => 1.5 * Self::FILM_SCALE,
+            Self::Film => 1.0,
         }
     }
 
     /// Along one axis, per pixel.
     pub fn weight(self, offset: f32) -> f32 {
-        let x = offset.abs() / Self::FILM_SCALE;
         match self {
             Self::Box => f32::from((-0.5..0.5).contains(&offset)),
-            Self::Film if x < 0.5 => (0.75 - x * x) / Self::FILM_SCALE,
-            Self::Film => 0.5 * (1.5 - x).max(0.0) * (1.5 - x) / Self::FILM_SCALE,
+            Self::Film => (1.0 - offset.abs()).max(0.0),
         }
     }
 
     /// Maps `u` in 0..1 to an offset from the pixel's centre whose density is [`Self::weight`].
     #[inline(always)]
     pub fn sample<S: Simd>(self, u: F<S>) -> F<S> {
-        if self == Self::Box {
-            return u - 0.5;
+        match self {
+            Self::Box => u - 0.5,
+            Self::Film => ((u * 2.0).sqrt() - 1.0).when(u.lt(0.5), 1.0 - (2.0 - u * 2.0).sqrt()),
         }
-        let tail = u.min(1.0 - u);
-        // Between the tails the spline's integral is ¾x − x³/3, which a few rounds of substitution invert.
-        let mut middle = F::from(0.0);
-        for _ in 0..5 {
-            middle = (0.5 - tail + middle * middle * middle * (1.0 / 3.0)) * (4.0 / 3.0);
-        }
-        let x = (1.5 - ((tail * 6.0).ln() * (1.0 / 3.0)).exp()).when(tail.lt(1.0 / 6.0), middle) * Self::FILM_SCALE;
-        x.when(u.gt(0.5), -x)
     }
 }
 

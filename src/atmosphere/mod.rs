@@ -87,6 +87,12 @@ impl<S: Simd> Amounts<S> {
         Self([gas, (altitude_m * (-1.0 / AEROSOL_SCALE_HEIGHT_M)).exp(), ozone])
     }
 
+    /// Without the ozone, which only absorbs.
+    #[inline(always)]
+    pub fn scatterers(self) -> Self {
+        Self([self.0[0], self.0[1], 0.0.into()])
+    }
+
     /// Adds the columns between two distances, by Gauss's two-point rule.
     #[inline(always)]
     pub fn plus_stretch(mut self, chord: Chord<S>, from: F<S>, to: F<S>) -> Self {

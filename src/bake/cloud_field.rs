@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Bake;
+use super::pages::Pages;
 use crate::cloud::cumulus::{Field, PERIOD_M, Puff, SIZE_CLASSES};
 use crate::simd::{F, MAX_LANES, Simd, U, V3, chunks};
 
@@ -13,16 +14,16 @@ pub const CELL_M: f32 = PERIOD_M / SIDE as f32;
 const LEVEL_M: f32 = 128.0;
 
 /// Distances are known up to here, inside and out.
-const RANGE_M: f32 = 640.0;
+const RANGE_M: f32 = 760.0;
 const UNITS_PER_M: f32 = 32_767.0 / RANGE_M;
 
 /// How far the grid reaches above the tallest puff, to hold the billows on it.
-pub const HEADROOM_M: f32 = 250.0;
+pub const HEADROOM_M: f32 = 300.0;
 
 pub struct CloudField {
     levels: usize,
     /// Height runs fastest, then x, then z. The first column and row are repeated at the far edges.
-    distances: Vec<u16>,
+    distances: Pages,
 }
 
 impl Bake for CloudField {
@@ -36,8 +37,8 @@ impl CloudField {
     pub fn new<S: Simd>(field: &Field) -> Self {
         let levels = ((field.thickness_m + HEADROOM_M) / LEVEL_M) as usize + 2;
         let rows = puffs_by_row(field);
-        let mut distances = vec![0; (SIDE + 1) * (SIDE + 1) * levels];
-        distances.par_chunks_mut((SIDE + 1) * levels).enumerate().for_each(|(z, out)| {
+        let mut distances = Pages::zeroed((SIDE + 1) * (SIDE + 1) * levels);
+        distances.par_chunks_mut((SIDE + 1) * levels).take(SIDE + 1).enumerate().for_each(|(z, out)| {
             S::enable(
                 #[inline(always)]
                 || bake_row::<S>(field, z % SIDE, &rows[z % SIDE], out),

@@ -25,17 +25,21 @@ impl CellKey {
 /// One long path's report.
 #[derive(Clone, Copy)]
 pub struct Record {
-    /// At the two levels between which short paths choose.
-    pub cells: [CellKey; 2],
+    /// At the two levels between which short paths choose, and at a much coarser one to fall back on.
+    pub cells: [CellKey; 3],
     /// What the path gathered after the stopping point.
     pub found: Spectrum,
     /// What a rough model expected it to gather. Cells hold the ratio, so the model's detail survives the blur.
     pub expected: Spectrum,
 }
 
+/// A cell with fewer reports would speckle.
+const ENOUGH: u32 = 6;
+
 #[derive(Default)]
 pub struct LightCache {
-    places: FxHashMap<CellKey, u32>,
+    /// Each cell's place in `cells`, and its number of reports.
+    places: FxHashMap<CellKey, [u32; 2]>,
     /// Sums of `found` and `expected`.
     cells: Vec<[Spectrum; 2]>,
 }
@@ -43,24 +47,26 @@ pub struct LightCache {
 impl LightCache {
     pub fn add(&mut self, record: &Record) {
         for key in record.cells {
-            let place = *self.places.entry(key).or_insert_with(|| {
+            let [place, reports] = self.places.entry(key).or_insert_with(|| {
                 self.cells.push([Spectrum::ZERO; 2]);
-                self.cells.len() as u32 - 1
+                [self.cells.len() as u32 - 1, 0]
             });
-            let [found, expected] = &mut self.cells[place as usize];
+            let [found, expected] = &mut self.cells[*place as usize];
             *found += record.found;
             *expected += record.expected;
+            *reports += 1;
         }
     }
 
-    /// The factor on the rough model, if any long path stopped here.
+    /// The factor on the rough model, if enough long paths stopped here.
     #[inline(always)]
     pub fn ratio(&self, key: CellKey) -> Option<Spectrum> {
-        let [found, expected] = self.cells[*self.places.get(&key)? as usize];
+        let &[place, _] = self.places.get(&key).filter(|[_, reports]| *reports >= ENOUGH)?;
+        let [found, expected] = self.cells[place as usize];
         Some(found / (expected + 1e-30))
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.cells[..]) + self.places.capacity() * size_of::<(CellKey, u32)>()
+        size_of_val(&self.cells[..]) + self.places.capacity() * size_of::<(CellKey, [u32; 2])>()
     }
 }

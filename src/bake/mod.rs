@@ -2,6 +2,7 @@
 
 pub mod cloud_field;
 pub mod light_cache;
+mod pages;
 pub mod skylight;
 pub mod sunlight;
 pub mod voxels;

@@ -4,27 +4,29 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Bake;
+use super::pages::Pages;
 use crate::simd::{F, Simd, U, V3};
 use crate::volume::Grid;
 
 /// Cells along a block's edge.
 const BLOCK: usize = 2;
 
+const FULL: u16 = 65_500;
+
 pub struct Voxels {
     /// With a rim of zeros, so index 1 here is the grid's index 0.
     size: [usize; 3],
-    /// 65,535ths of `peak`.
-    values: Vec<u16>,
+    /// Shares of `peak`, up to `FULL`. A larger value is a 0 with that many more cells empty around its own, so
+    /// one read serves both needs. 
+    values: Pages,
     pub peak: f32,
-    blocks: [usize; 3],
-    /// For each block, the cells that are empty in every direction from all of it.
-    clear: Vec<u16>,
+    
 }
 
 impl Bake for Voxels {
     const NAME: &'static str = "voxels";
     fn bytes(&self) -> usize {
-        size_of_val(&self.values[..]) + size_of_val(&self.clear[..])
+        size_of_val(&self.values[..]) 
     }
 }
 
@@ -35,15 +37,22 @@ impl Voxels {
         // Floats that are not negative sort as their bits do, and an integer maximum vectorises.
         let peak =
             f32::from_bits(grid.values().iter().map(|value| value.abs().to_bits()).max().unwrap_or(0)).max(1e-20);
-        let mut values = vec![0; size.iter().product()];
+        let mut values = Pages::zeroed(size.iter().product());
         let slices = values.par_chunks_mut(size[0] * size[1]).skip(1).zip(grid.values().par_chunks(nx * ny));
         slices.for_each(|(out, slice)| {
             for (out, row) in out.chunks_mut(size[0]).skip(1).zip(slice.chunks(nx)) {
-                out[1..].iter_mut().zip(row).for_each(|(out, value)| *out = (value * (65_535.0 / peak) + 0.5) as u16);
+                out[1..].iter_mut().zip(row).for_each(|(out, value)| *out = (value * (f32::from(FULL) / peak) + 0.5) as u16);
             }
         });
         let blocks = size.map(|side| side.div_ceil(BLOCK));
-        Self { clear: clearances(&values, size, blocks), size, values, peak, blocks }
+        let clear = clearances(&values, size, blocks);
+        values.par_chunks_mut(size[0]).take(size[1] * size[2]).enumerate().for_each(|(row, values)| {
+            let clear = &clear[(row / size[1] / BLOCK * blocks[1] + row % size[1] / BLOCK) * blocks[0]..];
+            for (values, &clear) in values.chunks_mut(BLOCK).zip(clear).filter(|(_, clear)| **clear > 0) {
+                values.fill(FULL + clear);
+            }
+        });
+        Self { size, values, peak }
     }
 
     /// The far corner of the space that can hold anything.
@@ -58,32 +67,37 @@ impl Voxels {
         let p = V3 { x: p.x.clamp(0.0, last.x), y: p.y.clamp(0.0, last.y), z: p.z.clamp(0.0, last.z) };
         let (x, y, z) = (p.x.int(), p.y.int(), p.z.int());
         let t = p - V3 { x: x.float(), y: y.float(), z: z.float() };
-        let shift = BLOCK.ilog2();
-        let block = ((z >> shift) * self.blocks[1] as u32 + (y >> shift)) * self.blocks[0] as u32 + (x >> shift);
-        let clear = (U::gather(&self.clear, block) & 0xffff).float();
-        if !clear.lt(0.5).any() {
+        let (step_y, step_z) = (self.size[0] as u32, (self.size[0] * self.size[1]) as u32);
+        let index = z * step_z + y * step_y + x;
+        let first = U::gather(&self.values, index);
+        let clear = ((first & 0xffff).float() - f32::from(FULL)).max(0.0);
+        let occupied = clear.lt(0.5);
+        if !occupied.any() {
             return (0.0.into(), clear);
         }
-        let (step_y, step_z) = (self.size[0] as u32, (self.size[0] * self.size[1]) as u32);
-        // Lanes in empty blocks read the rim, which is already in the cache.
-        let index = (z * step_z + y * step_y + x).when(clear.lt(0.5), 0);
-        let near = self.row(index, t.x).lerp(self.row(index + step_y, t.x), t.y);
-        let far = self.row(index + step_z, t.x).lerp(self.row(index + (step_z + step_y), t.x), t.y);
-        ((near.lerp(far, t.z) * (1.0 / 65_535.0)).when(clear.lt(0.5), 0.0), clear)
+        // Lanes in the clear read the start of the grid, which stays in the cache.
+        let index = index.when(occupied, 0);
+        let second = U::gather(&self.values, index + step_y);
+        let third = U::gather(&self.values, index + step_z);
+        let fourth = U::gather(&self.values, index + (step_z + step_y));
+        let near = between(first, t.x).lerp(between(second, t.x), t.y);
+        let far = between(third, t.x).lerp(between(fourth, t.x), t.y);
+        let value = near.lerp(far, t.z) * (1.0 / f32::from(FULL));
+        (value.when(occupied, 0.0), clear)
     }
+}
 
-    #[inline(always)]
-    fn row<S: Simd>(&self, index: U<S>, t: F<S>) -> F<S> {
-        let pair = U::gather(&self.values, index);
-        (pair & 0xffff).float().lerp((pair >> 16).float(), t)
-    }
+#[inline(always)]
+fn between<S: Simd>(pair: U<S>, t: F<S>) -> F<S> {
+    let (low, high) = ((pair & 0xffff).float(), (pair >> 16).float());
+    low.when(low.lt(f32::from(FULL) + 0.5), 0.0).lerp(high.when(high.lt(f32::from(FULL) + 0.5), 0.0), t)
 }
 
 /// A Euclidean distance transform over blocks, one axis at a time, of the gaps between blocks.
 fn clearances(values: &[u16], size: [usize; 3], blocks: [usize; 3]) -> Vec<u16> {
     const REACH: usize = 12;
     let mut squares = vec![(REACH * REACH) as i16; blocks.iter().product()];
-    for (row, values) in values.chunks(size[0]).enumerate() {
+    for (row, values) in values.chunks(size[0]).take(size[1] * size[2]).enumerate() {
         // A value shows in the cells on both sides of it.
         let sides = |i: usize| i.saturating_sub(1) / BLOCK..i / BLOCK + 1;
         for (z, y) in sides(row / size[1]).flat_map(|z| sides(row % size[1]).map(move |y| (z, y))) {
@@ -103,5 +117,5 @@ fn clearances(values: &[u16], size: [usize; 3], blocks: [usize; 3]) -> Vec<u16> 
             squares[shift..].iter_mut().zip(&before).for_each(|(out, &other)| *out = (*out).min(other + gap));
         }
     }
-    squares.iter().map(|&square| (f32::from(square).sqrt() * BLOCK as f32) as u16).chain([0]).collect()
+    squares.iter().map(|&square| (f32::from(square).sqrt() * BLOCK as f32) as u16).collect()
 }

@@ -11,11 +11,11 @@ use crate::sampling::key;
 /// The field repeats after this distance.
 pub const PERIOD_M: f32 = 204_800.0;
 
-/// Extinction at the heart of a cloud: 0.3 g/m³ of droplets of 7 µm (Hess et al., BAMS 79, 1998).
-pub const EXTINCTION_PER_M: f32 = 0.065;
+/// Extinction at the heart of a cloud: 0.6 g/m³ of droplets of 10 µm.
+pub const EXTINCTION_PER_M: f32 = 0.09;
 
 /// A puff that has shrunk to this radius is so far gone that no billow can stand on it.
-const GONE_M: f32 = -260.0;
+const GONE_M: f32 = -310.0;
 
 /// All that decides the puffs.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -51,39 +51,41 @@ pub struct SizeClass {
 /// Numbers fall with about the square of the size, as in real fields (Neggers et al., J. Atmos. Sci. 60, 2003).
 pub const SIZE_CLASSES: [SizeClass; 3] = [
     SizeClass {
-        cells: 38,
+        cells: 46,
         reach_m: 1150.0,
         puff_m: 470.0,
         raft_puffs: 10,
         thermals: 12,
         height: 1.0,
         life_s: 5400.0,
-        eagerness: -0.05,
+        eagerness: 0.08,
     },
     SizeClass {
-        cells: 88,
+        cells: 108,
         reach_m: 480.0,
         puff_m: 310.0,
         raft_puffs: 4,
         thermals: 4,
-        height: 0.55,
+        height: 0.75,
         life_s: 3000.0,
         eagerness: 0.0,
     },
     SizeClass {
-        cells: 170,
+        cells: 200,
         reach_m: 210.0,
         puff_m: 170.0,
         raft_puffs: 2,
         thermals: 1,
-        height: 0.25,
+        height: 0.35,
         life_s: 1700.0,
-        eagerness: 0.1,
+        eagerness: 0.0,
     },
 ];
 
 /// The vigour that gives each tenth of coverage, as measured from above. A test holds it.
-const VIGOUR: [f32; 11] = [0.0, 0.3, 0.45, 0.6, 0.75, 0.9, 1.05, 1.2, 1.35, 1.5, 1.7];
+const VIGOUR: [f32; 11] = [0.15, 0.54, 0.72, 0.86, 0.99, 1.17, 1.39, 1.53, 1.62, 1.73, 2.0];
+
+const SHEET_VIGOUR: f32 = 1.0;
 
 impl Field {
     fn vigour(&self) -> f32 {
@@ -116,7 +118,7 @@ impl Field {
         let vigour = self.vigour();
         let rank = 0.55 * random.between(0.0, 1.0) + 0.9 * (0.75 - self.favour(centre)).max(0.0) - class.eagerness;
         let alive = smoothstep(0.0, 0.25, age) * smoothstep(1.0, 0.65, age);
-        let strength = smoothstep(0.0, 0.3, vigour - rank.max(0.0)) * alive;
+        let strength = smoothstep(0.0, 0.3, vigour - rank.max(VIGOUR[0])) * alive;
         if strength <= 0.0 {
             return;
         }
@@ -167,12 +169,12 @@ impl Field {
         let octave =
             |cells: i32| value_noise(at_m * (cells as f32 / PERIOD_M), cells, key([self.seed, 1, cells as u32]));
         let relief = 0.4 * self.favour(at_m) + 0.35 * octave(97) + 0.25 * octave(233);
-        let depth = 0.2 * self.thickness_m + 150.0;
-        lerp(2.0 * GONE_M - 500.0, depth, smoothstep(0.5, 1.15, self.coverage) / smoothstep(0.5, 1.15, 1.0))
+        let depth = 0.15 * self.thickness_m + 200.0;
+        lerp(GONE_M - 500.0, depth, (self.vigour() - SHEET_VIGOUR) / (VIGOUR[10] - SHEET_VIGOUR))
             + 900.0 * (relief - 0.4)
     }
 
     pub fn has_sheet(&self) -> bool {
-        self.coverage > 0.5
+        self.vigour() > SHEET_VIGOUR
     }
 }

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::media::{Rays, Tracker};
+use super::media::{Gait, Rays, Tracker};
 use super::paths::Shadows;
 use super::world::World;
 use crate::color::Spectrum;
@@ -49,7 +49,7 @@ impl Looker {
             self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), 1.0.into());
         }
         let mut sum = Spectrum::ZERO;
-        self.shadows.resolve::<Scalar>(world, &mut self.tracker, exact, |id, through| {
+        self.shadows.resolve::<Scalar>(world, &mut self.tracker, if exact { Gait::Exact } else { Gait::March }, |id, through| {
             sum += through * glimpses[id as usize].light
         });
         sum.rgb()

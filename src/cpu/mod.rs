@@ -8,6 +8,8 @@ mod meter;
 mod paths;
 mod plan;
 mod progress;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod world;
 
@@ -117,14 +119,12 @@ impl Task for Render<'_> {
         let margin = if denoised { denoise::REACH } else { 0 };
         let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
         finished("camera paths", size_of_val(&image.pixels[..]));
-        if std::env::var("SPP").is_ok() {
-            eprintln!("spp {}", image.samples as f64 / image.pixels.len() as f64);
-        }
+        
         if denoised {
-            denoise::denoise::<S>(&mut image, white);
+            denoise::denoise::<S>(&mut image, white, world.view.pixel_radians());
             finished("denoising", 0);
         }
-        let film = develop(frame, &world, &image, white);
+let film = develop(frame, &world, &image, white);
         finished("sun's disc and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
         Ok(film)
     }

@@ -21,15 +21,15 @@ pub struct CachePlan {
 }
 
 /// Long paths that start within the patch of image that one cell covers.
-const PATHS_PER_CELL: f32 = 200.0;
+const PATHS_PER_CELL: f32 = 120.0;
 
 impl Plan {
     pub fn new(settings: &Settings, view: &View) -> Self {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
         let (least, most, noise, long_paths, vertices) = match settings.quality {
             Quality::Reference => (256, 256, 0.0, 0, 0),
-            Quality::Production => (16, 256, 0.03, (3 * pixels).clamp(600_000, 8_000_000), 3),
-            Quality::Draft => (2, 2, 0.0, (pixels / 5).clamp(30_000, 500_000), 2),
+            Quality::Production => (16, 256, noise_for(pixels), (2 * pixels).clamp(500_000, 4_000_000), 3),
+            Quality::Draft => (4, 4, 0.0, (pixels / 8).clamp(50_000, 250_000), 2),
         };
         let long_paths = match settings.samples {
             Some(samples) => long_paths.min((pixels * u64::from(samples) / 4).max(long_paths / 8)),
@@ -44,4 +44,9 @@ impl Plan {
             cache: (settings.quality != Quality::Reference).then_some(CachePlan { long_paths, cells }),
         }
     }
+}
+
+/// The finer the pixels, the more of them a billow covers and the more the denoiser has to average.
+fn noise_for(pixels: u64) -> f32 {
+    (0.1 * (pixels as f32 / (1920.0 * 1080.0)).sqrt()).clamp(0.025, 0.1)
 }

@@ -1,5 +1,5 @@
-//! Samples the image tile by tile. Tiles lie on the whole frame's grid and decide for themselves when they are
-//! clean, so a crop gets the frame's own pixels.
+//! Samples the image tile by tile. Small blocks on the whole frame's grid decide for themselves when they are clean,
+//! so neither a crop nor the size of the tiles changes a pixel.
 
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
@@ -9,13 +9,13 @@ use super::plan::Plan;
 use super::progress::Progress;
 use super::world::kind;
 use super::{Cancelled, with_tracer};
-use crate::color::luminance;
+use crate::color::{Spectrum, luminance};
 use crate::film::Window;
 use crate::frame::Frame;
 use crate::sampling::key;
 use crate::simd::Simd;
 
-const SIDE: u32 = 16;
+
 /// Pixels along the edge of a block, which stops as one. A single pixel's estimate of its noise is too noisy.
 const BLOCK: u32 = 4;
 /// Samples traced at once. More keep the pool full for longer, and fewer keep the slots in the cache.
@@ -26,6 +26,7 @@ const EXACT_BATCH: usize = 32_768;
 pub const PARTS: usize = 3;
 pub const DIRECT: usize = 0;
 pub const INDIRECT: usize = 1;
+/// With the environment behind it.
 pub const AIR: usize = 2;
 
 #[derive(Clone, Copy, Default)]
@@ -37,6 +38,8 @@ pub struct Pixel {
     /// The shares of camera rays that a medium and the ground stopped.
     pub cloud: f32,
     pub ground: f32,
+    /// The mean distance to a medium, times `cloud`.
+    pub cloud_m: f32,
 }
 
 impl Pixel {
@@ -46,12 +49,16 @@ impl Pixel {
 
     #[inline(always)]
     fn add(&mut self, ray: &Slot, air: &Slot, weight: f32) {
-        for (sum, light) in
-            self.light.iter_mut().zip([ray.radiance[0], ray.radiance[1], air.radiance[0] + air.radiance[1]])
-        {
+        let mut parts = [ray.radiance[0], ray.radiance[1], air.radiance[0] + air.radiance[1]];
+        if ray.first_kind == kind::NOTHING {
+            parts = [Spectrum::ZERO, Spectrum::ZERO, parts[AIR] + parts[DIRECT]];
+        }
+        for (sum, light) in self.light.iter_mut().zip(parts) {
             *sum += light.rgb() * weight;
         }
-        self.cloud += f32::from(ray.first_kind >= kind::MEDIUM) * weight;
+        let cloud = f32::from(ray.first_kind >= kind::MEDIUM) * weight;
+self.cloud += cloud;
+self.cloud_m += cloud * ray.first_m;
         self.ground += f32::from(ray.first_kind == kind::GROUND) * weight;
     }
 
@@ -63,6 +70,7 @@ impl Pixel {
             error: std::array::from_fn(|part| luminance(other.light[part] - self.light[part]) / 2.0),
             cloud: mix(self.cloud, other.cloud),
             ground: mix(self.ground, other.ground),
+cloud_m: mix(self.cloud_m, other.cloud_m),
         }
     }
 }
@@ -70,7 +78,7 @@ impl Pixel {
 pub struct Image {
     pub window: Window,
     pub pixels: Vec<Pixel>,
-    pub samples: u64,
+    
 }
 
 /// The frame's window, grown by a margin and out to whole blocks.
@@ -95,12 +103,15 @@ pub fn sample_image<S: Simd>(
 ) -> Result<Image, Cancelled> {
     let window = covering(frame, margin);
     let mut pixels = vec![Pixel::default(); window.width as usize * window.height as usize];
-    let tile_share = 1.0 / f64::from(window.width.div_ceil(SIDE) * window.height.div_ceil(SIDE));
+    // Tiles should fill a batch, yet be many enough to keep every thread busy to the end.
+    let tile_pixels = (EXACT_BATCH / plan.least_samples as usize).min(pixels.len() / (16 * rayon::current_num_threads()));
+    let side = (tile_pixels.isqrt() as u32).next_multiple_of(BLOCK).clamp(2 * BLOCK, 96);
+    let tile_share = 1.0 / f64::from(window.width.div_ceil(side) * window.height.div_ceil(side));
     let band = |(band, rows): (usize, &mut [Pixel])| {
-        let (top, height) = (window.y + band as u32 * SIDE, (rows.len() / window.width as usize) as u32);
-        let lefts: Vec<u32> = (0..window.width).step_by(SIDE as usize).collect();
+        let (top, height) = (window.y + band as u32 * side, (rows.len() / window.width as usize) as u32);
+        let lefts: Vec<u32> = (0..window.width).step_by(side as usize).collect();
         let tile = |&left: &u32| {
-            let area = Window { x: window.x + left, y: top, width: SIDE.min(window.width - left), height };
+            let area = Window { x: window.x + left, y: top, width: side.min(window.width - left), height };
             let tile = Tile { frame, method, area, progress }.sample::<S>(plan)?;
             progress.add(tile_share).map(|()| tile)
         };
@@ -112,11 +123,11 @@ pub fn sample_image<S: Simd>(
                 row[(tile.window.x - window.x) as usize..][..pixels.len()].copy_from_slice(pixels);
             }
         }
-        Ok(tiles.iter().map(|tile| tile.samples).sum::<u64>())
+        Ok(())
     };
-    let bands = pixels.par_chunks_mut((window.width * SIDE) as usize).with_max_len(1).enumerate();
-    let samples = bands.map(band).sum::<Result<u64, _>>()?;
-    Ok(Image { window, pixels, samples })
+    let bands = pixels.par_chunks_mut((window.width * side) as usize).with_max_len(1).enumerate();
+    bands.try_for_each(band)?;
+    Ok(Image { window, pixels })
 }
 
 struct Tile<'a> {
@@ -129,15 +140,15 @@ struct Tile<'a> {
 impl Tile<'_> {
     fn sample<S: Simd>(&self, plan: &Plan) -> Result<Image, Cancelled> {
         let Window { width, height, .. } = self.area;
-        let block_of = |pixel: u32| (pixel / width / BLOCK * (SIDE / BLOCK) + pixel % width / BLOCK) as usize;
+        let block_of = |pixel: u32| (pixel / width / BLOCK * width.div_ceil(BLOCK) + pixel % width / BLOCK) as usize;
         let mut noisy: Vec<u32> = (0..width * height).collect();
-        let (mut taken, mut samples) = (plan.least_samples, u64::from(plan.least_samples * width * height));
+        let mut taken = plan.least_samples;
         let (half, share) = (taken / 2, (taken - taken / 2) as f32 / taken as f32);
         let halves = self.means::<S>(&noisy, &[0..half, half..taken])?;
         let mut pixels: Vec<Pixel> = halves.chunks(2).map(|halves| halves[0].merged(&halves[1], share)).collect();
         while taken < plan.most_samples {
             // Sums of squares of the error and of the luminance.
-            let mut blocks = [Vec2::ZERO; (SIDE / BLOCK * SIDE / BLOCK) as usize];
+            let mut blocks = vec![Vec2::ZERO; (width.div_ceil(BLOCK) * height.div_ceil(BLOCK)) as usize];
             for &i in &noisy {
                 let pixel = &pixels[i as usize];
                 let (error, light) = (Vec3::from(pixel.error), luminance(pixel.total()));
@@ -145,13 +156,13 @@ impl Tile<'_> {
             }
             noisy.retain(|&i| blocks[block_of(i)].x > blocks[block_of(i)].y * plan.noise * plan.noise);
             let more = taken..2 * taken;
-            for (&i, more) in noisy.iter().zip(self.means::<S>(&noisy, &[more])?) {
+            for (&i, more) in noisy.iter().zip(self.means::<S>(&noisy, std::slice::from_ref(&more))?) {
                 pixels[i as usize] = pixels[i as usize].merged(&more, 0.5);
             }
-            samples += noisy.len() as u64 * u64::from(taken);
+            
             taken *= 2;
         }
-        Ok(Image { window: self.area, pixels, samples })
+        Ok(Image { window: self.area, pixels })
     }
 
     /// For each pixel in turn, the mean of each range of its samples.

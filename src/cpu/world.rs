@@ -103,7 +103,7 @@ impl World {
         let body = Layer::new(layer, baked, store.get(&(), Billows::new), &self.world_from_tracing);
         self.ceiling_m = self.ceiling_m.max(body.top_m);
         let extinction_per_m = cumulus::EXTINCTION_PER_M * layer.density;
-        self.add(Body::Layer(body), layer.drift_m, 60.0, extinction_per_m, 1.0, &droplets::phase());
+        self.add(Body::Layer(Box::new(body)), layer.drift_m, 60.0, extinction_per_m, 1.0, &droplets::phase());
     }
 
     fn add_volume(&mut self, volume: &Volume, store: &mut Store) {

@@ -84,12 +84,11 @@ const GENERATORS: [u32; 10] = [
 ];
 
 /// One coordinate of a sample, from its pixel's key and its number with the bits reversed. Each pixel shifts the
-/// lattice at random, and folding it makes smooth integrands periodic.
+/// lattice at random.
 #[inline(always)]
 pub fn lattice<S: Simd>(pixel_key: U<S>, reversed_index: U<S>, dimension: Dimension) -> F<S> {
     let shift = hash(pixel_key + (dimension as u32 + 1).wrapping_mul(0x632b_e5ab));
-    let u = unit(reversed_index * GENERATORS[dimension as usize] + shift);
-    u.min(1.0 - u) * 2.0
+    unit(reversed_index * GENERATORS[dimension as usize] + shift)
 }
 
 #[cfg(test)]
@@ -110,6 +109,6 @@ mod tests {
             let mut random = Random::keyed([pixel, i]);
             random.between(0.0, 1.0) * random.between(0.0, 1.0)
         });
-        assert!(even < random / 5.0, "{even} against {random}");
+        assert!(even < random / 3.0, "{even} against {random}");
     }
 }

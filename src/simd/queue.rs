@@ -3,9 +3,9 @@
 use super::{F, M, Simd, U, V3};
 
 /// Words in a column: room for a vector to overhang, and no power of two, which would put all columns in one cache set.
-const STRIDE: usize = 2048 + 48;
+const STRIDE: usize = 4096 + 48;
 
-/// Up to 2048 records of `N` words. Pushing keeps their order, so the contents never depend on the number of lanes.
+/// Up to 4096 records of `N` words. Pushing keeps their order, so the contents never depend on the number of lanes.
 pub struct Queue<const N: usize> {
     columns: Box<[[f32; STRIDE]; N]>,
     len: usize,

@@ -20,16 +20,16 @@ struct Octave {
 }
 
 const OCTAVES: [Octave; 3] = [
-    Octave { lump_m: 520.0, depth_m: 330.0, climb_m_s: 0.6 },
-    Octave { lump_m: 137.0, depth_m: 105.0, climb_m_s: 1.0 },
-    Octave { lump_m: 33.0, depth_m: 30.0, climb_m_s: 1.3 },
+    Octave { lump_m: 560.0, depth_m: 460.0, climb_m_s: 0.6 },
+    Octave { lump_m: 167.0, depth_m: 205.0, climb_m_s: 1.0 },
+    Octave { lump_m: 43.0, depth_m: 80.0, climb_m_s: 1.3 },
 ];
 
 /// The noise's value where it leaves the surface as it was.
 const NEUTRAL: f32 = 0.42;
 
 /// Rags hang this far below the base.
-const FOOTROOM_M: f32 = 70.0;
+const FOOTROOM_M: f32 = 95.0;
 
 pub struct Layer {
     field: Arc<CloudField>,
@@ -94,35 +94,93 @@ impl Density for Layer {
     }
 
     #[inline(always)]
-    fn at<S: Simd>(&self, p: V3<S>) -> (F<S>, F<S>) {
+    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>) -> (F<S>, F<S>) {
         let [large, middle, small] = OCTAVES.map(|octave| octave.depth_m);
+        let leaps = if EXACT { SURE_LEAPS } else { LIKELY_LEAPS };
         let height = planet::low_altitude(planet::excess(p)) - self.base_m;
         let puffs = self.field.distance_m(V3 { y: height, ..p.transformed(&self.cells_from_tracing) });
-        // Each bound is the distance so far, less what finer billows can add, over the slope of those included.
-        let clear = ((puffs - (large + middle + small) * NEUTRAL) * 0.9).max(-height - FOOTROOM_M);
-        if !clear.lt(0.0).any() {
+        // Each gap is the distance so far, less all that the finer billows could add.
+        let (gap, drop) = (puffs - (large + middle + small) * NEUTRAL, -height - FOOTROOM_M);
+        let (clear, near) = (leaps[0].over(gap).when(gap.gt(0.0), 0.0).max(drop), gap.max(drop).lt(0.0));
+        if !near.any() {
             return (0.0.into(), clear);
         }
         let first = self.billow(0, p, Vec3::ZERO.into());
         let distance = puffs + first * large;
-        let clear = clear.when(!clear.lt(0.0), (distance - (middle + small) * NEUTRAL) * 0.5);
-        if !clear.lt(0.0).any() {
+        let gap = distance - (middle + small) * NEUTRAL;
+        let (clear, near) = (leaps[1].over(gap).when(near, clear), near & gap.lt(0.0));
+        if !near.any() {
             return (0.0.into(), clear);
         }
-        let second = self.billow(1, p, V3::from(Vec3::new(5.0, -3.0, 4.0)) * first);
+        // Each size of billow drags the next along with it, as an eddy would.
+        let second = self.billow(1, p, V3::from(Vec3::new(7.0, -4.0, 5.5)) * first);
         let distance = distance + second * middle;
-        let clear = clear.when(!clear.lt(0.0), (distance - small * NEUTRAL) * 0.3);
-        if !clear.lt(0.0).any() {
+        let gap = distance - small * NEUTRAL;
+        let (clear, near) = (leaps[2].over(gap).when(near, clear), near & gap.lt(0.0));
+        if !near.any() {
             return (0.0.into(), clear);
         }
-        let third = self.billow(2, p, V3::from(Vec3::new(-9.0, 8.0, 7.0)) * second);
 
-        // Rising tops are crisp and wet. Low flanks, and scraps with no puff behind them, are evaporating.
-        let rising = (height * (1.0 / 450.0)).clamp(0.0, 1.0) * (1.0 - puffs * (1.0 / 110.0)).clamp(0.0, 1.0);
-        let depth = -(distance + third * small);
-        let above_base = height - first * 60.0 - second * 60.0 - third * 40.0;
-        let body = (depth / (55.0 - rising * 47.0)).clamp(0.0, 1.0);
-        let water = (above_base * (1.0 / 70.0)).clamp(0.0, 1.0) * (rising * 0.45 + 0.55);
-        ((body * water).when(clear.lt(0.0), 0.0), clear.max(0.0))
+        // Rising tops are crisp and wet. Low flanks, and scraps with no puff behind them, are torn and evaporating.
+        let rising = (height * (1.0 / 500.0)).clamp(0.0, 1.0) * (1.0 - puffs * (1.0 / 160.0)).clamp(0.0, 1.0);
+        let torn = 1.0 - rising;
+        let third = self.billow(2, p, V3::from(Vec3::new(-18.0, 16.0, 14.0)) * (second * (torn * 1.6 + 0.4)));
+        let distance = distance + third * small + (third + NEUTRAL) * torn * 70.0;
+        let above_base = height - first * 70.0 - second * 90.0 - third * 60.0;
+        let body = (-distance / (torn * 60.0 + 5.0)).clamp(0.0, 1.0);
+        let water = (above_base * (1.0 / 70.0)).clamp(0.0, 1.0) * (1.0 - torn * 0.45);
+        ((body * water).when(near, 0.0), leaps[3].over(distance.max(-above_base).max(0.0)).when(near, clear))
+    }
+}
+
+/// How far a ray may leap across a gap, which billows make steeper than a true distance.
+#[derive(Clone, Copy)]
+struct Leap {
+    share: f32,
+    plus_m: f32,
+}
+
+impl Leap {
+    const fn new(share: f32, plus_m: f32) -> Self {
+        Self { share, plus_m }
+    }
+
+    #[inline(always)]
+    fn over<S: Simd>(self, gap_m: F<S>) -> F<S> {
+        gap_m * self.share + self.plus_m
+    }
+}
+
+/// From the puffs, and after each size of billow. A test holds that exact tracking misses nothing with these.
+const SURE_LEAPS: [Leap; 4] = [Leap::new(0.9, 0.0), Leap::new(0.35, 0.0), Leap::new(0.18, 0.0), Leap::new(0.0, 0.0)];
+
+/// The steepest slopes and the tallest billows are rare, and marching gambles on not meeting them.
+const LIKELY_LEAPS: [Leap; 4] = [Leap::new(1.2, 120.0), Leap::new(0.9, 45.0), Leap::new(0.6, 18.0), Leap::new(0.4, 0.0)];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cloud::Genus;
+    use crate::cloud::cumulus::Field;
+    use crate::sampling::Random;
+    use crate::simd::Scalar;
+
+    #[test]
+    fn sure_leaps_never_land_in_cloud_and_likely_ones_seldom_do() {
+        let (coverage, thickness_m, seed, evolution_s) = (0.6, 1500.0, 3, 100.0);
+        let (drift_m, shutter_drift_m) = (DVec3::ZERO, DVec3::ZERO);
+        let layer = CloudLayer { genus: Genus::Cumulus, coverage, base_m: 1000.0, thickness_m, density: 1.0, seed, drift_m, shutter_drift_m, evolution_s };
+        let field = CloudField::new::<Scalar>(&Field { coverage, thickness_m, seed, evolution_s });
+        let layer = Layer::new(&layer, field.into(), Billows::new().into(), &DAffine3::IDENTITY);
+        let (mut random, mut landings) = (Random::keyed([1]), [0.0; 2]);
+        for _ in 0..300_000 {
+            let p = Vec3::new(random.between(-2e4, 2e4), random.between(700.0, 2500.0), random.between(-2e4, 2e4));
+            let direction = Vec3::from([(); 3].map(|()| random.between(-1.0, 1.0))).normalize();
+            let leaps = [layer.at::<Scalar, true>(p.into()).1.get(), layer.at::<Scalar, false>(p.into()).1.get()];
+            for (sum, leap) in landings.iter_mut().zip(leaps).filter(|(_, leap)| *leap > 0.0) {
+                *sum += layer.at::<Scalar, true>((p + direction * leap).into()).0.get();
+            }
+        }
+        assert!(landings[0] == 0.0 && (1.0..600.0).contains(&landings[1]), "density landed in: {landings:?}");
     }
 }

@@ -8,7 +8,7 @@ mod volume;
 use glam::{DAffine3, Vec3};
 
 pub use layer::Layer;
-pub use track::{Rays, Tracker};
+pub use track::{Gait, Rays, Tracker};
 pub use volume::{BoxVolume, GridVolume};
 
 use crate::simd::{F, Simd, U, V3};
@@ -28,7 +28,7 @@ pub struct Medium {
 }
 
 pub enum Body {
-    Layer(Layer),
+    Layer(Box<Layer>),
     Grid(GridVolume),
     Box(BoxVolume),
 }
@@ -52,8 +52,8 @@ struct Span<S: Simd> {
 trait Density {
     fn span<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>, limit: F<S>) -> Span<S>;
 
-    /// The density from 0 to 1, and the metres around `p` that are empty.
-    fn at<S: Simd>(&self, p: V3<S>) -> (F<S>, F<S>);
+    /// The density from 0 to 1, and the metres around `p` that are empty: surely if `EXACT`, or else very likely.
+    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>) -> (F<S>, F<S>);
 }
 
 fn narrow(transform: DAffine3) -> glam::Affine3A {

@@ -9,7 +9,19 @@ use crate::sampling::{Random, hash};
 use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
 
 /// The most optical depth in one marching step.
-const STEP_DEPTH: f32 = 0.5;
+const STEP_DEPTH: f32 = 1.0;
+
+/// A shadow ray's steps grow to this share of its length: detail far from a point hardly shows in its shadow.
+const SHADOW_STEP_GROWTH: f32 = 0.12;
+
+/// How rays step through a medium.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gait {
+    Exact,
+    March,
+    /// Marching with steps that grow.
+    Shadow,
+}
 
 /// A vector of rays to follow.
 #[derive(Clone, Copy)]
@@ -47,7 +59,7 @@ pub struct Tracker {
 impl Tracker {
     /// Rays that cannot meet the medium are dropped, and [`Self::finish`] says nothing of them.
     #[inline(always)]
-    pub fn start<S: Simd>(&mut self, medium: &Medium, exact: bool, live: M<S>, rays: Rays<S>) {
+    pub fn start<S: Simd>(&mut self, medium: &Medium, gait: Gait, live: M<S>, rays: Rays<S>) {
         let span = match &medium.body {
             Body::Layer(layer) => layer.span(rays.origin, rays.direction, rays.time, rays.limit_m),
             Body::Grid(grid) => grid.span(rays.origin, rays.direction, rays.time, rays.limit_m),
@@ -56,7 +68,7 @@ impl Tracker {
         let free_path = 1.0 / medium.extinction(rays.fold);
         let mut random = Random(hash(rays.key));
         let u = random.unit();
-        let first = if exact { -u.ln() * free_path } else { u * step_m(medium, free_path) };
+        let first = if gait == Gait::Exact { -u.ln() * free_path } else { u * step_m(medium, free_path) };
         let (o, d) = (span.origin, span.direction);
         let (t, one) = (span.from + first, F::from(1.0));
         let (random, id) = (random.0.as_float(), rays.id.as_float());
@@ -74,12 +86,13 @@ impl Tracker {
 
     /// Calls `each` with the id, distance and transmittance of every ray that was started, in no fixed order.
     #[inline(always)]
-    pub fn finish<S: Simd>(&mut self, medium: &Medium, exact: bool, mut each: impl FnMut(usize, f32, f32)) {
-        match (&medium.body, exact) {
-            (Body::Layer(layer), true) => self.follow::<S, _, true>(medium, layer),
-            (Body::Layer(layer), false) => self.follow::<S, _, false>(medium, layer),
-            (Body::Grid(grid), true) => self.follow::<S, _, true>(medium, grid),
-            (Body::Grid(grid), false) => self.follow::<S, _, false>(medium, grid),
+    pub fn finish<S: Simd>(&mut self, medium: &Medium, gait: Gait, mut each: impl FnMut(usize, f32, f32)) {
+        let growth = if gait == Gait::Shadow { SHADOW_STEP_GROWTH } else { 0.0 };
+        match (&medium.body, gait == Gait::Exact) {
+            (Body::Layer(layer), true) => self.follow::<S, _, true>(medium, &**layer, growth),
+            (Body::Layer(layer), false) => self.follow::<S, _, false>(medium, &**layer, growth),
+            (Body::Grid(grid), true) => self.follow::<S, _, true>(medium, grid, growth),
+            (Body::Grid(grid), false) => self.follow::<S, _, false>(medium, grid, growth),
             (Body::Box(_), _) => {}
         }
         for i in 0..self.done.drain() {
@@ -87,14 +100,14 @@ impl Tracker {
         }
     }
 
-    fn follow<S: Simd, D: Density, const EXACT: bool>(&mut self, medium: &Medium, density: &D) {
+    fn follow<S: Simd, D: Density, const EXACT: bool>(&mut self, medium: &Medium, density: &D, growth: f32) {
         S::enable(
             #[inline(always)]
             || {
                 while self.active.len() > 0 {
                     let len = self.active.drain();
                     for at in chunks::<S>(len) {
-                        self.advance::<S, D, EXACT>(medium, density, at, M::within(at, len));
+                        self.advance::<S, D, EXACT>(medium, density, growth, at, M::within(at, len));
                     }
                 }
             },
@@ -103,22 +116,23 @@ impl Tracker {
 
     /// Steps one vector of rays for as long as it stays nearly full.
     #[inline(always)]
-    fn advance<S: Simd, D: Density, const EXACT: bool>(&mut self, medium: &Medium, body: &D, at: usize, live: M<S>) {
+    fn advance<S: Simd, D: Density, const EXACT: bool>(&mut self, medium: &Medium, body: &D, growth: f32, at: usize, live: M<S>) {
         let (origin, direction) = (self.active.get3::<S>(ORIGIN, at), self.active.get3(DIRECTION, at));
         let mut record = self.active.records::<S>(at);
         let (end, threshold, free_path) = (record[END], record[THRESHOLD], record[FREE_PATH]);
         let (mut t, mut through, mut random) = (record[T], record[THROUGH], Random(record[RANDOM].bits()));
-        let step = step_m(medium, free_path);
-        let (per_step, step_depth) = (1.0 / step, step / free_path);
+        let (least_step, extinction) = (step_m(medium, free_path), 1.0 / free_path);
         let (mut going, mut last_depth) = (live, F::from(1.0));
         loop {
-            let (density, clear) = body.at(origin + direction * t);
+            let (density, clear) = body.at::<S, EXACT>(origin + direction * t);
             let (factor, leap) = if EXACT {
                 (1.0 - density, clear - random.unit().ln() * free_path)
             } else {
-                last_depth = (density * step_depth).when(going, last_depth);
+                let step = (t * growth).min(medium.feature_m * 4.0).max(least_step);
+                let depth = density * step * extinction;
+ last_depth = depth.when(going, last_depth);
                 // Whole steps keep the ray's random offset, which would otherwise settle into bands.
-                (thin_transmittance(density * step_depth), ((clear * per_step).floor() + 1.0) * step)
+                ((-depth).exp(), ((clear / step).floor() + 1.0) * step)
             };
             through = (through * factor).when(going, through);
             going = going & through.gt(threshold);
@@ -132,8 +146,8 @@ impl Tracker {
         let (finished, stopped) = (live & !going, !through.gt(threshold));
         if finished.any() {
             let overshoot = ((threshold / through).ln() / last_depth).clamp(0.0, 1.0);
-            let t = if EXACT { t } else { (t + step * (0.5 - overshoot)).clamp(0.0, end) };
-            self.done.push(finished, [record[ID], t, through.when(!stopped, 0.0)]);
+            let t = if EXACT { t } else { (t + least_step * (0.5 - overshoot)).clamp(0.0, end) };
+self.done.push(finished, [record[ID], t, through.when(!stopped, 0.0)]);
         }
         (record[T], record[THROUGH], record[RANDOM]) = (t, through, random.0.as_float());
         self.active.push(going, record);
@@ -143,10 +157,4 @@ impl Tracker {
 #[inline(always)]
 fn step_m<S: Simd>(medium: &Medium, free_path: F<S>) -> F<S> {
     (free_path * STEP_DEPTH).min(medium.feature_m)
-}
-
-/// exp(−x) up to [`STEP_DEPTH`], and exactly 1 at 0.
-#[inline(always)]
-fn thin_transmittance<S: Simd>(x: F<S>) -> F<S> {
-    1.0 - x * (1.0 - x * (0.5 - x * (1.0 / 6.0 - x * 0.038)))
 }

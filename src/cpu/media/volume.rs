@@ -59,7 +59,7 @@ impl Density for GridVolume {
     }
 
     #[inline(always)]
-    fn at<S: Simd>(&self, p: V3<S>) -> (F<S>, F<S>) {
+    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>) -> (F<S>, F<S>) {
         let (density, clear_cells) = self.voxels.at(p);
         (density, clear_cells * self.cell_m)
     }

@@ -109,8 +109,8 @@ impl Tracer {
             let glow = sky.skylight.glow(altitude - world.ground_m, mu_sun) + ambient;
             if knot > 0 {
                 columns[knot] = columns[knot - 1].plus_stretch(chord, near, far);
-                let Amounts([gas, aerosol, _]) = columns[knot];
-                let beyond = (-sky.air.band_extinction(STEERING_BAND, Amounts([gas, aerosol, 0.0.into()]))).exp();
+                let gas = columns[knot].0[0];
+                let beyond = (-sky.air.band_extinction(STEERING_BAND, columns[knot].scatterers())).exp();
                 // The columns stand in where the air is too thin for the transmittances to differ.
                 let stopped = (through - beyond).max((gas - columns[knot - 1].0[0]) * beyond * 5e-6);
                 sums[knot] = sums[knot - 1] + stopped * (glow + near_glow);
@@ -130,8 +130,15 @@ impl Tracer {
             before = columns[knot].when(passed, before);
         }
         let share = (above - below).max(1e-36);
-        let t = from.lerp(to, ((target - below) / share).clamp(0.0, 1.0));
-        let per_density = (to - from) * (sums[PIECES] / share);
+        // Within the piece, the point falls off exponentially, as the scattered light does from one end to the other.
+        let start = sky.air.band_extinction(STEERING_BAND, Amounts::at(chord.altitude_at(from)).scatterers());
+        let end = sky.air.band_extinction(STEERING_BAND, Amounts::at(chord.altitude_at(to)).scatterers());
+        let fall = (((start + 1e-20) / (end + 1e-20)).ln() + (start + end) * (to - from) * 0.5).clamp(-3.0, 3.0);
+        let fall = fall.when(fall.abs().gt(0.02), 0.02);
+        let drop = 1.0 - (-fall).exp();
+        let left = 1.0 - drop * ((target - below) / share).clamp(0.0, 1.0);
+        let t = from.lerp(to, (-left.ln() / fall).clamp(0.0, 1.0));
+        let per_density = (to - from) * (sums[PIECES] / share) * drop / (fall * left);
         let altitude = chord.altitude_at(t);
         let Amounts([gas, aerosol, _]) = Amounts::at(altitude);
         let (Amounts(all), Amounts(before)) = (columns[PIECES], before.plus_stretch(chord, from, t));

@@ -32,6 +32,9 @@ pub struct CellSizes {
 /// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
 const LOW_SUN: f32 = 0.05;
 
+/// Levels up to the cells that stand in for those that few long paths reached.
+const COARSE: f32 = 3.0;
+
 impl Tracer {
     pub(super) fn end<S: Simd>(&mut self, method: &Method) {
         let (Ending::Record(sizes) | Ending::Cache(sizes, _)) = method.ending else { return };
@@ -61,6 +64,7 @@ impl Tracer {
     }
 
     /// A random offset and level, averaged over a pixel's samples, interpolate between cells and between levels.
+    /// Long paths take the offset too, which keeps the mean of the light where it is steep.
     #[inline(always)]
     fn end_path(&mut self, method: &Method, sizes: CellSizes, path: usize, offset: Vec3, level_choice: f32) {
         let (world, number, kind) = (method.world, self.slot_of(path), self.pool[KIND][path].to_bits());
@@ -84,9 +88,12 @@ impl Tracer {
         if ratio.is_none() && !std::mem::replace(&mut slot.past_ending, true) {
             let cells = Cells::at(world, sizes, kind, self.pool[DEPTH][path] == 0.0, position);
             if let Ending::Cache(_, cache) = method.ending {
-                ratio = cache.ratio(cells.key(cells.level + level_choice, offset));
+                ratio = (cache.ratio(cells.key(cells.level + level_choice, offset)))
+                    .or_else(|| cache.ratio(cells.key(cells.level + 1.0, offset)))
+                    .or_else(|| cache.ratio(cells.key(cells.level + COARSE, offset)))
+                    .or_else(|| cache.ratio(cells.key(cells.level + COARSE, Vec3::ZERO)));
             } else {
-                let cells = [cells.key(cells.level, Vec3::ZERO), cells.key(cells.level + 1.0, Vec3::ZERO)];
+                let cells = [0.0, 1.0, COARSE].map(|up| cells.key(cells.level + up, offset));
                 self.records.push((number, Record { cells, found: Spectrum::ZERO, expected }));
                 slot.radiance[1] = Spectrum::ZERO;
             }

@@ -1,7 +1,7 @@
 //! From one vertex to the next: a medium, the ground, or space.
 
 use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
-use crate::cpu::media::Rays;
+use crate::cpu::media::{Gait, Rays};
 use crate::cpu::world::kind;
 use crate::math::planet::{Chord, FAR_M};
 use crate::sampling::{Dimension, Random};
@@ -21,12 +21,13 @@ impl Tracer {
                     self.pool.set(DISTANCE, at, distance);
                     self.pool.set(KIND, at, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING).as_float());
                 }
-                for (number, medium) in world.media.iter().enumerate() {
+                let gait = if method.exact() { Gait::Exact } else { Gait::March };
+for (number, medium) in world.media.iter().enumerate() {
                     for at in chunks::<S>(len) {
                         let rays = self.flights::<S>(method, number, at);
-                        self.tracker.start(medium, method.exact(), M::within(at, len), rays);
+                        self.tracker.start(medium, gait, M::within(at, len), rays);
                     }
-                    self.tracker.finish::<S>(medium, method.exact(), |path, distance, through| {
+                    self.tracker.finish::<S>(medium, gait, |path, distance, through| {
                         if through == 0.0 {
                             self.pool[DISTANCE][path] = distance;
                             self.pool[KIND][path] = f32::from_bits(kind::MEDIUM + number as u32);
@@ -69,6 +70,7 @@ impl Tracer {
                     for path in (live & identity.is_first()).lanes().map(|lane| at + lane) {
                         let slot = self.slot_of(path);
                         self.slots[slot].first_kind = self.pool[KIND][path].to_bits();
+self.slots[slot].first_m = self.pool[DISTANCE][path];
                     }
                     for path in (live & kinds.eq(kind::NOTHING)).lanes().map(|lane| at + lane) {
                         let slot = self.slot_of(path);

@@ -21,7 +21,7 @@ use crate::sampling::{Dimension, Random, hash, lattice};
 use crate::simd::{F, M, MAX_LANES, Queue, Simd, U, chunks};
 
 /// Paths in flight. Camera rays split in two, so the queues hold twice this.
-const POOL: usize = 1024;
+const POOL: usize = 2048;
 
 // The pool's columns.
 const POSITION: usize = 0;
@@ -40,7 +40,7 @@ const DISTANCE: usize = 12;
 const KIND: usize = 13;
 
 /// Vertices after which a path that is not exact takes its second fold.
-const DEEP: f32 = 4.0;
+const DEEP: f32 = 5.0;
 
 /// One camera ray to trace.
 #[derive(Clone, Copy, Default)]
@@ -76,8 +76,9 @@ pub struct Slot {
     tint: [Spectrum; 2],
     /// What the clear sky's light would add at a vertex in the air.
     skylight: Spectrum,
-    /// The kind of the first vertex.
+    /// The kind of the first vertex, and its distance.
     pub first_kind: u32,
+    pub first_m: f32,
     /// Whether the path has passed the vertex at which it could end in the cache.
     past_ending: bool,
 }

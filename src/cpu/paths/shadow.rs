@@ -3,10 +3,10 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use super::turn::phase_of;
-use super::{DIRECTION, Ending, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
+use super::{DIRECTION, Ending, Identity, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
 use crate::atmosphere::TOP_M;
 use crate::color::Spectrum;
-use crate::cpu::media::{Rays, Tracker};
+use crate::cpu::media::{Gait, Rays, Tracker};
 use crate::cpu::world::{World, kind};
 use crate::light::Disc;
 use crate::math::planet::{self, Chord, FAR_M, RADIUS_M};
@@ -52,8 +52,7 @@ impl Shadows {
     pub fn resolve<S: Simd>(
         &mut self,
         world: &World,
-        tracker: &mut Tracker,
-        exact: bool,
+        tracker: &mut Tracker, gait: Gait,
         mut each: impl FnMut(u32, Spectrum),
     ) {
         let queue = &mut self.0;
@@ -71,9 +70,9 @@ impl Shadows {
                     key: queue.get(KEY, at).bits() + number as u32,
                     id: U::lane_numbers() + at as u32,
                 };
-                tracker.start(medium, exact, M::within(at, len) & through.gt(0.0), rays);
+                tracker.start(medium, gait, M::within(at, len) & through.gt(0.0), rays);
             }
-            tracker.finish::<S>(medium, exact, |ray, _, through| queue[THROUGH][ray] *= through);
+            tracker.finish::<S>(medium, gait, |ray, _, through| queue[THROUGH][ray] *= through);
         }
         for at in chunks::<S>(len) {
             let through = queue.get::<S>(THROUGH, at);
@@ -110,8 +109,7 @@ impl Tracer {
                 let slots = &mut self.slots;
                 self.shadows.resolve::<S>(
                     method.world,
-                    &mut self.tracker,
-                    method.exact(),
+                    &mut self.tracker, if method.exact() { Gait::Exact } else { Gait::Shadow },
                     #[inline(always)]
                     |id, light| {
                         let (slot, later, tint) = (&mut slots[id as usize >> 2], id as usize >> 1 & 1, id as usize & 1);
@@ -151,7 +149,7 @@ impl Tracer {
             limit_m: FAR_M.into(),
             threshold: identity.spread(Dimension::Shadow, random.unit()),
             // The light that later, folded vertices leave out of their phase functions arrives with the sun's beam.
-            fold: if method.exact() { fold } else { U::from(1).when(identity.is_first(), fold) },
+            fold: Identity { depth: identity.depth + 1.0, ..identity }.fold(method.exact()),
             key: random.0,
             id: (identity.slot << 2) + U::from(0).when(identity.is_first(), 2) + U::from(1).when(in_air, 0),
         };
