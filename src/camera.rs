@@ -95,6 +95,11 @@ impl View {
         self.poses[1][0]
     }
 
+    /// The cosine between a direction and the line of sight. A lat-long faces nowhere.
+    pub fn facing(&self, direction: Vec3) -> f32 {
+        if self.projection == Projection::Latlong { 0.0 } else { self.poses[1][3].dot(direction) }
+    }
+
     /// The angle across a pixel at the image's centre.
     pub fn pixel_radians(&self) -> f32 {
         match self.projection {

@@ -22,11 +22,13 @@ impl CellKey {
     }
 }
 
+pub const LEVELS: usize = 5;
+
 /// One long path's report.
 #[derive(Clone, Copy)]
 pub struct Record {
-    /// At the two levels between which short paths choose, and at a much coarser one to fall back on.
-    pub cells: [CellKey; 3],
+    /// From the finest level up. Short paths choose the finest that is clean enough.
+    pub cells: [CellKey; LEVELS],
     /// What the path gathered after the stopping point.
     pub found: Spectrum,
     /// What a rough model expected it to gather. Cells hold the ratio, so the model's detail survives the blur.
@@ -36,37 +38,58 @@ pub struct Record {
 /// A cell with fewer reports would speckle.
 const ENOUGH: u32 = 6;
 
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// In `sums`.
+    place: u32,
+    reports: u32,
+    /// Of the mean of `found`, and of its square, which f32 could not hold from noon to night.
+    sum: f64,
+    squares: f64,
+}
+
 #[derive(Default)]
 pub struct LightCache {
-    /// Each cell's place in `cells`, and its number of reports.
-    places: FxHashMap<CellKey, [u32; 2]>,
-    /// Sums of `found` and `expected`.
-    cells: Vec<[Spectrum; 2]>,
+    tallies: FxHashMap<CellKey, Tally>,
+    /// Of `found` and `expected`.
+    sums: Vec<[Spectrum; 2]>,
 }
 
 impl LightCache {
     pub fn add(&mut self, record: &Record) {
+        let grey = f64::from(record.found.mean());
         for key in record.cells {
-            let [place, reports] = self.places.entry(key).or_insert_with(|| {
-                self.cells.push([Spectrum::ZERO; 2]);
-                [self.cells.len() as u32 - 1, 0]
+            let tally = self.tallies.entry(key).or_insert_with(|| {
+                self.sums.push([Spectrum::ZERO; 2]);
+                Tally { place: self.sums.len() as u32 - 1, ..Tally::default() }
             });
-            let [found, expected] = &mut self.cells[*place as usize];
+            let [found, expected] = &mut self.sums[tally.place as usize];
             *found += record.found;
             *expected += record.expected;
-            *reports += 1;
+            *tally = Tally {
+                reports: tally.reports + 1,
+                sum: tally.sum + grey,
+                squares: tally.squares + grey * grey,
+                ..*tally
+            };
         }
     }
 
     /// The factor on the rough model, if enough long paths stopped here.
     #[inline(always)]
     pub fn ratio(&self, key: CellKey) -> Option<Spectrum> {
-        let &[place, _] = self.places.get(&key).filter(|[_, reports]| *reports >= ENOUGH)?;
-        let [found, expected] = self.cells[place as usize];
+        let tally = self.tallies.get(&key).filter(|tally| tally.reports >= ENOUGH)?;
+        let [found, expected] = self.sums[tally.place as usize];
         Some(found / (expected + 1e-30))
     }
 
+    /// How many equal reports a cell's uneven ones are worth (Kish's effective sample size).
+    #[inline(always)]
+    pub fn worth(&self, key: CellKey) -> f32 {
+        self.tallies.get(&key).map_or(0.0, |tally| (tally.sum * tally.sum / (tally.squares + 1e-300)) as f32)
+    }
+
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.cells[..]) + self.places.capacity() * size_of::<(CellKey, [u32; 2])>()
+        size_of_val(&self.sums[..]) + self.tallies.capacity() * size_of::<(CellKey, Tally)>()
     }
 }

@@ -17,16 +17,15 @@ pub struct Voxels {
     /// With a rim of zeros, so index 1 here is the grid's index 0.
     size: [usize; 3],
     /// Shares of `peak`, up to `FULL`. A larger value is a 0 with that many more cells empty around its own, so
-    /// one read serves both needs. 
+    /// one read serves both needs.
     values: Pages,
     pub peak: f32,
-    
 }
 
 impl Bake for Voxels {
     const NAME: &'static str = "voxels";
     fn bytes(&self) -> usize {
-        size_of_val(&self.values[..]) 
+        size_of_val(&self.values[..])
     }
 }
 
@@ -41,7 +40,10 @@ impl Voxels {
         let slices = values.par_chunks_mut(size[0] * size[1]).skip(1).zip(grid.values().par_chunks(nx * ny));
         slices.for_each(|(out, slice)| {
             for (out, row) in out.chunks_mut(size[0]).skip(1).zip(slice.chunks(nx)) {
-                out[1..].iter_mut().zip(row).for_each(|(out, value)| *out = (value * (f32::from(FULL) / peak) + 0.5) as u16);
+                out[1..]
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(out, value)| *out = (value * (f32::from(FULL) / peak) + 0.5) as u16);
             }
         });
         let blocks = size.map(|side| side.div_ceil(BLOCK));

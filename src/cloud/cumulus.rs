@@ -66,7 +66,7 @@ pub const SIZE_CLASSES: [SizeClass; 3] = [
         puff_m: 310.0,
         raft_puffs: 4,
         thermals: 4,
-        height: 0.75,
+        height: 0.58,
         life_s: 3000.0,
         eagerness: 0.0,
     },
@@ -76,21 +76,23 @@ pub const SIZE_CLASSES: [SizeClass; 3] = [
         puff_m: 170.0,
         raft_puffs: 2,
         thermals: 1,
-        height: 0.35,
+        height: 0.28,
         life_s: 1700.0,
         eagerness: 0.0,
     },
 ];
 
 /// The vigour that gives each tenth of coverage, as measured from above. A test holds it.
-const VIGOUR: [f32; 11] = [0.15, 0.54, 0.72, 0.86, 0.99, 1.17, 1.39, 1.53, 1.62, 1.73, 2.0];
+const VIGOUR: [f32; 11] = [0.15, 0.54, 0.73, 0.865, 1.0, 1.2, 1.42, 1.55, 1.63, 1.715, 2.0];
 
 const SHEET_VIGOUR: f32 = 1.0;
 
 impl Field {
     fn vigour(&self) -> f32 {
         let tenths = (self.coverage * 10.0).clamp(0.0, 9.9999);
-        lerp(VIGOUR[tenths as usize], VIGOUR[tenths as usize + 1], tenths.fract())
+        // The first clouds need much vigour before they cover anything.
+        let between = if tenths < 1.0 { libm::powf(tenths, 0.4) } else { tenths.fract() };
+        lerp(VIGOUR[tenths as usize], VIGOUR[tenths as usize + 1], between)
     }
 
     /// How far through a cycle of this length the clock is.
@@ -151,7 +153,10 @@ impl Field {
             let mut random = Random::keyed([name, thermal, number]);
             let offset = Vec2::from_angle(random.between(0.0, std::f32::consts::TAU)) * random.between(0.0, 0.8);
             let ceiling = height * (1.0 - 0.75 * offset.length_squared());
-            let radius = (class.puff_m * size * random.between(0.6, 1.0)).max(0.16 * ceiling).min(0.5 * ceiling);
+            let radius = (class.puff_m * size * random.between(0.6, 1.0))
+                .max(0.26 * ceiling)
+                .min(3.0 * class.puff_m)
+                .min(0.5 * ceiling);
             let presence = strength * smoothstep(0.0, 0.2, rise) * smoothstep(1.0, 0.72, rise);
             let y = lerp(0.3 * radius, ceiling - radius, rise * (2.0 - rise));
             place(offset, y, radius, presence);
@@ -159,7 +164,12 @@ impl Field {
             let wakes = (class.height * self.thickness_m / 1200.0).min(4.0);
             for wake in 0..wakes.ceil() as u32 {
                 let share = [0.5, 0.75, 0.25, 0.62][wake as usize];
-                place(offset * 1.1, y * share, radius * 0.9, presence * (wakes - wake as f32).min(1.0));
+                place(
+                    offset * 1.1,
+                    y * share,
+                    radius * (1.25 - 0.4 * share),
+                    presence * (wakes - wake as f32).min(1.0),
+                );
             }
         }
     }

@@ -41,7 +41,9 @@ struct Planes {
 enum Pass {
     /// Pools the neighbours' estimates of the noise.
     Variance,
-    Light { gap: usize },
+    Light {
+        gap: usize,
+    },
 }
 
 impl Planes {
@@ -88,7 +90,8 @@ impl Planes {
             if let Pass::Light { .. } = pass {
                 let step = (tap[0] - centre[0]) * 0.27 + (tap[1] - centre[1]) * 0.67 + (tap[2] - centre[2]) * 0.06;
                 let edge = step * step / ((tap[VARIANCE] + centre[VARIANCE]) * TOLERANCE * TOLERANCE + 1e-20);
-                weight = weight * (-edge.min(20.0)).exp() / ((depth * depth).min(12.0) + 1.0);
+                weight = weight * (-edge.min(20.0).when(centre[SUPPORT].gt(0.0), 0.0)).exp()
+                    / ((depth * depth).min(12.0) + 1.0);
                 for channel in 0..3 {
                     sums[channel] = sums[channel] + tap[channel] * weight;
                 }
@@ -114,8 +117,24 @@ fn support(pixel: &Pixel, part: usize) -> f32 {
     if part == AIR { 1.0 } else { pixel.cloud + pixel.ground }
 }
 
+/// A few samples give opacity in coarse steps, which would dither outlines. Many need no softening.
+fn softened_opacities(image: &Image, least_samples: u32) -> Vec<f32> {
+    let (width, softness) = (image.window.width as usize, (4.0 / least_samples as f32).min(1.0));
+    let soften = |i: usize| {
+        let around = |at: usize, len: usize| [(at.saturating_sub(1), 0.25), (at, 0.5), ((at + 1).min(len - 1), 0.25)];
+        let mut blurred = 0.0;
+        for (y, row_weight) in around(i / width, image.window.height as usize) {
+            for (x, weight) in around(i % width, width) {
+                blurred += support(&image.pixels[y * width + x], DIRECT) * (weight * row_weight);
+            }
+        }
+        crate::math::lerp(support(&image.pixels[i], DIRECT), blurred, softness * softness.sqrt())
+    };
+    (0..image.pixels.len()).into_par_iter().map(soften).collect()
+}
+
 /// `white` is a luminance near the picture's own, which keeps squares within f32.
-pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
+pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32, least_samples: u32) {
     let (width, height) = (image.window.width as usize, image.window.height as usize);
     let blank = || Planes { width, values: vec![0.0; (width + 2 * PAD) * PLANES * height] };
     let (mut planes, mut spare) = (blank(), blank());
@@ -125,6 +144,7 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
         let metres = pixel.cloud_m / (pixel.cloud + 1e-9);
         F::<crate::simd::Scalar>::from(metres * pixel_radians + 2.0).ln().get() / (12.0 * pixel_radians)
     };
+    let opacities = softened_opacities(image, least_samples);
     for (part, passes) in PASSES {
         if image.pixels.iter().all(|pixel| pixel.light[part] == Vec3::ZERO) {
             continue;
@@ -135,7 +155,10 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
                 let scale = 1.0 / (white * support.max(1e-6));
                 let (light, error) = (pixel.light[part] * scale, pixel.error[part] * scale);
                 let (cover, depth) = match part {
-                    AIR => ((pixel.cloud + 2.0 * pixel.ground) * 12.0, depth(pixel) * 0.1),
+                    AIR => (
+                        (pixel.cloud + 2.0 * pixel.ground) * (least_samples as f32 / 2.0).min(12.0),
+                        depth(pixel) * 0.1,
+                    ),
                     _ => (pixel.ground / support.max(1e-6) * 20.0, depth(pixel)),
                 };
                 let values = [light.x, light.y, light.z, error * error, support, cover, depth];
@@ -146,11 +169,13 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
             planes.pass::<S>(&mut spare, pass);
             std::mem::swap(&mut planes, &mut spare);
         }
-        image.pixels.par_chunks_mut(width).zip(planes.values.par_chunks(row_len)).for_each(|(pixels, row)| {
-            for (x, pixel) in pixels.iter_mut().enumerate() {
-                let light = Vec3::from([0, 1, 2].map(|plane| row[plane * stride + PAD + x]));
-                pixel.light[part] = light * (white * support(pixel, part));
-            }
-        });
+        image.pixels.par_chunks_mut(width).zip(planes.values.par_chunks(row_len)).enumerate().for_each(
+            |(y, (pixels, row))| {
+                for (x, pixel) in pixels.iter_mut().enumerate() {
+                    let light = Vec3::from([0, 1, 2].map(|plane| row[plane * stride + PAD + x]));
+                    pixel.light[part] = light * (white * if part == AIR { 1.0 } else { opacities[y * width + x] });
+                }
+            },
+        );
     }
 }

@@ -49,9 +49,12 @@ impl Looker {
             self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), 1.0.into());
         }
         let mut sum = Spectrum::ZERO;
-        self.shadows.resolve::<Scalar>(world, &mut self.tracker, if exact { Gait::Exact } else { Gait::March }, |id, through| {
-            sum += through * glimpses[id as usize].light
-        });
+        self.shadows.resolve::<Scalar>(
+            world,
+            &mut self.tracker,
+            if exact { Gait::Exact } else { Gait::March },
+            |id, through| sum += through * glimpses[id as usize].light,
+        );
         sum.rgb()
     }
 }

@@ -30,14 +30,18 @@ fn metered(frame: &Frame, world: &World) -> f32 {
     };
     let grey = |light: Spectrum| luminance(light.rgb()) * lux;
     // A dome, not a flat cell: the sides of clouds catch a low sun, and so does the sky around it.
-    let direct = grey(sky.sunlight.at(altitude_m.max(1500.0), mu)) * (0.45 + 0.4 * mu.max(0.0));
+    // Haze and cloud edges scatter forward, so a view toward the sun is brighter.
+    let facing = world.sun.map_or(0.0, |sun| world.view.facing(sun.direction));
+    let glare = 2.6 * libm::expf(4.0 * (facing - 1.0));
+    let direct = grey(sky.sunlight.at(altitude_m.max(1500.0), mu)) * (0.45 + 0.4 * mu.max(0.0) + glare);
     let mut reading = direct + 2.0 * grey(sky.skylight.irradiance(mu)) + PI * frame.environment_cd_m2;
     for layer in &frame.clouds {
-        // The two-stream transmittance of a sheet, which counts once the gaps close and the camera is below it.
+        // The two-stream transmittance of a sheet counts once the gaps close and the camera is below it. The
+        // meter makes up for only part of it, so that heavy cloud looks heavy.
         let depth = cumulus::EXTINCTION_PER_M * layer.density * 0.25 * layer.thickness_m;
         let below = crate::math::smoothstep(layer.base_m + layer.thickness_m, layer.base_m, altitude_m);
         let closed = crate::math::smoothstep(0.55, 1.0, layer.coverage) * below;
-        reading *= libm::powf(1.0 + 0.05 * depth, -closed);
+        reading *= libm::powf(1.0 + 0.05 * depth, -0.5 * closed);
     }
     DAYLIGHT_LUX / PI * libm::powf((reading + STARLIGHT_LUX) / DAYLIGHT_LUX, ADAPTATION) * 0.5
 }

@@ -119,12 +119,12 @@ impl Task for Render<'_> {
         let margin = if denoised { denoise::REACH } else { 0 };
         let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
         finished("camera paths", size_of_val(&image.pixels[..]));
-        
+
         if denoised {
-            denoise::denoise::<S>(&mut image, white, world.view.pixel_radians());
+            denoise::denoise::<S>(&mut image, white, world.view.pixel_radians(), plan.least_samples);
             finished("denoising", 0);
         }
-let film = develop(frame, &world, &image, white);
+        let film = develop(frame, &world, &image, white);
         finished("sun's disc and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
         Ok(film)
     }

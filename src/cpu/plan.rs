@@ -32,7 +32,7 @@ impl Plan {
             Quality::Draft => (4, 4, 0.0, (pixels / 8).clamp(50_000, 250_000), 2),
         };
         let long_paths = match settings.samples {
-            Some(samples) => long_paths.min((pixels * u64::from(samples) / 4).max(long_paths / 8)),
+            Some(samples) => long_paths * u64::from(samples.clamp(least / 4, least)) / u64::from(least),
             None => long_paths,
         };
         let cell_pixels = (pixels as f32 * PATHS_PER_CELL / long_paths as f32).sqrt();

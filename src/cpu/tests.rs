@@ -54,14 +54,34 @@ fn every_instruction_set_gives_the_same_bits() {
     let pose = Pose { position_m: DVec3::Y * 2.0, world_from_camera: DQuat::from_rotation_x(0.4), fov_x_deg: 70.0 };
     let mut frame = cumulus(0.4, pose, 23);
     frame.sun = Some(Sun { direction: DVec3::new(0.0, 0.6, -0.8), illuminance_lux: 1e5, angular_diameter_deg: 0.5 });
-    frame.atmosphere = Some(Atmosphere { aerosol_optical_depth: 0.1, angstrom_exponent: 1.0, aerosol_albedo: 0.9, aerosol_g: 0.7, ozone_du: 300.0 });
-    let place = glam::DAffine3::from_scale_rotation_translation(DVec3::splat(4.0), DQuat::IDENTITY, DVec3::new(-30.0, 0.0, -120.0));
+    frame.atmosphere = Some(Atmosphere {
+        aerosol_optical_depth: 0.1,
+        angstrom_exponent: 1.0,
+        aerosol_albedo: 0.9,
+        aerosol_g: 0.7,
+        ozone_du: 300.0,
+    });
+    let place = glam::DAffine3::from_scale_rotation_translation(
+        DVec3::splat(4.0),
+        DQuat::IDENTITY,
+        DVec3::new(-30.0, 0.0, -120.0),
+    );
     let grid = Grid::new([16; 3], place, (0..4096).map(|i| if i < 1500 { (i % 7) as f32 } else { 0.0 }).collect());
-    let shapes = [Shape::Grid(grid.into()), Shape::Box { min_m: DVec3::new(5.0, 0.0, -50.0), max_m: DVec3::new(30.0, 9.0, -30.0) }];
+    let shapes = [
+        Shape::Grid(grid.into()),
+        Shape::Box { min_m: DVec3::new(5.0, 0.0, -50.0), max_m: DVec3::new(30.0, 9.0, -30.0) },
+    ];
     frame.volumes = shapes.map(|shape| Volume { shape, extinction_per_m: 0.02, albedo: 0.9, g: 0.6 }).into();
     for quality in [Quality::Draft, Quality::Reference] {
         frame.settings.quality = quality;
-        let bits = |level| render(level, &frame).channels.iter().flat_map(|channel| &channel.values).map(|value| value.to_bits()).collect::<Vec<_>>();
+        let bits = |level| {
+            render(level, &frame)
+                .channels
+                .iter()
+                .flat_map(|channel| &channel.values)
+                .map(|value| value.to_bits())
+                .collect::<Vec<_>>()
+        };
         let scalar = bits(Level::SCALAR);
         for level in Level::available().into_iter().skip(1) {
             assert!(bits(level) == scalar, "{level:?} differs from one lane at {quality:?}");

@@ -15,12 +15,11 @@ use crate::frame::Frame;
 use crate::sampling::key;
 use crate::simd::Simd;
 
-
 /// Pixels along the edge of a block, which stops as one. A single pixel's estimate of its noise is too noisy.
 const BLOCK: u32 = 4;
 /// Samples traced at once. More keep the pool full for longer, and fewer keep the slots in the cache.
 const BATCH: usize = 8192;
-const EXACT_BATCH: usize = 32_768;
+const EXACT_BATCH: usize = 24_576;
 
 /// The parts of a pixel's light, which differ in how sharp and how noisy they are.
 pub const PARTS: usize = 3;
@@ -57,8 +56,8 @@ impl Pixel {
             *sum += light.rgb() * weight;
         }
         let cloud = f32::from(ray.first_kind >= kind::MEDIUM) * weight;
-self.cloud += cloud;
-self.cloud_m += cloud * ray.first_m;
+        self.cloud += cloud;
+        self.cloud_m += cloud * ray.first_m;
         self.ground += f32::from(ray.first_kind == kind::GROUND) * weight;
     }
 
@@ -70,7 +69,7 @@ self.cloud_m += cloud * ray.first_m;
             error: std::array::from_fn(|part| luminance(other.light[part] - self.light[part]) / 2.0),
             cloud: mix(self.cloud, other.cloud),
             ground: mix(self.ground, other.ground),
-cloud_m: mix(self.cloud_m, other.cloud_m),
+            cloud_m: mix(self.cloud_m, other.cloud_m),
         }
     }
 }
@@ -78,7 +77,6 @@ cloud_m: mix(self.cloud_m, other.cloud_m),
 pub struct Image {
     pub window: Window,
     pub pixels: Vec<Pixel>,
-    
 }
 
 /// The frame's window, grown by a margin and out to whole blocks.
@@ -104,7 +102,8 @@ pub fn sample_image<S: Simd>(
     let window = covering(frame, margin);
     let mut pixels = vec![Pixel::default(); window.width as usize * window.height as usize];
     // Tiles should fill a batch, yet be many enough to keep every thread busy to the end.
-    let tile_pixels = (EXACT_BATCH / plan.least_samples as usize).min(pixels.len() / (16 * rayon::current_num_threads()));
+    let tile_pixels =
+        (EXACT_BATCH / plan.least_samples as usize).min(pixels.len() / (16 * rayon::current_num_threads()));
     let side = (tile_pixels.isqrt() as u32).next_multiple_of(BLOCK).clamp(2 * BLOCK, 96);
     let tile_share = 1.0 / f64::from(window.width.div_ceil(side) * window.height.div_ceil(side));
     let band = |(band, rows): (usize, &mut [Pixel])| {
@@ -159,7 +158,7 @@ impl Tile<'_> {
             for (&i, more) in noisy.iter().zip(self.means::<S>(&noisy, std::slice::from_ref(&more))?) {
                 pixels[i as usize] = pixels[i as usize].merged(&more, 0.5);
             }
-            
+
             taken *= 2;
         }
         Ok(Image { window: self.area, pixels })

@@ -34,6 +34,9 @@ pub mod kind {
 /// The phase function's ceiling after the first and the second fold, in 1/sr.
 const FOLD_CAPS: [f64; FOLDS - 1] = [0.9, 0.08];
 
+/// Below this, which is Henyey-Greenstein's at a g of 0.9, branches cost more time than they save.
+const SHARP_PEAK_PER_SR: f64 = 15.0;
+
 pub struct Sky {
     pub air: Air,
     pub sunlight: Arc<Sunlight>,
@@ -54,6 +57,8 @@ pub struct World {
     /// Both are indexed by kind × `FOLDS` + fold.
     pub phases: PhaseTables,
     pub albedos: Vec<f32>,
+    /// Whether any medium scatters so sharply forward that exact paths should branch toward the sun.
+    pub has_sharp_peak: bool,
     world_from_tracing: DAffine3,
 }
 
@@ -83,6 +88,7 @@ impl World {
             media: Vec::new(),
             ceiling_m: ground_m,
             phases: PhaseTables::default(),
+            has_sharp_peak: false,
             albedos: vec![1.0; kind::MEDIUM as usize * FOLDS],
             world_from_tracing,
         };
@@ -132,6 +138,7 @@ impl World {
         if extinction_per_m < 1e-12 {
             return;
         }
+        self.has_sharp_peak |= phase.peak_per_sr() > SHARP_PEAK_PER_SR;
         let folds = [(phase.clone(), 1.0), phase.truncated(FOLD_CAPS[0]), phase.truncated(FOLD_CAPS[1])];
         let extinction_per_m = folds.map(|(phase, kept)| {
             let extinction = albedo * kept + (1.0 - albedo);

@@ -48,6 +48,10 @@ impl Phase {
         (0..BINS).map(|bin| (self.0[bin] + self.0[bin + 1]) / 2.0 * TAU * (cos_at(bin) - cos_at(bin + 1)))
     }
 
+    pub fn peak_per_sr(&self) -> f64 {
+        self.0[0]
+    }
+
     /// The mean cosine.
     pub fn asymmetry(&self) -> f64 {
         self.bin_shares().enumerate().map(|(bin, share)| share * (cos_at(bin) + cos_at(bin + 1)) / 2.0).sum()

@@ -77,13 +77,13 @@ section!(Render {
     /// Exactly this many samples for each pixel. Left out, the quality decides.
     samples: Option<u32>, range(1.0, 1_048_576.0);
     /// The relative noise of a pixel, before denoising, at which `production` stops adding samples.
-    /// Left out, it is 0.03.
+    /// Left out, it grows with the size, from 0.025 up to 480×270 to 0.1 from 1920×1080.
     noise: Option<f32>, range(0.002, 0.5);
     /// `builtin` gives the same bits everywhere, and does nothing at `reference`. `oidn` is Open Image Denoise.
     denoiser: Denoiser = "builtin";
     /// Changes the noise, and never the clouds' shapes.
     seed: u32 = "0", range(0.0, MAX_SEED);
-    /// The pixel filter: `film` is close to a Gaussian, and `box` is one pixel wide.
+    /// The pixel filter: `film` is a tent two pixels wide, and `box` is one pixel wide.
     filter: Filter = "film";
     /// Of the EXR's channels. Left out, it is `float` for a lat-long and `half` otherwise.
     precision: Option<Precision>;
@@ -164,7 +164,7 @@ section!(Environment {
 
 section!(Ground {
     /// The share of the light that it reflects.
-    albedo: Rgb = "[0.10, 0.11, 0.06]", range(0.0, 1.0);
+    albedo: Rgb = "[0.07, 0.08, 0.045]", range(0.0, 1.0);
     /// Of the surface, above sea level.
     altitude_m: f64 = "0", range(-500.0, 9000.0);
 });

@@ -120,7 +120,7 @@ impl Level {
     pub fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {
             Width::One => task.run::<Scalar>(),
-Width::Four => task.run::<portable::Portable<4>>(),
+            Width::Four => task.run::<portable::Portable<4>>(),
             #[cfg(target_arch = "x86_64")]
             Width::Avx2 => task.run::<x86::Avx2>(),
             #[cfg(target_arch = "x86_64")]

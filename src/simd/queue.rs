@@ -84,6 +84,11 @@ impl<const N: usize> Queue<N> {
         }
     }
 
+    pub fn push_one(&mut self, record: [f32; N]) {
+        self.columns.iter_mut().zip(record).for_each(|(column, word)| column[self.len] = word);
+        self.len += 1;
+    }
+
     /// Appends a copy of one record and returns its place.
     pub fn duplicate(&mut self, record: usize) -> usize {
         for column in self.columns.iter_mut() {

@@ -155,7 +155,8 @@ impl Leap {
 const SURE_LEAPS: [Leap; 4] = [Leap::new(0.9, 0.0), Leap::new(0.35, 0.0), Leap::new(0.18, 0.0), Leap::new(0.0, 0.0)];
 
 /// The steepest slopes and the tallest billows are rare, and marching gambles on not meeting them.
-const LIKELY_LEAPS: [Leap; 4] = [Leap::new(1.2, 120.0), Leap::new(0.9, 45.0), Leap::new(0.6, 18.0), Leap::new(0.4, 0.0)];
+const LIKELY_LEAPS: [Leap; 4] =
+    [Leap::new(1.2, 120.0), Leap::new(0.9, 45.0), Leap::new(0.6, 18.0), Leap::new(0.4, 0.0)];
 
 #[cfg(test)]
 mod tests {
@@ -169,7 +170,17 @@ mod tests {
     fn sure_leaps_never_land_in_cloud_and_likely_ones_seldom_do() {
         let (coverage, thickness_m, seed, evolution_s) = (0.6, 1500.0, 3, 100.0);
         let (drift_m, shutter_drift_m) = (DVec3::ZERO, DVec3::ZERO);
-        let layer = CloudLayer { genus: Genus::Cumulus, coverage, base_m: 1000.0, thickness_m, density: 1.0, seed, drift_m, shutter_drift_m, evolution_s };
+        let layer = CloudLayer {
+            genus: Genus::Cumulus,
+            coverage,
+            base_m: 1000.0,
+            thickness_m,
+            density: 1.0,
+            seed,
+            drift_m,
+            shutter_drift_m,
+            evolution_s,
+        };
         let field = CloudField::new::<Scalar>(&Field { coverage, thickness_m, seed, evolution_s });
         let layer = Layer::new(&layer, field.into(), Billows::new().into(), &DAffine3::IDENTITY);
         let (mut random, mut landings) = (Random::keyed([1]), [0.0; 2]);

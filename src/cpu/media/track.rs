@@ -116,7 +116,14 @@ impl Tracker {
 
     /// Steps one vector of rays for as long as it stays nearly full.
     #[inline(always)]
-    fn advance<S: Simd, D: Density, const EXACT: bool>(&mut self, medium: &Medium, body: &D, growth: f32, at: usize, live: M<S>) {
+    fn advance<S: Simd, D: Density, const EXACT: bool>(
+        &mut self,
+        medium: &Medium,
+        body: &D,
+        growth: f32,
+        at: usize,
+        live: M<S>,
+    ) {
         let (origin, direction) = (self.active.get3::<S>(ORIGIN, at), self.active.get3(DIRECTION, at));
         let mut record = self.active.records::<S>(at);
         let (end, threshold, free_path) = (record[END], record[THRESHOLD], record[FREE_PATH]);
@@ -130,7 +137,7 @@ impl Tracker {
             } else {
                 let step = (t * growth).min(medium.feature_m * 4.0).max(least_step);
                 let depth = density * step * extinction;
- last_depth = depth.when(going, last_depth);
+                last_depth = depth.when(going, last_depth);
                 // Whole steps keep the ray's random offset, which would otherwise settle into bands.
                 ((-depth).exp(), ((clear / step).floor() + 1.0) * step)
             };
@@ -147,7 +154,7 @@ impl Tracker {
         if finished.any() {
             let overshoot = ((threshold / through).ln() / last_depth).clamp(0.0, 1.0);
             let t = if EXACT { t } else { (t + least_step * (0.5 - overshoot)).clamp(0.0, end) };
-self.done.push(finished, [record[ID], t, through.when(!stopped, 0.0)]);
+            self.done.push(finished, [record[ID], t, through.when(!stopped, 0.0)]);
         }
         (record[T], record[THROUGH], record[RANDOM]) = (t, through, random.0.as_float());
         self.active.push(going, record);

@@ -193,6 +193,7 @@ impl Tracer {
             self.slots[slot].tint[0] = through;
             let Some(branch) = branch else { return };
             self.pool[SLOT][branch] = f32::from_bits(slot as u32 + 1);
+            self.pool[PIXEL_KEY][branch] = f32::from_bits(!self.pool[PIXEL_KEY][branch].to_bits());
             (branch, 1.0)
         } else {
             (path, scattered / (tint.sum() + 1e-30))

@@ -1,11 +1,11 @@
 //! Where paths stop short: in the sky's tables, or in the light cache.
 
-use std::f32::consts::FRAC_1_PI;
+use std::f32::consts::{FRAC_1_PI, LOG2_E};
 
 use glam::Vec3;
 
 use super::{DEPTH, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
-use crate::bake::light_cache::{CellKey, LightCache, Record};
+use crate::bake::light_cache::{CellKey, LEVELS, LightCache, Record};
 use crate::color::Spectrum;
 use crate::cpu::world::{World, kind};
 use crate::math::planet::{self, RADIUS_M};
@@ -32,8 +32,8 @@ pub struct CellSizes {
 /// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
 const LOW_SUN: f32 = 0.05;
 
-/// Levels up to the cells that stand in for those that few long paths reached.
-const COARSE: f32 = 3.0;
+/// The equal reports that a cell should be worth: in a medium, and in the open, where blotches would show sooner.
+const CLEAN: [f32; 2] = [50.0, 300.0];
 
 impl Tracer {
     pub(super) fn end<S: Simd>(&mut self, method: &Method) {
@@ -88,12 +88,9 @@ impl Tracer {
         if ratio.is_none() && !std::mem::replace(&mut slot.past_ending, true) {
             let cells = Cells::at(world, sizes, kind, self.pool[DEPTH][path] == 0.0, position);
             if let Ending::Cache(_, cache) = method.ending {
-                ratio = (cache.ratio(cells.key(cells.level + level_choice, offset)))
-                    .or_else(|| cache.ratio(cells.key(cells.level + 1.0, offset)))
-                    .or_else(|| cache.ratio(cells.key(cells.level + COARSE, offset)))
-                    .or_else(|| cache.ratio(cells.key(cells.level + COARSE, Vec3::ZERO)));
+                ratio = cells.read(cache, offset, level_choice);
             } else {
-                let cells = [0.0, 1.0, COARSE].map(|up| cells.key(cells.level + up, offset));
+                let cells = std::array::from_fn(|up| cells.key(cells.level + up as f32, offset));
                 self.records.push((number, Record { cells, found: Spectrum::ZERO, expected }));
                 slot.radiance[1] = Spectrum::ZERO;
             }
@@ -145,9 +142,22 @@ impl Cells {
             let least_m = world.media.iter().map(least_m).fold(50.0, f32::min) * widening / 2.0;
             ((distance_m * (sizes.radians.max(0.005) * widening).min(0.3)).max(least_m), Vec3::ZERO)
         };
-        let level = F::<Scalar>::from(width_m).ln().get() * std::f32::consts::LOG2_E;
+        let level = F::<Scalar>::from(width_m).ln().get() * LOG2_E;
         let kind = if kind == kind::AEROSOL { kind::RAYLEIGH } else { kind };
-        Self { kind: 2 * kind + u32::from(first), level: level.clamp(-20.0, 30.0), position_m: position + anchor_m }
+        Self { kind: 2 * kind + u32::from(first), level: level.clamp(-20.0, 26.0), position_m: position + anchor_m }
+    }
+
+    /// A coarse cell tells how noisy the light is here, as under an overcast, where few paths reach the sun. Each
+    /// level down has about a quarter of the reports. Asking a fine cell itself would favour its lucky draws.
+    #[inline(always)]
+    fn read(&self, cache: &LightCache, offset: Vec3, level_choice: f32) -> Option<Spectrum> {
+        let top = self.level + (LEVELS - 1) as f32;
+        let worth = cache.worth(self.key(top - 1.0, offset)) / CLEAN[usize::from(self.kind < 2 * kind::MEDIUM)];
+        let affordable = (top - 1.0).floor() - F::<Scalar>::from(worth + 1e-3).ln().get() * (0.5 * LOG2_E);
+        let level = (affordable.max(self.level) + level_choice).min(top);
+        (cache.ratio(self.key(level, offset)))
+            .or_else(|| cache.ratio(self.key(top, offset)))
+            .or_else(|| cache.ratio(self.key(top, Vec3::ZERO)))
     }
 
     #[inline(always)]

@@ -22,7 +22,7 @@ impl Tracer {
                     self.pool.set(KIND, at, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING).as_float());
                 }
                 let gait = if method.exact() { Gait::Exact } else { Gait::March };
-for (number, medium) in world.media.iter().enumerate() {
+                for (number, medium) in world.media.iter().enumerate() {
                     for at in chunks::<S>(len) {
                         let rays = self.flights::<S>(method, number, at);
                         self.tracker.start(medium, gait, M::within(at, len), rays);
@@ -70,7 +70,7 @@ for (number, medium) in world.media.iter().enumerate() {
                     for path in (live & identity.is_first()).lanes().map(|lane| at + lane) {
                         let slot = self.slot_of(path);
                         self.slots[slot].first_kind = self.pool[KIND][path].to_bits();
-self.slots[slot].first_m = self.pool[DISTANCE][path];
+                        self.slots[slot].first_m = self.pool[DISTANCE][path];
                     }
                     for path in (live & kinds.eq(kind::NOTHING)).lanes().map(|lane| at + lane) {
                         let slot = self.slot_of(path);

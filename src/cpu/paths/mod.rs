@@ -5,6 +5,7 @@ mod air;
 mod ending;
 mod flight;
 mod shadow;
+mod sunward;
 mod turn;
 
 use glam::Vec2;
@@ -38,6 +39,7 @@ const DEPTH: usize = 11;
 /// Of the flight to the current vertex.
 const DISTANCE: usize = 12;
 const KIND: usize = 13;
+const COLUMNS: usize = 14;
 
 /// Vertices after which a path that is not exact takes its second fold.
 const DEEP: f32 = 5.0;
@@ -86,7 +88,11 @@ pub struct Slot {
 /// One thread's working memory.
 #[derive(Default)]
 pub struct Tracer {
-    pool: Queue<14>,
+    pool: Queue<COLUMNS>,
+    /// Sunward branches for which the pool has had no room yet.
+    waiting: Vec<[f32; COLUMNS]>,
+    /// For each slot past those of the samples: the slot that it adds to, and its path's key.
+    branches: Vec<[u32; 2]>,
     tracker: Tracker,
     shadows: Shadows,
     /// The places in the pool of flights on which the air may matter, and the chance that each had of being here.
@@ -106,6 +112,7 @@ enum Purpose {
     Shadow,
     Ending,
     Turn,
+    Sunward,
 }
 
 /// What identifies a vector of paths and their current vertices.
@@ -120,7 +127,7 @@ struct Identity<S: Simd> {
 impl<S: Simd> Identity<S> {
     #[inline(always)]
     fn random(self, purpose: Purpose) -> Random<S> {
-        let vertex = (self.depth.int() << 4) + ((self.slot & 1) << 3) + purpose as u32;
+        let vertex = (self.depth.int() << 3) + purpose as u32;
         Random(hash(hash(self.pixel_key ^ (self.index >> 8)) + vertex * 0x2c1b_3c6d))
     }
 
@@ -152,7 +159,9 @@ impl Tracer {
         self.slots.resize(2 * samples.len(), Slot { tint: [Spectrum::ONE; 2], ..Slot::default() });
         self.records.clear();
         let mut started = 0;
-        while started < samples.len() || self.pool.len() > 0 {
+        while started < samples.len() || self.pool.len() + self.waiting.len() > 0 {
+            let room = POOL.saturating_sub(self.pool.len());
+            self.waiting.drain(self.waiting.len().saturating_sub(room)..).for_each(|path| self.pool.push_one(path));
             let fresh = POOL.saturating_sub(self.pool.len()).min(samples.len() - started);
             self.start::<S>(method, &samples[started..started + fresh], started);
             started += fresh;
@@ -163,6 +172,7 @@ impl Tracer {
             self.end::<S>(method);
             self.turn::<S>(method);
         }
+        self.merge_branches();
     }
 
     /// The reports of the last trace.

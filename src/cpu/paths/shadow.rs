@@ -52,7 +52,8 @@ impl Shadows {
     pub fn resolve<S: Simd>(
         &mut self,
         world: &World,
-        tracker: &mut Tracker, gait: Gait,
+        tracker: &mut Tracker,
+        gait: Gait,
         mut each: impl FnMut(u32, Spectrum),
     ) {
         let queue = &mut self.0;
@@ -109,7 +110,8 @@ impl Tracer {
                 let slots = &mut self.slots;
                 self.shadows.resolve::<S>(
                     method.world,
-                    &mut self.tracker, if method.exact() { Gait::Exact } else { Gait::Shadow },
+                    &mut self.tracker,
+                    if method.exact() { Gait::Exact } else { Gait::Shadow },
                     #[inline(always)]
                     |id, light| {
                         let (slot, later, tint) = (&mut slots[id as usize >> 2], id as usize >> 1 & 1, id as usize & 1);

@@ -19,6 +19,11 @@ pub(super) fn phase_of<S: Simd>(kinds: U<S>, fold: U<S>) -> U<S> {
     kinds * FOLDS as u32 + fold
 }
 
+#[inline(always)]
+pub(super) fn survival<S: Simd>(worth: F<S>) -> F<S> {
+    (worth * (1.0 / LIGHT)).min(1.0)
+}
+
 impl Tracer {
     pub(super) fn turn<S: Simd>(&mut self, method: &Method) {
         S::enable(
@@ -37,23 +42,25 @@ impl Tracer {
         let (mut path, identity) = (self.pool.records::<S>(at), self.identity::<S>(at));
         let (kinds, depth) = (path[KIND].bits(), identity.depth);
         let mut random = identity.random(Purpose::Turn);
-        let doubled = depth.gt(LONG) & (depth.int() & (depth - 1.0).int()).eq(0);
-        let odds = (path[WEIGHT] * (1.0 / LIGHT)).min(F::from(0.5).when(doubled, 1.0));
-        let survives = live & random.unit().lt(odds) & depth.lt(LONGEST);
-        if !survives.any() {
+        let live = live & path[WEIGHT].gt(0.0) & depth.lt(LONGEST);
+        if !live.any() {
             return;
         }
-
         let u = identity.spread(Dimension::Deflection, random.unit());
-        let (mut sin, mut cos) = method.world.phases.sample(phase_of(kinds, identity.fold(method.exact())), u);
+        let phase = phase_of(kinds, identity.fold(method.exact()));
+        let (mut sin, mut cos) = method.world.phases.sample(phase, u);
         let (mut axis, on_ground) = (self.pool.get3(DIRECTION, at), kinds.eq(kind::GROUND));
         if on_ground.any() {
             axis = planet::from_centre(self.pool.get3(POSITION, at)).normalize().when(on_ground, axis);
             (sin, cos) = (u.sqrt().when(on_ground, sin), (1.0 - u).sqrt().when(on_ground, cos));
         }
         let direction = axis.deflected(sin, cos, identity.spread(Dimension::Turn, random.unit()));
+        let (weight, worth) = self.branch_sunward(method, at, live, direction);
+
+        let doubled = depth.gt(LONG) & (depth.int() & (depth - 1.0).int()).eq(0);
+        let odds = survival(worth).min(F::from(0.5).when(doubled, 1.0));
         [path[DIRECTION], path[DIRECTION + 1], path[DIRECTION + 2]] = [direction.x, direction.y, direction.z];
-        (path[WEIGHT], path[DEPTH]) = (path[WEIGHT] / odds, depth + 1.0);
-        self.pool.push(survives, path);
+        (path[WEIGHT], path[DEPTH]) = (weight / odds, depth + 1.0);
+        self.pool.push(live & random.unit().lt(odds), path);
     }
 }
