@@ -53,7 +53,7 @@ impl Looker {
             world,
             &mut self.tracker,
             if exact { Gait::Exact } else { Gait::March },
-            |id, through| sum += through * glimpses[id as usize].light,
+            |id, _, through| sum += through * glimpses[id as usize].light,
         );
         sum.rgb()
     }

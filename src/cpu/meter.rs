@@ -32,7 +32,7 @@ fn metered(frame: &Frame, world: &World) -> f32 {
     // A dome, not a flat cell: the sides of clouds catch a low sun, and so does the sky around it.
     // Haze and cloud edges scatter forward, so a view toward the sun is brighter.
     let facing = world.sun.map_or(0.0, |sun| world.view.facing(sun.direction));
-    let glare = 2.6 * libm::expf(4.0 * (facing - 1.0));
+    let glare = 1.7 * libm::expf(4.0 * (facing - 1.0));
     let direct = grey(sky.sunlight.at(altitude_m.max(1500.0), mu)) * (0.45 + 0.4 * mu.max(0.0) + glare);
     let mut reading = direct + 2.0 * grey(sky.skylight.irradiance(mu)) + PI * frame.environment_cd_m2;
     for layer in &frame.clouds {

@@ -1,6 +1,6 @@
 //! What each quality spends.
 
-use super::paths::CellSizes;
+use super::paths::Stop;
 use crate::camera::View;
 use crate::frame::{Quality, Settings};
 
@@ -14,39 +14,49 @@ pub struct Plan {
     pub cache: Option<CachePlan>,
 }
 
+/// For the near and the far cache.
 #[derive(Clone, Copy)]
 pub struct CachePlan {
-    pub long_paths: u64,
-    pub cells: CellSizes,
+    pub paths: [u64; 2],
+    pub stops: [Stop; 2],
 }
 
-/// Long paths that start within the patch of image that one cell covers.
-const PATHS_PER_CELL: f32 = 120.0;
+/// Paths that start within the patch of image that one of the finest cells covers.
+const PATHS_PER_CELL: f32 = 200.0;
+
+const FAR_VERTEX: u32 = 8;
 
 impl Plan {
     pub fn new(settings: &Settings, view: &View) -> Self {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
-        let (least, most, noise, long_paths, vertices) = match settings.quality {
-            Quality::Reference => (256, 256, 0.0, 0, 0),
-            Quality::Production => (16, 256, noise_for(pixels), (2 * pixels).clamp(500_000, 4_000_000), 3),
-            Quality::Draft => (4, 4, 0.0, (pixels / 8).clamp(50_000, 250_000), 2),
+        // The finer the pixels, the more of them a billow covers, and the more the denoiser has to average.
+        let fineness = (pixels as f32 / (1920.0 * 1080.0)).sqrt().clamp(0.15, 1.0);
+        let noise = settings.noise.unwrap_or(0.1 * fineness);
+        let ((least, most), near_paths, near_vertex) = match settings.quality {
+            Quality::Reference => ((256, 256), 0, 0),
+            Quality::Production => {
+                // Enough for a pixel whose single samples are 40% noisy.
+                let most = ((0.16 / (noise * noise)) as u32).next_power_of_two().max(64);
+                ((16, most), (80 * pixels).clamp(200_000, 5_000_000), 3)
+            }
+            Quality::Draft => ((4, 4), (pixels / 2).clamp(60_000, 500_000), 2),
         };
-        let long_paths = match settings.samples {
-            Some(samples) => long_paths * u64::from(samples.clamp(least / 4, least)) / u64::from(least),
-            None => long_paths,
+        let near_paths = settings
+            .samples
+            .map_or(near_paths, |samples| near_paths.min((pixels * u64::from(samples) / 6).max(200_000)));
+        let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / 2)];
+        // More paths go partly into cleaner cells and partly into finer ones.
+        let stop = |paths: u64, vertex, clean: f32| Stop {
+            radians: view.pixel_radians() * (pixels as f32 * PATHS_PER_CELL / paths as f32).sqrt(),
+            vertex,
+            clean: clean * (paths as f32 / 1e6).sqrt(),
         };
-        let cell_pixels = (pixels as f32 * PATHS_PER_CELL / long_paths as f32).sqrt();
-        let cells = CellSizes { radians: view.pixel_radians() * cell_pixels, vertices };
+        let stops = [stop(paths[0], near_vertex, 60.0), stop(paths[1] / 4, FAR_VERTEX, 1000.0)];
         Self {
             least_samples: settings.samples.unwrap_or(least),
             most_samples: settings.samples.unwrap_or(most),
-            noise: settings.noise.unwrap_or(noise),
-            cache: (settings.quality != Quality::Reference).then_some(CachePlan { long_paths, cells }),
+            noise,
+            cache: (settings.quality != Quality::Reference).then_some(CachePlan { paths, stops }),
         }
     }
-}
-
-/// The finer the pixels, the more of them a billow covers and the more the denoiser has to average.
-fn noise_for(pixels: u64) -> f32 {
-    (0.1 * (pixels as f32 / (1920.0 * 1080.0)).sqrt()).clamp(0.025, 0.1)
 }

@@ -11,39 +11,45 @@ use crate::cpu::world::{World, kind};
 use crate::math::planet::{self, RADIUS_M};
 use crate::simd::{F, M, Scalar, Simd, V3, chunks};
 
+/// Paths that are not exact can stop at two points, each with a cache. Long paths fill the far one. Shorter paths,
+/// which end there, fill the near one with far less noise. The image's own paths end in that.
+pub const NEAR: usize = 0;
+pub const FAR: usize = 1;
+
 #[derive(Clone, Copy)]
-pub enum Ending<'a> {
-    /// Paths are exact, and end only by leaving or by roulette.
-    Never,
-    /// Long paths report what they find beyond the point at which short ones will stop.
-    Record(CellSizes),
-    /// Short paths stop. One that finds its cell empty goes on as a long one would.
-    Cache(CellSizes, &'a LightCache),
+pub struct Ending<'a> {
+    pub stops: [Stop; 2],
+    /// A path that finds its cell empty goes on to the next stop.
+    pub caches: &'a [LightCache; 2],
+    /// The stop at which paths report what they find beyond it. They pass any earlier one by.
+    pub recording: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
-pub struct CellSizes {
+pub struct Stop {
     /// The angle that a cell in a cloud spans from the camera.
     pub radians: f32,
-    /// A path stops at this vertex in a medium, counting from 1, or at its first in the air or on the ground.
-    pub vertices: u32,
+    /// It is at this vertex, counting from 1, or at the next one in the air or on the ground if that is sooner.
+    pub vertex: u32,
+    /// The equal reports that a cell in a cloud should be worth. Noisier ones give way to wider ones.
+    pub clean: f32,
 }
 
 /// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
 const LOW_SUN: f32 = 0.05;
 
-/// The equal reports that a cell should be worth: in a medium, and in the open, where blotches would show sooner.
-const CLEAN: [f32; 2] = [50.0, 300.0];
-
 impl Tracer {
     pub(super) fn end<S: Simd>(&mut self, method: &Method) {
-        let (Ending::Record(sizes) | Ending::Cache(sizes, _)) = method.ending else { return };
+        let Some(ending) = &method.ending else { return };
         S::enable(
             #[inline(always)]
             || {
                 for at in chunks::<S>(self.pool.len()) {
                     let (identity, kinds) = (self.identity::<S>(at), self.pool.get::<S>(KIND, at).bits());
-                    let due = kinds.float().lt(kind::MEDIUM as f32) | identity.depth.int().eq(sizes.vertices - 1);
+                    let vertex = identity.depth.int() + 1;
+                    let due = kinds.float().lt(kind::MEDIUM as f32)
+                        | vertex.eq(ending.stops[NEAR].vertex)
+                        | vertex.eq(ending.stops[FAR].vertex);
                     let due = due & M::within(at, self.pool.len()) & self.pool.get(WEIGHT, at).gt(0.0);
                     if due.any() {
                         let mut random = identity.random(Purpose::Ending);
@@ -55,7 +61,7 @@ impl Tracer {
                         ];
                         for lane in due.lanes() {
                             let offset = Vec3::new(jitter[0][lane], jitter[1][lane], jitter[2][lane]) - 0.5;
-                            self.end_path(method, sizes, at + lane, offset, jitter[3][lane]);
+                            self.end_path(method.world, ending, at + lane, offset, jitter[3][lane]);
                         }
                     }
                 }
@@ -66,8 +72,8 @@ impl Tracer {
     /// A random offset and level, averaged over a pixel's samples, interpolate between cells and between levels.
     /// Long paths take the offset too, which keeps the mean of the light where it is steep.
     #[inline(always)]
-    fn end_path(&mut self, method: &Method, sizes: CellSizes, path: usize, offset: Vec3, level_choice: f32) {
-        let (world, number, kind) = (method.world, self.slot_of(path), self.pool[KIND][path].to_bits());
+    fn end_path(&mut self, world: &World, ending: &Ending, path: usize, offset: Vec3, level_choice: f32) {
+        let (number, kind) = (self.slot_of(path), self.pool[KIND][path].to_bits());
         let (slot, weight) = (&mut self.slots[number], self.pool[WEIGHT][path]);
         let position =
             Vec3::new(self.pool[POSITION][path], self.pool[POSITION + 1][path], self.pool[POSITION + 2][path]);
@@ -85,14 +91,16 @@ impl Tracer {
         let twilight =
             in_air && altitude_m > world.ceiling_m && mu_sun < LOW_SUN && world.environment == Spectrum::ZERO;
         let mut ratio = (world.is_clear() || twilight).then_some(Spectrum::ONE);
-        if ratio.is_none() && !std::mem::replace(&mut slot.past_ending, true) {
-            let cells = Cells::at(world, sizes, kind, self.pool[DEPTH][path] == 0.0, position);
-            if let Ending::Cache(_, cache) = method.ending {
-                ratio = cells.read(cache, offset, level_choice);
-            } else {
+        let (stop, vertex) = (usize::from(slot.stops_passed), self.pool[DEPTH][path] as u32 + 1);
+        if ratio.is_none() && stop <= FAR && (kind < kind::MEDIUM || vertex == ending.stops[stop].vertex) {
+            slot.stops_passed += 1;
+            let cells = Cells::at(world, ending.stops[stop], kind, vertex == 1, slot.shade, position);
+            if ending.recording == Some(stop) {
                 let cells = std::array::from_fn(|up| cells.key(cells.level + up as f32, offset));
                 self.records.push((number, Record { cells, found: Spectrum::ZERO, expected }));
                 slot.radiance[1] = Spectrum::ZERO;
+            } else if ending.recording.is_none_or(|recording| recording < stop) {
+                ratio = cells.read(&ending.caches[stop], offset, level_choice);
             }
         }
         if let Some(ratio) = ratio {
@@ -113,23 +121,33 @@ fn ambient_on_ground(world: &World, mu_sun: f32) -> Spectrum {
     sky * (lux * FRAC_1_PI) + world.environment
 }
 
+const SHADES: u32 = 4;
+
+/// Sorts paths by the sunlight at their first vertex, from 0 for none. Each sort has its own cells, so the edges of
+/// shadows stay sharp in the cached light however wide the cells are.
+#[inline(always)]
+pub(super) fn shade(transmittance: f32) -> u8 {
+    1 + u8::from(transmittance > 0.06) + u8::from(transmittance > 0.4)
+}
+
 /// The cells around a vertex.
 struct Cells {
     kind: u32,
     /// The base-2 logarithm of the width that suits it, in metres.
     level: f32,
+    clean: f32,
     position_m: Vec3,
 }
 
 impl Cells {
     #[inline(always)]
-    fn at(world: &World, sizes: CellSizes, kind: u32, first: bool, position: Vec3) -> Self {
+    fn at(world: &World, stop: Stop, kind: u32, first: bool, shade: u8, position: Vec3) -> Self {
         let distance_m = position.distance(world.view.position());
         // Paths spread over a free path or two before they stop, so smaller cells would only be emptier.
         let least_m = |medium: &crate::cpu::media::Medium| (1.0 / medium.extinction_per_m[1]).min(medium.feature_m);
         let (width_m, anchor_m) = if kind >= kind::MEDIUM {
             let medium = &world.media[(kind - kind::MEDIUM) as usize];
-            ((distance_m * sizes.radians).max(least_m(medium)), medium.anchor_m)
+            ((distance_m * stop.radians).max(least_m(medium)), medium.anchor_m)
         } else {
             // Diffuse light changes slowly in the open, and what a cloud sees of it is blurred anyway.
             let widening = if !first {
@@ -140,11 +158,14 @@ impl Cells {
                 10.0
             };
             let least_m = world.media.iter().map(least_m).fold(50.0, f32::min) * widening / 2.0;
-            ((distance_m * (sizes.radians.max(0.005) * widening).min(0.3)).max(least_m), Vec3::ZERO)
+            ((distance_m * (stop.radians.max(0.005) * widening).min(0.3)).max(least_m), Vec3::ZERO)
         };
         let level = F::<Scalar>::from(width_m).ln().get() * LOG2_E;
         let kind = if kind == kind::AEROSOL { kind::RAYLEIGH } else { kind };
-        Self { kind: 2 * kind + u32::from(first), level: level.clamp(-20.0, 26.0), position_m: position + anchor_m }
+        let variety = if kind >= kind::MEDIUM { shade.into() } else { u32::from(first) };
+        // Blotches show sooner in the open.
+        let clean = if kind >= kind::MEDIUM { stop.clean } else { stop.clean.max(400.0) };
+        Self { kind: SHADES * kind + variety, clean, level: level.clamp(-20.0, 26.0), position_m: position + anchor_m }
     }
 
     /// A coarse cell tells how noisy the light is here, as under an overcast, where few paths reach the sun. Each
@@ -152,7 +173,7 @@ impl Cells {
     #[inline(always)]
     fn read(&self, cache: &LightCache, offset: Vec3, level_choice: f32) -> Option<Spectrum> {
         let top = self.level + (LEVELS - 1) as f32;
-        let worth = cache.worth(self.key(top - 1.0, offset)) / CLEAN[usize::from(self.kind < 2 * kind::MEDIUM)];
+        let worth = cache.worth(self.key(top - 1.0, offset)) / self.clean;
         let affordable = (top - 1.0).floor() - F::<Scalar>::from(worth + 1e-3).ln().get() * (0.5 * LOG2_E);
         let level = (affordable.max(self.level) + level_choice).min(top);
         (cache.ratio(self.key(level, offset)))

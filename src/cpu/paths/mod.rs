@@ -10,7 +10,7 @@ mod turn;
 
 use glam::Vec2;
 
-pub use ending::{CellSizes, Ending};
+pub use ending::{Ending, FAR, NEAR, Stop};
 pub use shadow::Shadows;
 
 use super::media::Tracker;
@@ -56,7 +56,8 @@ pub struct Sample {
 #[derive(Clone, Copy)]
 pub struct Method<'a> {
     pub world: &'a World,
-    pub ending: Ending<'a>,
+    /// `None` is exact: paths end only by leaving, or by roulette.
+    pub ending: Option<Ending<'a>>,
     pub filter: Filter,
     /// Pixels that the filter is stretched over.
     pub spread: Vec2,
@@ -64,7 +65,7 @@ pub struct Method<'a> {
 
 impl Method<'_> {
     pub fn exact(&self) -> bool {
-        matches!(self.ending, Ending::Never)
+        self.ending.is_none()
     }
 }
 
@@ -81,8 +82,8 @@ pub struct Slot {
     /// The kind of the first vertex, and its distance.
     pub first_kind: u32,
     pub first_m: f32,
-    /// Whether the path has passed the vertex at which it could end in the cache.
-    past_ending: bool,
+    stops_passed: u8,
+    shade: u8,
 }
 
 /// One thread's working memory.
@@ -99,7 +100,7 @@ pub struct Tracer {
     in_air: Queue<2>,
     /// Those of sample `i` are at `2i` and `2i + 1`.
     pub slots: Vec<Slot>,
-    /// With `Ending::Record`, each report and the slot whose later radiance completes it.
+    /// While recording, each report and the slot whose later radiance completes it.
     records: Vec<(usize, Record)>,
 }
 

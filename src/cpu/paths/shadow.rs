@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use super::turn::phase_of;
-use super::{DIRECTION, Ending, Identity, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
+use super::{DIRECTION, Identity, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
 use crate::atmosphere::TOP_M;
 use crate::color::Spectrum;
 use crate::cpu::media::{Gait, Rays, Tracker};
@@ -47,14 +47,14 @@ impl Shadows {
         self.0.push(live, [o.x, o.y, o.z, d.x, d.y, d.z, time, floor, threshold, fold, key, factor, id, 1.0.into()]);
     }
 
-    /// Calls `each` with the id and the scaled transmittance of every ray that gets through, in the order pushed.
+    /// Calls `each` with the id, the media's transmittance and the scaled light of every ray that gets through, in order.
     #[inline(always)]
     pub fn resolve<S: Simd>(
         &mut self,
         world: &World,
         tracker: &mut Tracker,
         gait: Gait,
-        mut each: impl FnMut(u32, Spectrum),
+        mut each: impl FnMut(u32, f32, Spectrum),
     ) {
         let queue = &mut self.0;
         let len = queue.drain();
@@ -80,7 +80,9 @@ impl Shadows {
             let lit = M::within(at, len) & through.gt(0.0);
             let grey = (through.max(queue.get(FLOOR, at)) * queue.get(FACTOR, at)).lanes();
             let Some(sky) = &world.sky else {
-                lit.lanes().for_each(|lane| each(queue[ID][at + lane].to_bits(), grey[lane].into()));
+                lit.lanes().for_each(|lane| {
+                    each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], grey[lane].into())
+                });
                 continue;
             };
             let (origin, direction) = (queue.get3(ORIGIN, at), queue.get3::<S>(TOWARD, at));
@@ -92,7 +94,11 @@ impl Shadows {
             let [x, y] = sky.sunlight.place(altitude, mu);
             let (x, y) = (x.lanes(), y.lanes());
             for lane in lit.lanes() {
-                each(queue[ID][at + lane].to_bits(), sky.sunlight.read(x[lane], y[lane]) * grey[lane]);
+                each(
+                    queue[ID][at + lane].to_bits(),
+                    queue[THROUGH][at + lane],
+                    sky.sunlight.read(x[lane], y[lane]) * grey[lane],
+                );
             }
         }
     }
@@ -113,9 +119,12 @@ impl Tracer {
                     &mut self.tracker,
                     if method.exact() { Gait::Exact } else { Gait::Shadow },
                     #[inline(always)]
-                    |id, light| {
+                    |id, through, light| {
                         let (slot, later, tint) = (&mut slots[id as usize >> 2], id as usize >> 1 & 1, id as usize & 1);
                         slot.radiance[later] += slot.tint[tint] * light;
+                        if later == 0 {
+                            slot.shade = super::ending::shade(through);
+                        }
                     },
                 );
             },
@@ -141,8 +150,8 @@ impl Tracer {
         let floor = (FAINT[0] / worth.max(1.0)).when(identity.is_first(), FAINT[1] / worth);
 
         let mut live = M::within(at, self.pool.len()) & factor.gt(0.0);
-        if matches!(method.ending, Ending::Record(_)) {
-            live = live & !identity.is_first();
+        if method.ending.is_some_and(|ending| ending.recording.is_some()) {
+            live = live & !(identity.is_first() & kinds.float().lt(kind::MEDIUM as f32));
         }
         let rays = Rays {
             origin,
