@@ -24,7 +24,7 @@ pub struct CachePlan {
 /// Paths that start within the patch of image that one of the finest cells covers.
 const PATHS_PER_CELL: f32 = 200.0;
 
-const FAR_VERTEX: u32 = 8;
+const FAR_VERTEX: u32 = 11;
 
 impl Plan {
     pub fn new(settings: &Settings, view: &View) -> Self {
@@ -37,7 +37,7 @@ impl Plan {
             Quality::Production => {
                 // Enough for a pixel whose single samples are 40% noisy.
                 let most = ((0.16 / (noise * noise)) as u32).next_power_of_two().max(64);
-                ((16, most), (80 * pixels).clamp(200_000, 5_000_000), 3)
+                ((16, most), (150 * pixels).clamp(200_000, 5_500_000), 3)
             }
             Quality::Draft => ((4, 4), (pixels / 2).clamp(60_000, 500_000), 2),
         };
@@ -45,13 +45,14 @@ impl Plan {
             .samples
             .map_or(near_paths, |samples| near_paths.min((pixels * u64::from(samples) / 6).max(200_000)));
         let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / 2)];
-        // More paths go partly into cleaner cells and partly into finer ones.
+        // Few paths go into fine cells, whose noise is the lesser evil. Many also go into cleaner ones, the more so
+        // in a small image, which cannot show the finest.
         let stop = |paths: u64, vertex, clean: f32| Stop {
             radians: view.pixel_radians() * (pixels as f32 * PATHS_PER_CELL / paths as f32).sqrt(),
             vertex,
-            clean: clean * (paths as f32 / 1e6).sqrt(),
+            clean: (clean * paths as f32 / 1e6).clamp(15.0, 40.0 + 18.0 / fineness),
         };
-        let stops = [stop(paths[0], near_vertex, 60.0), stop(paths[1] / 4, FAR_VERTEX, 1000.0)];
+        let stops = [stop(paths[0], near_vertex, 70.0), stop(paths[1], FAR_VERTEX, 150.0)];
         Self {
             least_samples: settings.samples.unwrap_or(least),
             most_samples: settings.samples.unwrap_or(most),

@@ -15,7 +15,7 @@ use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
 
 /// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
 /// would: at the first vertex, and at later ones.
-const FAINT: [f32; 2] = [0.03, 0.5];
+const FAINT: [f32; 2] = [0.03, 0.35];
 
 const ORIGIN: usize = 0;
 const TOWARD: usize = 3;
