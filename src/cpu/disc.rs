@@ -46,7 +46,7 @@ impl Looker {
                 id: (id as u32).into(),
             };
             // The disc outshines a cloud a hundred thousand times, so it shows through a great depth.
-            self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), 1.0.into());
+            self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), F::from(1.0).into());
         }
         let mut sum = Spectrum::ZERO;
         self.shadows.resolve::<Scalar>(

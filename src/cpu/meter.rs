@@ -43,5 +43,5 @@ fn metered(frame: &Frame, world: &World) -> f32 {
         let closed = crate::math::smoothstep(0.55, 1.0, layer.coverage) * below;
         reading *= libm::powf(1.0 + 0.05 * depth, -0.5 * closed);
     }
-    DAYLIGHT_LUX / PI * libm::powf((reading + STARLIGHT_LUX) / DAYLIGHT_LUX, ADAPTATION) * 0.5
+    DAYLIGHT_LUX / PI * libm::powf((reading + STARLIGHT_LUX) / DAYLIGHT_LUX, ADAPTATION) * 0.56
 }

@@ -31,7 +31,7 @@ impl Plan {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
         // The finer the pixels, the more of them a billow covers, and the more the denoiser has to average.
         let fineness = (pixels as f32 / (1920.0 * 1080.0)).sqrt().clamp(0.15, 1.0);
-        let noise = settings.noise.unwrap_or(0.1 * fineness);
+        let noise = settings.noise.unwrap_or(0.012 + 0.088 * (fineness - 0.15) / 0.85 * fineness.sqrt());
         let ((least, most), near_paths, near_vertex) = match settings.quality {
             Quality::Reference => ((256, 256), 0, 0),
             Quality::Production => {

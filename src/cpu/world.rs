@@ -57,6 +57,10 @@ pub struct World {
     /// Both are indexed by kind × `FOLDS` + fold.
     pub phases: PhaseTables,
     pub albedos: Vec<f32>,
+    /// For each medium: its phase function for sunlight that the first fold let through although it scattered, and
+    /// its true extinction over that fold's.
+    pub spread_phases: PhaseTables,
+    pub unfolding: Vec<f32>,
     /// Whether any medium scatters so sharply forward that exact paths should branch toward the sun.
     pub has_sharp_peak: bool,
     world_from_tracing: DAffine3,
@@ -88,6 +92,8 @@ impl World {
             media: Vec::new(),
             ceiling_m: ground_m,
             phases: PhaseTables::default(),
+            spread_phases: PhaseTables::default(),
+            unfolding: Vec::new(),
             has_sharp_peak: false,
             albedos: vec![1.0; kind::MEDIUM as usize * FOLDS],
             world_from_tracing,
@@ -146,6 +152,8 @@ impl World {
             self.albedos.push(albedo * kept / extinction);
             extinction * extinction_per_m
         });
+        self.spread_phases.push(&phase.after_peak(FOLD_CAPS[0]));
+        self.unfolding.push(extinction_per_m[0] / extinction_per_m[1]);
         let anchor_m = (self.world_from_tracing.translation - drift_m) % f64::from(1 << 17);
         self.media.push(Medium { body, extinction_per_m, feature_m, anchor_m: anchor_m.as_vec3() });
     }

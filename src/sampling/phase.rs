@@ -60,11 +60,42 @@ impl Phase {
     /// Cuts the forward peak off at `cap_per_sr`. Returns the rest, and the factor on the scattering coefficient
     /// that keeps σ(1 − g), so that light diffuses as before (after Wiscombe's delta-M, J. Atmos. Sci. 34, 1977).
     pub fn truncated(&self, cap_per_sr: f64) -> (Self, f32) {
-        let cap = cap_per_sr.max(3.0 * self.0[BINS / 2]);
+        let cap = self.cap(cap_per_sr);
         let cut = |(node, &value): (usize, &f64)| if node < BINS / 2 { value.min(cap) } else { value };
         let rest = Self(self.0.iter().enumerate().map(cut).collect()).normalised();
         let kept = (1.0 - self.asymmetry()) / (1.0 - rest.asymmetry());
         (rest, kept as f32)
+    }
+
+    /// What this makes of a beam that the peak above `cap_per_sr` has already spread.
+    pub fn after_peak(&self, cap_per_sr: f64) -> Self {
+        const DRAWS: usize = 256;
+        let cap = self.cap(cap_per_sr);
+        let peak = |(node, &value): (usize, &f64)| if node < BINS / 2 { (value - cap).max(0.0) } else { 0.0 };
+        let peak = Self(self.0.iter().enumerate().map(peak).collect());
+        if peak.0.iter().all(|&value| value == 0.0) {
+            return self.clone();
+        }
+        let quantiles = peak.normalised().quantiles();
+        // Deflections on a Fibonacci spiral: the cosine of each, and its part along the plane of scattering.
+        let deflection = |draw: usize| {
+            let w = quantiles[(2 * draw + 1) * BINS / (2 * DRAWS)];
+            (-w * (2.0 - w * w).sqrt(), (1.0 - w * w) * libm::cos(draw as f64 * 2.399_963))
+        };
+        let deflections: Vec<_> = (0..DRAWS).map(deflection).collect();
+        let at = |cos: f64| {
+            let x = ((0.5 - cos / 2.0).max(0.0).sqrt() - (0.5 + cos / 2.0).max(0.0).sqrt() + 1.0) / 2.0;
+            self.0[(x * BINS as f64 + 0.5) as usize]
+        };
+        Self::new(|cos| {
+            let sin = (1.0 - cos * cos).max(0.0).sqrt();
+            deflections.iter().map(|(along, across)| at(cos * along + sin * across)).sum()
+        })
+    }
+
+    /// A broad function has no peak to cut.
+    fn cap(&self, cap_per_sr: f64) -> f64 {
+        cap_per_sr.max(3.0 * self.0[BINS / 2])
     }
 
     /// The w below which each of `BINS + 1` evenly spaced shares of the light falls.

@@ -42,7 +42,7 @@ const KIND: usize = 13;
 const COLUMNS: usize = 14;
 
 /// Vertices after which a path that is not exact takes its second fold.
-const DEEP: f32 = 4.0;
+const DEEP: f32 = 6.0;
 
 /// One camera ray to trace.
 #[derive(Clone, Copy, Default)]

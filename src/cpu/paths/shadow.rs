@@ -28,15 +28,34 @@ const KEY: usize = 10;
 const FACTOR: usize = 11;
 const ID: usize = 12;
 const THROUGH: usize = 13;
+const SPREAD_FACTOR: usize = 14;
+const UNFOLDING: usize = 15;
+
+/// What to multiply the light at the end of a shadow ray by.
+#[derive(Clone, Copy)]
+pub struct Response<S: Simd> {
+    /// For the part that has not scattered at all, whose transmittance is the ray's to the power `unfolding`.
+    pub beam: F<S>,
+    /// For the rest, which scattered through the folded peak. It makes the glow around the sun.
+    pub spread: F<S>,
+    pub unfolding: F<S>,
+}
+
+impl<S: Simd> From<F<S>> for Response<S> {
+    #[inline(always)]
+    fn from(factor: F<S>) -> Self {
+        Self { beam: factor, spread: factor, unfolding: 1.0.into() }
+    }
+}
 
 /// Rays toward a distant light.
 #[derive(Default)]
-pub struct Shadows(Queue<14>);
+pub struct Shadows(Queue<16>);
 
 impl Shadows {
-    /// `rays.threshold` is uniform in 0..1, and `factor` scales the result.
+    /// `rays.threshold` is uniform in 0..1.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, world: &World, live: M<S>, rays: Rays<S>, floor: F<S>, factor: F<S>) {
+    pub fn push<S: Simd>(&mut self, world: &World, live: M<S>, rays: Rays<S>, floor: F<S>, response: Response<S>) {
         let Rays { origin: o, direction: d, time, .. } = rays;
         let threshold = rays.threshold * floor;
         let mut live = live & threshold.lt(1.0);
@@ -44,7 +63,11 @@ impl Shadows {
             live = live & !Chord::new(o, d).to_surface(world.ground_m).lt(FAR_M);
         }
         let (fold, key, id) = (rays.fold.as_float(), rays.key.as_float(), rays.id.as_float());
-        self.0.push(live, [o.x, o.y, o.z, d.x, d.y, d.z, time, floor, threshold, fold, key, factor, id, 1.0.into()]);
+        let (Response { beam, spread, unfolding }, one) = (response, 1.0.into());
+        self.0.push(
+            live,
+            [o.x, o.y, o.z, d.x, d.y, d.z, time, floor, threshold, fold, key, beam, id, one, spread, unfolding],
+        );
     }
 
     /// Calls `each` with the id, the media's transmittance and the scaled light of every ray that gets through, in order.
@@ -78,7 +101,12 @@ impl Shadows {
         for at in chunks::<S>(len) {
             let through = queue.get::<S>(THROUGH, at);
             let lit = M::within(at, len) & through.gt(0.0);
-            let grey = (through.max(queue.get(FLOOR, at)) * queue.get(FACTOR, at)).lanes();
+            if !lit.any() {
+                continue;
+            }
+            let unscattered = (through.max(1e-20).ln() * (queue.get(UNFOLDING, at) - 1.0)).exp();
+            let factor = queue.get(SPREAD_FACTOR, at).lerp(queue.get(FACTOR, at), unscattered);
+            let grey = (through.max(queue.get(FLOOR, at)) * factor).lanes();
             let Some(sky) = &world.sky else {
                 lit.lanes().for_each(|lane| {
                     each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], grey[lane].into())
@@ -142,7 +170,8 @@ impl Tracer {
 
         let fold = identity.fold(method.exact());
         let in_air = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
-        let phase = world.phases.eval(phase_of(kinds, fold), direction.dot(self.pool.get3(DIRECTION, at)));
+        let cos = direction.dot(self.pool.get3(DIRECTION, at));
+        let phase = world.phases.eval(phase_of(kinds, fold), cos);
         let lambert = planet::from_centre(origin).dot(direction) * (FRAC_1_PI / (RADIUS_M + world.ground_m));
         // In the air the phase functions are already in the slot's second tint.
         let factor = F::from(1.0).when(in_air, lambert.when(kinds.eq(kind::GROUND), phase)) * weight;
@@ -164,6 +193,14 @@ impl Tracer {
             key: random.0,
             id: (identity.slot << 2) + U::from(0).when(identity.is_first(), 2) + U::from(1).when(in_air, 0),
         };
-        self.shadows.push(world, live, rays, floor, factor * sun.illuminance_lux);
+        let mut response = Response::from(factor * sun.illuminance_lux);
+        let seen = live & identity.is_first() & !kinds.float().lt(kind::MEDIUM as f32);
+        if !method.exact() && seen.any() {
+            let medium = kinds + kind::MEDIUM.wrapping_neg();
+            response.spread =
+                (world.spread_phases.eval(medium, cos) * weight * sun.illuminance_lux).when(seen, response.beam);
+            response.unfolding = F::gather(&world.unfolding, medium).when(seen, 1.0);
+        }
+        self.shadows.push(world, live, rays, floor, response);
     }
 }
