@@ -18,78 +18,88 @@ impl CellKey {
     pub fn new(kind: u32, level: i32, position_in_cells: Vec3) -> Self {
         let wrap = |x: f32| u64::from((x + 32_768.0 * 64.0) as i32 as u16);
         let Vec3 { x, y, z } = position_in_cells;
-        Self(u64::from(kind) << 54 | (level as u64 & 63) << 48 | wrap(x) << 32 | wrap(y) << 16 | wrap(z))
+        Self(u64::from(kind) << 55 | (level as u64 & 63) << 48 | wrap(x) << 32 | wrap(y) << 16 | wrap(z))
+    }
+
+    /// The same space, under a name that no cell has.
+    #[inline(always)]
+    pub fn district(self) -> Self {
+        Self(self.0 | 1 << 54)
     }
 }
-
-pub const LEVELS: usize = 5;
 
 /// One long path's report.
 #[derive(Clone, Copy)]
 pub struct Record {
-    /// From the finest level up. Short paths choose the finest that is clean enough.
-    pub cells: [CellKey; LEVELS],
+    /// A wide cell, for the [`Survey`], and for paths whose own cell is empty.
+    pub district: CellKey,
+    /// At the two levels between which a short path would choose here, with the chance of each.
+    pub cells: [(CellKey, f32); 2],
     /// What the path gathered after the stopping point.
     pub found: Spectrum,
     /// What a rough model expected it to gather. Cells hold the ratio, so the model's detail survives the blur.
     pub expected: Spectrum,
 }
 
-/// A cell with fewer reports would speckle.
-const ENOUGH: u32 = 6;
+/// How noisy the light is in each district, from a few paths traced first. It sets the size of the cells there.
+/// Long and short paths then choose their cells alike, which keeps the mean.
+#[derive(Default)]
+pub struct Survey {
+    /// Of the light found and of its square, which f32 could not hold from noon to night.
+    sums: FxHashMap<CellKey, [f64; 2]>,
+}
 
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    /// In `sums`.
-    place: u32,
-    reports: u32,
-    /// Of the mean of `found`, and of its square, which f32 could not hold from noon to night.
-    sum: f64,
-    squares: f64,
+impl Survey {
+    /// The cache has this many paths for each of the survey's.
+    pub const THINNING: u64 = 10;
+
+    pub fn add(&mut self, record: &Record) {
+        let (grey, [sum, squares]) = (f64::from(record.found.mean()), self.sums.entry(record.district).or_default());
+        (*sum, *squares) = (*sum + grey, *squares + grey * grey);
+    }
+
+    /// How many equal reports the district's uneven ones will be worth (Kish's effective sample size).
+    #[inline(always)]
+    pub fn worth(&self, district: CellKey) -> f32 {
+        let worth = |&[sum, squares]: &[f64; 2]| (sum * sum / (squares + 1e-300)) as f32 * Self::THINNING as f32;
+        self.sums.get(&district).map_or(0.0, worth)
+    }
 }
 
 #[derive(Default)]
 pub struct LightCache {
-    tallies: FxHashMap<CellKey, Tally>,
+    /// Each cell's place in `sums`, and its number of reports.
+    places: FxHashMap<CellKey, (u32, f32)>,
     /// Of `found` and `expected`.
     sums: Vec<[Spectrum; 2]>,
 }
 
 impl LightCache {
+    /// A cell with fewer reports would speckle.
+    const ENOUGH: f32 = 2.0;
+
     pub fn add(&mut self, record: &Record) {
-        let grey = f64::from(record.found.mean());
-        for key in record.cells {
-            let tally = self.tallies.entry(key).or_insert_with(|| {
+        for (key, share) in record.cells.into_iter().chain([(record.district, 1.0)]) {
+            let (place, reports) = self.places.entry(key).or_insert_with(|| {
                 self.sums.push([Spectrum::ZERO; 2]);
-                Tally { place: self.sums.len() as u32 - 1, ..Tally::default() }
+                (self.sums.len() as u32 - 1, 0.0)
             });
-            let [found, expected] = &mut self.sums[tally.place as usize];
-            *found += record.found;
-            *expected += record.expected;
-            *tally = Tally {
-                reports: tally.reports + 1,
-                sum: tally.sum + grey,
-                squares: tally.squares + grey * grey,
-                ..*tally
-            };
+            let [found, expected] = &mut self.sums[*place as usize];
+            *found += record.found * share;
+            *expected += record.expected * share;
+            *reports += share;
         }
     }
 
     /// The factor on the rough model, if enough long paths stopped here.
     #[inline(always)]
     pub fn ratio(&self, key: CellKey) -> Option<Spectrum> {
-        let tally = self.tallies.get(&key).filter(|tally| tally.reports >= ENOUGH)?;
-        let [found, expected] = self.sums[tally.place as usize];
+        let &(place, _) = self.places.get(&key).filter(|(_, reports)| *reports >= Self::ENOUGH)?;
+        let [found, expected] = self.sums[place as usize];
         Some(found / (expected + 1e-30))
     }
 
-    /// How many equal reports a cell's uneven ones are worth (Kish's effective sample size).
-    #[inline(always)]
-    pub fn worth(&self, key: CellKey) -> f32 {
-        self.tallies.get(&key).map_or(0.0, |tally| (tally.sum * tally.sum / (tally.squares + 1e-300)) as f32)
-    }
-
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.sums[..]) + self.tallies.capacity() * size_of::<(CellKey, Tally)>()
+        size_of_val(&self.sums[..]) + self.places.capacity() * size_of::<(CellKey, (u32, f32))>()
     }
 }

@@ -4,12 +4,13 @@
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::paths::{Ending, Method, Sample};
+use super::paths::{Ending, FAR, Method, NEAR, Sample};
+use super::plan::CachePlan;
 
 use super::progress::Progress;
 use super::world::World;
 use super::{Cancelled, with_tracer};
-use crate::bake::light_cache::{LightCache, Record};
+use crate::bake::light_cache::{LightCache, Record, Survey};
 use crate::camera::Filter;
 use crate::frame::Settings;
 use crate::sampling::key;
@@ -21,14 +22,60 @@ const BATCH_PATCHES: u32 = 128;
 /// Batches whose reports wait in memory while the last round's are added.
 const ROUND_BATCHES: usize = 32;
 
-/// Returns the cache of the stop that `ending` records.
-pub fn fill_cache<S: Simd>(
+#[derive(Default)]
+pub struct Caches {
+    caches: [LightCache; 2],
+    surveys: [Survey; 2],
+}
+
+impl Caches {
+    pub fn fill<S: Simd>(
+        world: &World,
+        settings: &Settings,
+        plan: &CachePlan,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
+        let mut filled = Self::default();
+        let all_paths = (plan.paths[NEAR] + plan.paths[FAR]) as f64 * (1.0 + 1.0 / Survey::THINNING as f64);
+        for stop in [FAR, NEAR] {
+            let (mut survey, mut cache) = (Survey::default(), LightCache::default());
+            let pass = |filled: &Self, paths: u64, add: &mut (dyn FnMut(&Record) + Send)| {
+                let ending = Ending { recording: Some(stop), ..filled.ending(plan) };
+                record::<S>(
+                    world,
+                    settings,
+                    ending,
+                    paths,
+                    &|share| progress.add(share * paths as f64 / all_paths),
+                    add,
+                )
+            };
+            pass(&filled, plan.paths[stop] / Survey::THINNING, &mut |record| survey.add(record))?;
+            filled.surveys[stop] = survey;
+            pass(&filled, plan.paths[stop], &mut |record| cache.add(record))?;
+            filled.caches[stop] = cache;
+        }
+        Ok(filled)
+    }
+
+    pub fn ending(&self, plan: &CachePlan) -> Ending<'_> {
+        Ending { stops: plan.stops, caches: &self.caches, surveys: &self.surveys, recording: None }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.caches.iter().map(LightCache::bytes).sum()
+    }
+}
+
+/// Hands each path's report to `add`, in a fixed order.
+fn record<S: Simd>(
     world: &World,
     settings: &Settings,
     ending: Ending,
     paths: u64,
-    progress: &Progress,
-) -> Result<LightCache, Cancelled> {
+    progress: &(dyn Fn(f64) -> Result<(), Cancelled> + Sync),
+    add: &mut (dyn FnMut(&Record) + Send),
+) -> Result<(), Cancelled> {
     let size = Vec2::new(settings.size[0] as f32, settings.size[1] as f32);
     let wanted = (paths / u64::from(PATCH_PATHS)) as f32;
     let columns = (wanted * size.x / size.y).sqrt().clamp(1.0, wanted).ceil() as u32;
@@ -40,7 +87,7 @@ pub fn fill_cache<S: Simd>(
     let trace = |&first: &u32| {
         let patch = |patch: u32| {
             let centre = (Vec2::new((patch % columns) as f32, (patch / columns) as f32) + 0.5) * spread;
-            let pixel_key = key([settings.seed, ending.recording.unwrap_or(0) as u32, patch]);
+            let pixel_key = key([settings.seed, ending.recording.unwrap_or(0) as u32, columns, patch]);
             (0..PATCH_PATHS).map(move |index| Sample { centre, pixel_key, index })
         };
         let samples: Vec<Sample> = (first..(first + BATCH_PATCHES).min(columns * rows)).flat_map(patch).collect();
@@ -48,12 +95,12 @@ pub fn fill_cache<S: Simd>(
             tracer.trace::<S>(&method, &samples);
             tracer.records().collect()
         });
-        progress.add(1.0 / batches.len() as f64).map(|()| records)
+        progress(1.0 / batches.len() as f64).map(|()| records)
     };
-    let (mut cache, mut waiting) = (LightCache::default(), Vec::<Vec<Record>>::new());
+    let mut waiting = Vec::<Vec<Record>>::new();
     for round in batches.chunks(ROUND_BATCHES).chain([&[][..]]) {
-        let add = || waiting.iter().flatten().for_each(|record| cache.add(record));
+        let add = || waiting.iter().flatten().for_each(&mut *add);
         waiting = rayon::join(add, || round.par_iter().with_max_len(1).map(trace).collect::<Result<_, _>>()).1?;
     }
-    Ok(cache)
+    Ok(())
 }

@@ -20,12 +20,13 @@ use glam::{Vec2, Vec3};
 
 pub use crate::bake::Stage;
 use crate::bake::Store;
-use crate::bake::light_cache::LightCache;
+
 use crate::film::{Channel, Film};
 use crate::frame::{Denoiser, Frame};
 use crate::simd::{Level, Simd, Task};
-use paths::{Ending, FAR, Method, NEAR, Tracer};
-use plan::{CachePlan, Plan};
+use long_paths::Caches;
+use paths::{Method, Tracer};
+use plan::Plan;
 use progress::Progress;
 use tiles::{Image, Pixel};
 use world::World;
@@ -67,8 +68,8 @@ impl Renderer {
     }
 }
 
-/// Each light cache's rough share of a frame's time.
-const CACHE_SHARE: f64 = 0.1;
+/// The light caches' rough share of a frame's time.
+const CACHE_SHARE: f64 = 0.3;
 
 /// Lends the thread's tracer, whose buffers are worth keeping between tiles.
 fn with_tracer<R>(work: impl FnOnce(&mut Tracer) -> R) -> R {
@@ -109,17 +110,13 @@ impl Task for Render<'_> {
             store.stages.push(Stage { name, seconds, bytes });
         };
 
-        let (mut caches, mut done) = ([LightCache::default(), LightCache::default()], 0.0);
-        if let Some(CachePlan { stops, paths }) = plan.cache.filter(|_| !world.is_clear()) {
-            for stop in [FAR, NEAR] {
-                let ending = Ending { stops, caches: &caches, recording: Some(stop) };
-                let progress = Progress::new(report, [done, done + CACHE_SHARE]);
-                caches[stop] = long_paths::fill_cache::<S>(&world, &frame.settings, ending, paths[stop], &progress)?;
-                finished(["near light cache", "far light cache"][stop], caches[stop].bytes());
-                done += CACHE_SHARE;
-            }
+        let (mut caches, mut done) = (Caches::default(), 0.0);
+        if let Some(cache_plan) = plan.cache.filter(|_| !world.is_clear()) {
+            done = CACHE_SHARE;
+            caches = Caches::fill::<S>(&world, &frame.settings, &cache_plan, &Progress::new(report, [0.0, done]))?;
+            finished("light caches", caches.bytes());
         }
-        let ending = plan.cache.map(|plan| Ending { stops: plan.stops, caches: &caches, recording: None });
+        let ending = plan.cache.map(|plan| caches.ending(&plan));
         let method = Method { world: &world, ending, filter: frame.settings.filter, spread: Vec2::ONE };
         let denoised = plan.cache.is_some() && frame.settings.denoiser == Denoiser::Builtin;
         let margin = if denoised { denoise::REACH } else { 0 };

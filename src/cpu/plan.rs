@@ -37,13 +37,13 @@ impl Plan {
             Quality::Production => {
                 // Enough for a pixel whose single samples are 40% noisy.
                 let most = ((0.16 / (noise * noise)) as u32).next_power_of_two().max(64);
-                ((16, most), (150 * pixels).clamp(200_000, 5_500_000), 3)
+                ((16, most), (150 * pixels).clamp(400_000, 5_500_000), 3)
             }
             Quality::Draft => ((4, 4), (pixels / 2).clamp(60_000, 500_000), 2),
         };
         let near_paths = settings
             .samples
-            .map_or(near_paths, |samples| near_paths.min((pixels * u64::from(samples) / 6).max(200_000)));
+            .map_or(near_paths, |samples| near_paths.min((pixels / 8).max(4_000) * u64::from(samples.max(4))));
         let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / 2)];
         // Few paths go into fine cells, whose noise is the lesser evil. Many also go into cleaner ones, the more so
         // in a small image, which cannot show the finest.

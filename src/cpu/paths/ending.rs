@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_PI, LOG2_E};
 use glam::Vec3;
 
 use super::{DEPTH, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
-use crate::bake::light_cache::{CellKey, LEVELS, LightCache, Record};
+use crate::bake::light_cache::{CellKey, LightCache, Record, Survey};
 use crate::color::Spectrum;
 use crate::cpu::world::{World, kind};
 use crate::math::planet::{self, RADIUS_M};
@@ -21,6 +21,7 @@ pub struct Ending<'a> {
     pub stops: [Stop; 2],
     /// A path that finds its cell empty goes on to the next stop.
     pub caches: &'a [LightCache; 2],
+    pub surveys: &'a [Survey; 2],
     /// The stop at which paths report what they find beyond it. They pass any earlier one by.
     pub recording: Option<usize>,
 }
@@ -37,6 +38,9 @@ pub struct Stop {
 
 /// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
 const LOW_SUN: f32 = 0.05;
+
+/// Levels from the finest cells up to their district.
+const DISTRICT_LEVELS: f32 = 3.0;
 
 impl Tracer {
     pub(super) fn end<S: Simd>(&mut self, method: &Method) {
@@ -95,12 +99,20 @@ impl Tracer {
         if ratio.is_none() && stop <= FAR && (kind < kind::MEDIUM || vertex == ending.stops[stop].vertex) {
             slot.stops_passed += 1;
             let cells = Cells::at(world, ending.stops[stop], kind, vertex == 1, slot.shade, position);
-            if ending.recording == Some(stop) {
-                let cells = std::array::from_fn(|up| cells.key(cells.level + up as f32, offset));
-                self.records.push((number, Record { cells, found: Spectrum::ZERO, expected }));
-                slot.radiance[1] = Spectrum::ZERO;
-            } else if ending.recording.is_none_or(|recording| recording < stop) {
-                ratio = cells.read(&ending.caches[stop], offset, level_choice);
+            if ending.recording.is_none_or(|recording| recording <= stop) {
+                let district = cells.key(cells.level + DISTRICT_LEVELS, offset).district();
+                let level = cells.affordable_level(ending.surveys[stop].worth(district));
+                if ending.recording == Some(stop) {
+                    let up = level - F::<Scalar>::from(level).floor().get();
+                    let cells = [(cells.key(level, offset), 1.0 - up), (cells.key(level + 1.0, offset), up)];
+                    self.records.push((number, Record { district, cells, found: Spectrum::ZERO, expected }));
+                    slot.radiance[1] = Spectrum::ZERO;
+                } else {
+                    let cache = &ending.caches[stop];
+                    ratio = (cache.ratio(cells.key(level + level_choice, offset)))
+                        .or_else(|| cache.ratio(district))
+                        .or_else(|| cache.ratio(cells.key(cells.level + DISTRICT_LEVELS, Vec3::ZERO).district()));
+                }
             }
         }
         if let Some(ratio) = ratio {
@@ -165,20 +177,16 @@ impl Cells {
         let variety = if kind >= kind::MEDIUM { shade.into() } else { u32::from(first) };
         // Blotches show sooner in the open.
         let clean = if kind >= kind::MEDIUM { stop.clean } else { stop.clean.max(400.0) };
-        Self { kind: SHADES * kind + variety, clean, level: level.clamp(-20.0, 26.0), position_m: position + anchor_m }
+        Self { kind: SHADES * kind + variety, clean, level: level.clamp(-20.0, 25.0), position_m: position + anchor_m }
     }
 
-    /// A coarse cell tells how noisy the light is here, as under an overcast, where few paths reach the sun. Each
-    /// level down has about a quarter of the reports. Asking a fine cell itself would favour its lucky draws.
+    /// Cells widen where the light is noisy, as under an overcast, where few paths reach the sun. Each level down
+    /// from the district has about a quarter of the reports.
     #[inline(always)]
-    fn read(&self, cache: &LightCache, offset: Vec3, level_choice: f32) -> Option<Spectrum> {
-        let top = self.level + (LEVELS - 1) as f32;
-        let worth = cache.worth(self.key(top - 1.0, offset)) / self.clean;
-        let affordable = (top - 1.0).floor() - F::<Scalar>::from(worth + 1e-3).ln().get() * (0.5 * LOG2_E);
-        let level = (affordable.max(self.level) + level_choice).min(top);
-        (cache.ratio(self.key(level, offset)))
-            .or_else(|| cache.ratio(self.key(top, offset)))
-            .or_else(|| cache.ratio(self.key(top, Vec3::ZERO)))
+    fn affordable_level(&self, district_worth: f32) -> f32 {
+        let down = F::<Scalar>::from((district_worth + 1.0) / self.clean).ln().get() * (0.5 * LOG2_E);
+        let district = F::<Scalar>::from(self.level + DISTRICT_LEVELS).floor().get();
+        (district - down).clamp(self.level, self.level + DISTRICT_LEVELS + 1.0)
     }
 
     #[inline(always)]
