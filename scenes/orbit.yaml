@@ -1,4 +1,4 @@
-# Sunrise over the limb, from 400 km up.
+# Sunlit cumulus and the blue limb of the air, from 400 km up.
 version: 1
 sun: {azimuth_deg: 25, elevation_deg: -2}
 camera: {position_m: [0, 400000, 0], elevation_deg: -25, fov_x_deg: 40, ev100: 13.5}

@@ -447,3 +447,12 @@ mod unix {
         assert_eq!(fs::metadata(scratch.path("out/shot.0001.exr")).unwrap().permissions().mode() & 0o777, 0o664);
     }
 }
+
+#[test]
+fn every_example_is_valid_and_draws_no_warning() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for example in ["scenes", "sequences"].iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap()) {
+        let output = Command::new(BINARY).arg("check").arg(example.unwrap().path()).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}

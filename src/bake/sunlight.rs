@@ -114,8 +114,8 @@ mod tests {
             };
             -libm::logf(Sunlight::new::<Scalar>(&Air::new(&atmosphere), 0.0).at(0.0, 1.0).0[4])
         };
-        // Rayleigh depth at 546 nm is 0.100 (Bodhaine et al., J. Atmos. Oceanic Technol. 16, 1999).
-        assert!((depth(0.0) - 0.100).abs() < 0.002, "{}", depth(0.0));
+        // The standard atmosphere's pressure over its density and gravity is a column of 8,434 m.
+        assert!((depth(0.0) / (1.202e-5 * 8434.0) - 1.0).abs() < 0.01, "{}", depth(0.0));
         assert!((depth(0.3) - depth(0.0) - 0.3).abs() < 0.0005);
     }
 }

@@ -83,7 +83,7 @@ pub const SIZE_CLASSES: [SizeClass; 3] = [
 ];
 
 /// The vigour that gives each tenth of coverage, as measured from above. A test holds it.
-const VIGOUR: [f32; 11] = [0.15, 0.54, 0.73, 0.865, 1.0, 1.2, 1.42, 1.55, 1.63, 1.715, 2.0];
+const VIGOUR: [f32; 11] = [0.15, 0.54, 0.735, 0.88, 1.025, 1.25, 1.465, 1.57, 1.645, 1.72, 2.0];
 
 const SHEET_VIGOUR: f32 = 1.0;
 

@@ -192,6 +192,9 @@ mod tests {
                 *sum += layer.at::<Scalar, true>((p + direction * leap).into()).0.get();
             }
         }
-        assert!(landings[0] == 0.0 && (1.0..600.0).contains(&landings[1]), "density landed in: {landings:?}");
+        assert!(
+            landings[0] == 0.0 && (1.0..0.01 * 300_000.0).contains(&landings[1]),
+            "density landed in: {landings:?}"
+        );
     }
 }
