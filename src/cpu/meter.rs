@@ -14,6 +14,8 @@ const WHITE_AT_EV_0: f32 = 1.2;
 /// The reading, in lux, of a clear day; dimmer scenes are exposed to look somewhat dimmer.
 const DAYLIGHT_LUX: f32 = 100_000.0;
 const ADAPTATION: f32 = 0.87;
+/// Puts a sunlit cloud just above RGB 1.
+const HEADROOM: f32 = 0.56;
 const STARLIGHT_LUX: f32 = 0.001;
 
 /// The luminance of RGB (1, 1, 1), in cd/m².
@@ -29,10 +31,10 @@ fn metered(frame: &Frame, world: &World) -> f32 {
         return (lux / PI + frame.environment_cd_m2).max(STARLIGHT_LUX);
     };
     let grey = |light: Spectrum| luminance(light.rgb()) * lux;
-    // A dome, not a flat cell: the sides of clouds catch a low sun, and so does the sky around it.
     // Haze and cloud edges scatter forward, so a view toward the sun is brighter.
     let facing = world.sun.map_or(0.0, |sun| world.view.facing(sun.direction));
     let glare = 1.7 * libm::expf(4.0 * (facing - 1.0));
+    // A dome, not a flat cell: the sides of clouds catch a low sun, and so does the sky around it.
     let direct = grey(sky.sunlight.at(altitude_m.max(1500.0), mu)) * (0.45 + 0.4 * mu.max(0.0) + glare);
     let mut reading = direct + 2.0 * grey(sky.skylight.irradiance(mu)) + PI * frame.environment_cd_m2;
     for layer in &frame.clouds {
@@ -43,5 +45,5 @@ fn metered(frame: &Frame, world: &World) -> f32 {
         let closed = crate::math::smoothstep(0.55, 1.0, layer.coverage) * below;
         reading *= libm::powf(1.0 + 0.05 * depth, -0.5 * closed);
     }
-    DAYLIGHT_LUX / PI * libm::powf((reading + STARLIGHT_LUX) / DAYLIGHT_LUX, ADAPTATION) * 0.56
+    DAYLIGHT_LUX / PI * libm::powf((reading + STARLIGHT_LUX) / DAYLIGHT_LUX, ADAPTATION) * HEADROOM
 }

@@ -5,10 +5,10 @@ use crate::camera::View;
 use crate::frame::{Quality, Settings};
 
 pub struct Plan {
-    /// Tiles double their samples from the least until they are clean or reach the most.
+    /// Blocks of pixels double their samples from the least until they are clean or reach the most.
     pub least_samples: u32,
     pub most_samples: u32,
-    /// The relative noise, before denoising, at which a tile is clean.
+    /// The relative noise, before denoising, at which a block is clean.
     pub noise: f32,
     /// `None` traces exact paths, and leaves the picture as it comes.
     pub cache: Option<CachePlan>,
@@ -24,6 +24,7 @@ pub struct CachePlan {
 /// Paths that start within the patch of image that one of the finest cells covers.
 const PATHS_PER_CELL: f32 = 200.0;
 
+/// Much sooner, and the far cache's wide cells would blur a cloud's light into its shade.
 const FAR_VERTEX: u32 = 11;
 
 impl Plan {

@@ -1,11 +1,12 @@
 //! Where paths stop short: in the sky's tables, or in the light cache.
 
-use std::f32::consts::{FRAC_1_PI, LOG2_E};
+use std::f32::consts::FRAC_1_PI;
 
 use glam::Vec3;
 
+use super::cells::Cells;
 use super::{DEPTH, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
-use crate::bake::light_cache::{CellKey, LightCache, Record, Survey};
+use crate::bake::light_cache::{LightCache, Record, Survey};
 use crate::color::Spectrum;
 use crate::cpu::world::{World, kind};
 use crate::math::planet::{self, RADIUS_M};
@@ -38,9 +39,6 @@ pub struct Stop {
 
 /// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
 const LOW_SUN: f32 = 0.05;
-
-/// Levels from the finest cells up to their district.
-const DISTRICT_LEVELS: f32 = 3.0;
 
 impl Tracer {
     pub(super) fn end<S: Simd>(&mut self, method: &Method) {
@@ -100,7 +98,7 @@ impl Tracer {
             slot.stops_passed += 1;
             let cells = Cells::at(world, ending.stops[stop], kind, vertex == 1, slot.shade, position);
             if ending.recording.is_none_or(|recording| recording <= stop) {
-                let district = cells.key(cells.level + DISTRICT_LEVELS, offset).district();
+                let district = cells.district(offset);
                 let level = cells.affordable_level(ending.surveys[stop].worth(district));
                 if ending.recording == Some(stop) {
                     let up = level - F::<Scalar>::from(level).floor().get();
@@ -111,7 +109,7 @@ impl Tracer {
                     let cache = &ending.caches[stop];
                     ratio = (cache.ratio(cells.key(level + level_choice, offset)))
                         .or_else(|| cache.ratio(district))
-                        .or_else(|| cache.ratio(cells.key(cells.level + DISTRICT_LEVELS, Vec3::ZERO).district()));
+                        .or_else(|| cache.ratio(cells.district(Vec3::ZERO)));
                 }
             }
         }
@@ -131,68 +129,4 @@ fn ambient_on_ground(world: &World, mu_sun: f32) -> Spectrum {
         None => Spectrum::grey(if world.is_clear() { 0.0 } else { 0.1 }),
     };
     sky * (lux * FRAC_1_PI) + world.environment
-}
-
-const SHADES: u32 = 4;
-
-/// Sorts paths by the sunlight at their first vertex, from 0 for none. Each sort has its own cells, so the edges of
-/// shadows stay sharp in the cached light however wide the cells are.
-#[inline(always)]
-pub(super) fn shade(transmittance: f32) -> u8 {
-    1 + u8::from(transmittance > 0.06) + u8::from(transmittance > 0.4)
-}
-
-/// The cells around a vertex.
-struct Cells {
-    kind: u32,
-    /// The base-2 logarithm of the width that suits it, in metres.
-    level: f32,
-    clean: f32,
-    position_m: Vec3,
-}
-
-impl Cells {
-    #[inline(always)]
-    fn at(world: &World, stop: Stop, kind: u32, first: bool, shade: u8, position: Vec3) -> Self {
-        let distance_m = position.distance(world.view.position());
-        // Paths spread over a free path or two before they stop, so smaller cells would only be emptier.
-        let least_m = |medium: &crate::cpu::media::Medium| (1.0 / medium.extinction_per_m[1]).min(medium.feature_m);
-        let (width_m, anchor_m) = if kind >= kind::MEDIUM {
-            let medium = &world.media[(kind - kind::MEDIUM) as usize];
-            ((distance_m * stop.radians).max(least_m(medium)), medium.anchor_m)
-        } else {
-            // Diffuse light changes slowly in the open, and what a cloud sees of it is blurred anyway.
-            let widening = if !first {
-                16.0
-            } else if kind == kind::GROUND {
-                6.0
-            } else {
-                10.0
-            };
-            let least_m = world.media.iter().map(least_m).fold(50.0, f32::min) * widening / 2.0;
-            ((distance_m * (stop.radians.max(0.005) * widening).min(0.3)).max(least_m), Vec3::ZERO)
-        };
-        let level = F::<Scalar>::from(width_m).ln().get() * LOG2_E;
-        let kind = if kind == kind::AEROSOL { kind::RAYLEIGH } else { kind };
-        let variety = if kind >= kind::MEDIUM { shade.into() } else { u32::from(first) };
-        // Blotches show sooner in the open.
-        let clean = if kind >= kind::MEDIUM { stop.clean } else { stop.clean.max(400.0) };
-        Self { kind: SHADES * kind + variety, clean, level: level.clamp(-20.0, 25.0), position_m: position + anchor_m }
-    }
-
-    /// Cells widen where the light is noisy, as under an overcast, where few paths reach the sun. Each level down
-    /// from the district has about a quarter of the reports.
-    #[inline(always)]
-    fn affordable_level(&self, district_worth: f32) -> f32 {
-        let down = F::<Scalar>::from((district_worth + 1.0) / self.clean).ln().get() * (0.5 * LOG2_E);
-        let district = F::<Scalar>::from(self.level + DISTRICT_LEVELS).floor().get();
-        (district - down).clamp(self.level, self.level + DISTRICT_LEVELS + 1.0)
-    }
-
-    #[inline(always)]
-    fn key(&self, level: f32, offset: Vec3) -> CellKey {
-        let level = (level + 32.0) as i32 - 32;
-        let per_m = f32::from_bits(((127 - level) as u32) << 23);
-        CellKey::new(self.kind, level, self.position_m * per_m + offset)
-    }
 }

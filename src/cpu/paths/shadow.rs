@@ -151,7 +151,7 @@ impl Tracer {
                         let (slot, later, tint) = (&mut slots[id as usize >> 2], id as usize >> 1 & 1, id as usize & 1);
                         slot.radiance[later] += slot.tint[tint] * light;
                         if later == 0 {
-                            slot.shade = super::ending::shade(through);
+                            slot.shade = super::cells::shade(through);
                         }
                     },
                 );
