@@ -112,6 +112,12 @@ impl Pass<'_> {
         (slot.origin, slot.pass) = (Some(self.source.at(node.line)), self.number);
     }
 
+    /// Brings an absent section into being, with every key at its default.
+    fn open(&self, keys: &'static [Key], slot: &mut Slot, node: &Node) {
+        *slot = Slot::section(keys);
+        self.stamp(slot, node);
+    }
+
     /// Gives `node` to the key at a dotted path below `slot`, which messages call `label`.
     fn entry(&mut self, key: &Key, slot: &mut Slot, label: &str, path: &str, node: &Node) {
         let path = path.replace('[', ".").replace(']', "");
@@ -120,12 +126,12 @@ impl Pass<'_> {
 
     fn descend(&mut self, key: &Key, slot: &mut Slot, label: &str, path: &[&str], node: &Node) {
         let [name, rest @ ..] = path else { return self.assign(key, slot, label, node) };
-        if let (Kind::Section(_), Value::Absent) = (key.kind, &slot.value) {
+        if let (Kind::Section(keys), Value::Absent) = (key.kind, &slot.value) {
             if slot.pass == self.number {
                 let mistake = Mistake::new(format!("{} is none in this file", key.name()), "remove one of the two");
                 return self.refuse(node, &joined(label, name), mistake);
             }
-            *slot = Slot::default_of(key);
+            self.open(keys, slot, node);
         }
         let mistake = match (key.kind, &mut slot.value) {
             (_, Value::Section(keys, slots)) => match keys.iter().position(|key| key.name() == *name) {
@@ -142,15 +148,15 @@ impl Pass<'_> {
             },
             (Kind::List(keys), value) => {
                 let items = if let Value::List(items) = value { &mut items[..] } else { &mut [] };
-                let count = items.len();
+                let (count, list) = (items.len(), label.trim_start_matches("tracks."));
                 match name.parse::<usize>().ok().and_then(|index| items.get_mut(index)) {
                     Some(item) => {
                         return self.descend(&item_key(key, keys), item, &format!("{label}[{name}]"), rest, node);
                     }
-                    None if count == 0 => Mistake::new("the list has no items", format!("give {} first", key.name())),
+                    None if count == 0 => Mistake::new("the list has no items", format!("give {list} first")),
                     None => Mistake::new(
                         format!("the list has no item `{}`", excerpt(name)),
-                        format!("give a number from 0 to {}, as in {}.0.{}", count - 1, key.name(), keys[0].name()),
+                        format!("give a number from 0 to {}, as in {list}.0.{}", count - 1, keys[0].name()),
                     ),
                 }
             }
@@ -179,9 +185,9 @@ impl Pass<'_> {
         let value = match (key.kind, &node.content) {
             // Everything under it is commented out.
             (_, Content::Empty) if is_group => return,
-            (Kind::Section(_), Content::Map(entries)) => {
+            (Kind::Section(keys), Content::Map(entries)) => {
                 if !slot.has_value() && slot.pass != self.number {
-                    *slot = Slot::default_of(key);
+                    self.open(keys, slot, node);
                 }
                 slot.origin = Some(self.source.at(node.line));
                 return entries.iter().for_each(|(path, node)| self.entry(key, slot, label, path, node));
@@ -212,12 +218,14 @@ impl Pass<'_> {
     }
 
     fn value(&mut self, key: &Key, slot: &Slot, label: &str, node: &Node) -> Result<Value, Mistake> {
-        let is_removable = key.presence == Presence::Removable;
+        let is_removable = matches!(key.kind, Kind::Section(_)) && key.presence != Presence::Always;
         match (key.kind, &node.content) {
             _ if slot.pass == self.number => Err(Mistake::new("given twice", "keep one of them")),
             _ if key.presence == Presence::Optional && literal::says(node, &["auto"]) => Ok(Value::Absent),
             _ if is_removable && literal::says_none(node) => Ok(Value::Absent),
-            (Kind::Section(keys), _) if is_removable && literal::says(node, &["yes", "on", "true"]) => {
+            (Kind::Section(keys), _)
+                if key.presence == Presence::Removable && literal::says(node, &["yes", "on", "true"]) =>
+            {
                 Ok(if slot.has_value() { slot.value.clone() } else { Slot::section(keys).value })
             }
             (Kind::Section(keys), _) => {
@@ -279,4 +287,79 @@ fn unknown_key(keys: &[Key], label: &str, path: &[&str]) -> Mistake {
         suggest(path[0], &names)
     };
     Mistake::new("there is no such key", fix)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec2;
+
+    use super::super::key::{KeyType, section};
+    use super::super::track::Instant;
+    use super::*;
+
+    section!(Top {
+        /// A list.
+        rows: Vec<Row> = "[]", at_most(2);
+    });
+
+    section!(Row {
+        /// A list in a list's item.
+        spots: Vec<Spot> = "[]", at_most(2);
+        /// Absent unless given.
+        extra: Option<Spot>;
+    });
+
+    section!(Spot {
+        /// On the ground.
+        position_m: DVec2 = "[0, 0]", range(-1e4, 1e4);
+    });
+
+    const SCENE: &str = "rows:\n  - spots:\n      - {}\n      - position_m: [1 km, 2]\n";
+
+    /// The first row on frame 5, once a scene, a sequence and each `--set` are applied.
+    fn row(sequence: &str, set: &[&str]) -> Result<Row, String> {
+        let root = Slot::default_of(&Key::new::<Top>("", ""));
+        let (mut document, mut diagnostics) = (Document { root, ..Document::default() }, Diagnostics::default());
+        document.apply_text(Path::new("scene.yaml"), SCENE, &mut diagnostics);
+        document.apply_text(Path::new("shot.yaml"), sequence, &mut diagnostics);
+        set.iter().for_each(|assignment| document.apply_set(assignment, &mut diagnostics));
+        diagnostics.finish().map_err(|errors| errors.to_string())?;
+        Ok(document.root().read::<Top>(Instant::of_frame(5)).rows.remove(0))
+    }
+
+    #[test]
+    fn a_place_in_a_nested_list_takes_overrides_and_tracks() {
+        let place = |sequence, set| row(sequence, set).unwrap().spots[1].position_m.to_array();
+        assert_eq!(place("{}", &[]), [1000.0, 2.0]);
+        assert_eq!(place("rows[0].spots[1].position_m: [3, 4]", &[]), [3.0, 4.0]);
+        assert_eq!(place("{}", &["rows.0.spots.1.position_m=[5, 6]"]), [5.0, 6.0]);
+        assert_eq!(place("tracks:\n  rows[0].spots[1].position_m: {0: [0, 0], 10: [2, -4]}", &[]), [1.0, -2.0]);
+    }
+
+    #[test]
+    fn a_mistake_in_a_nested_list_names_its_whole_path() {
+        for (sequence, message) in [
+            ("rows.0.spots.1.position_m: [1, 2, 3]", "shot.yaml:1: rows[0].spots[1].position_m: a place on the"),
+            ("rows.0.spots.1.position_m: [1, 2, 3]", "write [x, z], as in [1, 3]"),
+            ("rows.0.spots.1.position_m: 7", "cannot read `7`; write [x, z]"),
+            ("rows.0.spots.2.position_m: [1, 2]", "from 0 to 1, as in rows[0].spots.0.position_m"),
+            ("rows.0.spots.0.positon_m: [1, 2]", "did you mean rows[0].spots[0].position_m?"),
+            ("rows.0.spots: [{}, {}, {}]", "rows[0].spots: there are 3 items"),
+        ] {
+            let errors = row(sequence, &[]).err().unwrap();
+            assert!(errors.contains(message), "{errors}");
+        }
+    }
+
+    #[test]
+    fn an_optional_section_is_absent_unless_given() {
+        let extra = |sequence, set| row(sequence, set).unwrap().extra.map(|spot| spot.position_m.x);
+        assert_eq!(extra("{}", &[]), None);
+        assert_eq!(extra("rows.0.extra: {}", &[]), Some(0.0));
+        assert_eq!(extra("rows: [{extra: {position_m: [1, 2]}}]", &[]), Some(1.0));
+        assert_eq!(extra("{}", &["rows.0.extra.position_m=[1, 2]"]), Some(1.0));
+        assert_eq!(extra("tracks: {rows.0.extra.position_m: {1: [3, 0]}}", &[]), Some(3.0));
+        assert_eq!(extra("rows.0.extra: {}", &["rows.0.extra=none"]), None);
+        assert_eq!(extra("rows.0.extra: {}", &["rows.0.extra=auto"]), None);
+    }
 }

@@ -19,6 +19,9 @@ pub fn json_schema() -> Value {
 fn described(key: &Key) -> Value {
     let mut schema = match key.presence {
         Presence::Always => shape(key),
+        Presence::Optional if matches!(key.kind, Kind::Section(_)) => {
+            json!({"anyOf": [shape(key), {"enum": ["none", "auto"]}]})
+        }
         Presence::Optional => json!({"anyOf": [shape(key), {"const": "auto"}]}),
         Presence::Removable => json!({"anyOf": [shape(key), {"const": "none"}]}),
     };
@@ -52,6 +55,7 @@ fn shape(key: &Key) -> Value {
         Kind::Number | Kind::Rate => number("number"),
         Kind::Whole => number("integer"),
         Kind::Vector => array(number("number"), 3),
+        Kind::Place => array(number("number"), 2),
         Kind::Corners => array(array(number("number"), 3), 2),
         Kind::Colour => {
             let hex = json!({"type": "string", "pattern": "^#([0-9a-fA-F]{3}){1,2}$"});

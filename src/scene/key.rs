@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
@@ -16,6 +16,8 @@ pub enum Kind {
     Number,
     Whole,
     Vector,
+    /// On the ground, as x and z.
+    Place,
     Colour,
     /// The lowest and the highest corner of a box.
     Corners,
@@ -40,7 +42,7 @@ pub enum Kind {
 pub enum Presence {
     /// It takes its default.
     Always,
-    /// It has no value, which `auto` also says.
+    /// It has no value, which `auto` also says, and for a section `none`.
     Optional,
     /// It takes its default, and `none` removes it.
     Removable,
@@ -112,7 +114,7 @@ impl Key {
 
     pub fn is_trackable(&self) -> bool {
         use Kind::*;
-        !self.is_fixed && matches!(self.kind, Number | Whole | Vector | Colour | Corners | TimeOfDay)
+        !self.is_fixed && matches!(self.kind, Number | Whole | Vector | Place | Colour | Corners | TimeOfDay)
     }
 
     /// The keys of a section, or of each item of a list.
@@ -211,6 +213,7 @@ numeric! {
     f32, Number, |c| c(0) as f32;
     u32, Whole, |c| c(0).round() as u32;
     DVec3, Vector, |c| DVec3::new(c(0), c(1), c(2));
+    DVec2, Place, |c| DVec2::new(c(0), c(1));
     Rgb, Colour, |c| [0, 1, 2].map(|index| c(index) as f32);
     [DVec3; 2], Corners, |c| [0, 3].map(|x| DVec3::new(c(x), c(x + 1), c(x + 2)));
     [u32; 2], Size, |c| [c(0) as u32, c(1) as u32];

@@ -28,6 +28,7 @@ pub fn read(key: &Key, node: &Node, folder: &Path) -> Result<Value, Mistake> {
 pub fn numbers(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
     match key.kind {
         Kind::Vector => list(key, node, 3, "[x, y, z]"),
+        Kind::Place => place(key, node),
         Kind::Colour => colour(key, node),
         Kind::Corners => corners(key, node),
         Kind::Size => size(key, node),
@@ -92,6 +93,14 @@ fn list(key: &Key, node: &Node, count: usize, wanted: &str) -> Result<Vec<f64>, 
         Content::List(items) if items.len() == count => items.iter().map(|item| number(key, item)).collect(),
         _ => Err(node.is_not(wanted)),
     }
+}
+
+fn place(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
+    if let Ok(&[x, _, z]) = list(key, node, 3, "").as_deref() {
+        let fix = format!("write [x, z], as in [{x}, {z}]");
+        return Err(Mistake::new("a place on the ground has two numbers, and no height", fix));
+    }
+    list(key, node, 2, "[x, z], a place on the ground")
 }
 
 fn colour(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {

@@ -20,6 +20,7 @@ pub fn reference_page() -> String {
         let note = match (key.kind, key.presence) {
             (Kind::List(_), _) => format!(" At most {} items, each with these keys.", key.max),
             (_, Presence::Removable) => format!(" `{path}: none` removes it."),
+            (_, Presence::Optional) => format!(" It is absent unless given, and `{path}: none` removes it."),
             _ => String::new(),
         };
         page += &format!("\n## `{path}`\n\n{}{note}\n{}", key.help(), table(key));
@@ -56,6 +57,7 @@ fn value(key: &Key) -> String {
         Kind::Number | Kind::Rate => range,
         Kind::Whole => format!("whole, {range}"),
         Kind::Vector => format!("`[x, y, z]`, {range}"),
+        Kind::Place => format!("`[x, z]`, {range}"),
         Kind::Colour => format!("colour, {range}"),
         Kind::Corners => format!("two of `[x, y, z]`, {range}"),
         Kind::Size => format!("`[width, height]`, {range}"),

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::diagnostic::{Diagnostics, Origin};
-use super::key::{Key, KeyType, Kind};
+use super::key::{Key, KeyType, Kind, Presence};
 use super::track::{Instant, Track};
 use super::{literal, yaml};
 
@@ -54,7 +54,7 @@ impl Slot {
             literal::read(key, &node, "".as_ref()).ok()
         };
         match (key.kind, key.default) {
-            (Kind::Section(keys), _) => Self::section(keys),
+            (Kind::Section(keys), _) if key.presence != Presence::Optional => Self::section(keys),
             (Kind::List(_), Some(_)) => Self::new(Value::List(Vec::new())),
             (_, Some(text)) => Self::new(read(text).expect("a default is a valid value of its key")),
             (_, None) => Self::new(Value::Absent),
@@ -87,7 +87,7 @@ impl Slot {
         }
     }
 
-    /// The slot at a dotted path of the key table. Below a removed section, that is the section itself.
+    /// The slot at a dotted path of the key table. Below an absent section, that is the section itself.
     pub fn get(&self, path: &str) -> &Slot {
         path.split('.').fold(self, |slot, name| match &slot.value {
             Value::Section(keys, slots) => {
