@@ -13,6 +13,7 @@ mod formats;
 mod frame;
 mod job;
 mod light;
+mod map;
 mod math;
 mod noise;
 mod oidn;

@@ -12,7 +12,7 @@ struct Row {
 }
 
 const BACK_ENDS: &[&str] = &["crate::cpu", "crate::gpu"];
-const FILES: &[&str] = &["std::fs", "std::path", "serde_yaml", "exr", "png", "tempfile"];
+const FILES: &[&str] = &["std::fs", "std::path", "serde_yaml", "exr", "png", "image", "tempfile"];
 const TERMINAL: &[&str] = &["clap", "indicatif", "print!", "println!", "eprint!", "eprintln!", "dbg!"];
 #[rustfmt::skip]
 const PHYSICS: &[&str] = &[
@@ -25,7 +25,7 @@ const FOREIGN_CALLS: (&str, &str) = ("oidn", "unsafe");
 
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
-    Row { modules: &["math", "simd", "sampling", "color", "noise"], must_not_know: &[FILES, TERMINAL] },
+    Row { modules: &["math", "simd", "sampling", "color", "noise", "map"], must_not_know: &[FILES, TERMINAL] },
     Row {
         modules: &[
             "astronomy", "atmosphere", "cloud", "aurora", "volume", "precipitation", "lightning", "geometry",

@@ -3,6 +3,7 @@
 pub mod atomic;
 pub mod exr;
 pub mod lock;
+pub mod map;
 pub mod pattern;
 pub mod png;
 pub mod thumbnail;

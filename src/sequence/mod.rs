@@ -5,6 +5,7 @@ mod clock;
 mod drift;
 mod evaluate;
 mod grids;
+mod maps;
 mod overrides;
 mod report;
 mod rules;
@@ -23,6 +24,7 @@ use crate::scene::{Diagnostics, Document, Instant};
 use clock::StoryClock;
 use drift::Drift;
 use grids::Grids;
+use maps::Maps;
 pub use overrides::Overrides;
 pub use report::Report;
 
@@ -48,6 +50,8 @@ pub struct Sequence {
     /// For each of `clouds` that has a wind of its own.
     layer_drifts: Vec<Option<Drift>>,
     grids: Grids,
+    #[expect(dead_code)]
+    maps: Maps,
     window: Window,
     output: Output,
     warnings: Vec<Diagnostic>,
@@ -93,6 +97,7 @@ impl Sequence {
         let window = overrides.window(scene.render.size, &mut diagnostics);
         let story = StoryClock::new(root.get("time_of_day"), scene.location, &mut diagnostics);
         let grids = Grids::load(root.get("volumes"), &mut diagnostics);
+        let maps = Maps::load(root.get("clouds"), &[], &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);
         }
@@ -108,7 +113,7 @@ impl Sequence {
         let drift = Drift::of_weather(root, shot);
         let layer_drifts =
             root.get("clouds").children().iter().map(|layer| Drift::of_layer(root, layer, shot)).collect();
-        Ok(Self { document, frames, shot, story, drift, layer_drifts, grids, window, output, warnings })
+        Ok(Self { document, frames, shot, story, drift, layer_drifts, grids, maps, window, output, warnings })
     }
 
     /// What is allowed but was probably not meant.

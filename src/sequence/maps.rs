@@ -1,0 +1,41 @@
+//! The grey maps that a sequence names, each read once.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::formats::map;
+use crate::map::Map;
+use crate::scene::{Diagnostics, Instant, Mistake, Slot};
+
+/// A failure is kept too, so that each key that names the file can report it.
+#[derive(Debug)]
+pub struct Maps(HashMap<PathBuf, Result<Arc<Map>, Mistake>>);
+
+impl Maps {
+    /// `keys` are the dotted paths, within a layer, of the keys that name an image.
+    pub fn load(clouds: &Slot, keys: &[&str], diagnostics: &mut Diagnostics) -> Self {
+        let mut maps = HashMap::new();
+        for (index, layer) in clouds.children().iter().enumerate() {
+            for key in keys {
+                let file = layer.get(key);
+                if let (Some(path), Some(origin)) = (file.read::<Option<PathBuf>>(Instant::of_frame(0)), &file.origin)
+                    && let Err(mistake) = maps.entry(path).or_insert_with_key(|path| read(path))
+                {
+                    diagnostics.error(origin, &format!("clouds[{index}].{key}"), mistake.clone());
+                }
+            }
+        }
+        Self(maps)
+    }
+
+    #[expect(dead_code)]
+    pub fn get(&self, path: &Path) -> Option<Arc<Map>> {
+        self.0.get(path)?.as_ref().ok().cloned()
+    }
+}
+
+fn read(path: &Path) -> Result<Arc<Map>, Mistake> {
+    let map = map::read(path).map(Arc::new);
+    map.map_err(|error| Mistake::new(format!("cannot read {}: {error}", path.display()), error.fix()))
+}
