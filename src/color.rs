@@ -1,4 +1,4 @@
-//! Light in eight fixed bands, and its way to and from ACEScg.
+//! Light in eight fixed bands, its way to and from ACEScg, and that between ACEScg and sRGB.
 
 use std::array::from_fn;
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
@@ -10,6 +10,17 @@ use crate::simd::{F, Scalar};
 
 /// Scene-linear ACEScg.
 pub type Rgb = [f32; 3];
+
+/// Linear sRGB to ACEScg, with Bradford's adaptation from D65 to the ACES white. By rows.
+pub const ACES_CG_FROM_SRGB: [[f64; 3]; 3] =
+    [[0.613_097, 0.339_523, 0.047_380], [0.070_194, 0.916_354, 0.013_452], [0.020_616, 0.109_570, 0.869_814]];
+
+/// The way back, from the ACES white to D65, so that greys stay grey.
+pub const SRGB_FROM_ACES_CG: Mat3 = Mat3::from_cols(
+    Vec3::new(1.705_051, -0.130_256, -0.024_003),
+    Vec3::new(-0.621_792, 1.140_805, -0.128_969),
+    Vec3::new(-0.083_259, -0.010_549, 1.152_972),
+);
 
 pub const BANDS: usize = 8;
 
@@ -141,6 +152,12 @@ impl AddAssign for Spectrum {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_srgb_matrices_undo_each_other() {
+        let forth = Mat3::from_cols_array_2d(&ACES_CG_FROM_SRGB.map(|row| row.map(|value| value as f32))).transpose();
+        assert!((SRGB_FROM_ACES_CG * forth).abs_diff_eq(Mat3::IDENTITY, 1e-5));
+    }
 
     #[test]
     fn colours_survive_the_bands() {

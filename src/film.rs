@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+/// The layers that a film can hold beside the beauty.
+pub const LAYERS: &[&str] = &["clouds"];
+
 /// A rectangle of pixels, from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Window {

@@ -5,16 +5,9 @@
 //! the hue stays. Hue is measured on sRGB code values, where its lines are nearly straight to the eye: held in linear
 //! light, orange would fade through salmon and blue through violet (the Abney effect).
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 
-use crate::color::Rgb;
-
-/// With Bradford's adaptation from the ACES white to D65, so that greys stay grey.
-const SRGB_FROM_ACES_CG: Mat3 = Mat3::from_cols(
-    Vec3::new(1.705_051, -0.130_256, -0.024_003),
-    Vec3::new(-0.621_792, 1.140_805, -0.128_969),
-    Vec3::new(-0.083_259, -0.010_549, 1.152_972),
-);
+use crate::color::{Rgb, SRGB_FROM_ACES_CG};
 
 const SCENE_GREY: f32 = 0.18;
 /// In linear light. It is code value 121 of 255.

@@ -1,8 +1,6 @@
 //! Colours from a colour picker.
 
-/// Linear sRGB to ACEScg, with Bradford's adaptation from D65 to the ACES white.
-const ACESCG_FROM_SRGB: [[f64; 3]; 3] =
-    [[0.613_097, 0.339_523, 0.047_380], [0.070_194, 0.916_354, 0.013_452], [0.020_616, 0.109_570, 0.869_814]];
+use crate::color::ACES_CG_FROM_SRGB;
 
 /// Reads sRGB's `rrggbb` or `rgb` as linear ACEScg.
 pub fn from_hex(hex: &str) -> Option<[f64; 3]> {
@@ -13,7 +11,7 @@ pub fn from_hex(hex: &str) -> Option<[f64; 3]> {
         _ => return None,
     };
     let [r, g, b] = bytes.map(|byte| linear(f64::from(byte) / 255.0));
-    Some(ACESCG_FROM_SRGB.map(|row| (row[0] * r + row[1] * g + row[2] * b).min(1.0)))
+    Some(ACES_CG_FROM_SRGB.map(|row| (row[0] * r + row[1] * g + row[2] * b).min(1.0)))
 }
 
 /// The transfer function of IEC 61966-2-1.

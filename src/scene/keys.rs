@@ -16,6 +16,7 @@ use super::track::Instant;
 use crate::camera::{Filter, Projection};
 use crate::cloud::Genus;
 use crate::color::Rgb;
+use crate::film::LAYERS;
 use crate::frame::{Denoiser, Quality};
 
 /// Far enough for a camera above geostationary orbit.
@@ -233,9 +234,6 @@ pub enum Precision {
 pub enum NotDrawn {
     None,
 }
-
-/// The layers that a film can hold beside the beauty.
-const LAYERS: &[&str] = &["clouds"];
 
 pub struct Layer(pub &'static str);
 
