@@ -10,6 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 use exr::meta::attribute::{AttributeValue, IntegerBounds, SampleType};
 use exr::meta::header::Header;
 use exr::prelude::{Compression, LineOrder, read_first_flat_layer_from_file};
+use image::{GenericImageView, RgbImage};
 use tempfile::TempDir;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_welkin");
@@ -77,6 +78,10 @@ impl Scratch {
 
     fn modified(&self, name: &str) -> SystemTime {
         fs::metadata(self.path(name)).unwrap().modified().unwrap()
+    }
+
+    fn picture(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).unwrap().into_rgb8()
     }
 
     fn header(&self, name: &str) -> Header {
@@ -165,6 +170,14 @@ fn bad_usage_exits_2_with_a_fix_and_writes_nothing() {
         ("render shot.yaml --samples 0", "samples"),
         ("render shot.yaml --threads 0", "--threads"),
         ("render shot.yaml --qualty draft", "--quality"),
+        ("render shot.yaml --contact-sheet render.sed=1..3", "did you mean render.seed?"),
+        ("render shot.yaml --contact-sheet clouds.0.seed=1..3", "give clouds first"),
+        ("render shot.yaml --contact-sheet ground.altitude_m=0..5", "below the ground"),
+        ("render shot.yaml --contact-sheet render.seed=1..3 --resume", "--resume"),
+        ("render shot.yaml --contact-sheet render.seed=1..3 --crop 0,0,4,4", "--crop"),
+        ("render shot.yaml --contact-sheet render.seed=1..3 --size 9000x9000", "smaller --size"),
+        ("render shot.yaml --contact-sheet render.seed=1..3 --out f.exr", ".png"),
+        ("render shot.yaml --contact-sheet render.seed=1..3 --out f.####.png", "frame number"),
         ("render gone.yaml", "gone.yaml"),
         ("check shot.yaml --set ground.albedo=7", "ground.albedo"),
         ("check shot.yaml --out flat.exr", "####"),
@@ -178,6 +191,43 @@ fn bad_usage_exits_2_with_a_fix_and_writes_nothing() {
         assert_eq!(run.stdout, "");
     }
     assert_eq!(scratch.names(""), ["shot.yaml"]);
+}
+
+#[test]
+fn a_contact_sheet_holds_the_pictures_that_its_labels_give() {
+    let scratch = Scratch::new();
+    let flags = "--size 48x30 --frames 2,1 --set camera.ev100=13";
+    let run = scratch.run(&format!("render shot.yaml {flags} --contact-sheet ground.albedo=0..1x0.5"), 0);
+    assert_eq!(run.stdout.replace('\\', "/"), "out/shot.ground.albedo.png\n");
+    assert_eq!(scratch.names("out"), ["shot.ground.albedo.png"]);
+    let sheet = scratch.picture("out/shot.ground.albedo.png");
+    for (albedo, x, y) in [("0", 8, 32), ("0.5", 64, 32), ("1", 8, 94)] {
+        scratch.run(&format!("render shot.yaml {flags} --set ground.albedo={albedo} --png"), 0);
+        assert!(sheet.view(x, y, 48, 30).to_image() == scratch.picture("out/shot.0002.png"), "{albedo}");
+        assert!(sheet.view(x, y + 30, 48, 24).pixels().any(|(_, _, ink)| ink[0] > 128), "{albedo} has no label");
+    }
+
+    let run = scratch.run("render shot.yaml --contact-sheet render.seed=1..1 --out out/shot.0002.png", 2);
+    assert_says(&run.stderr, &["is the picture of a frame"]);
+    for _again in 0..2 {
+        scratch.run("render shot.yaml --contact-sheet render.seed=1..1 --samples 1 --out one/", 0);
+    }
+    assert_eq!(scratch.picture("one/shot.render.seed.png").dimensions(), (384 + 16, 240 + 64));
+}
+
+#[test]
+fn a_jpeg_shows_what_the_png_does_and_is_mended_on_resume() {
+    let scratch = Scratch::new();
+    scratch.run("render shot.yaml --png --jpeg", 0);
+    let [png, jpeg] = ["png", "jpg"].map(|kind| scratch.picture(&format!("out/shot.0001.{kind}")));
+    assert_eq!(png.dimensions(), jpeg.dimensions());
+    assert!(png.iter().zip(jpeg.iter()).all(|(a, b)| a.abs_diff(*b) <= 8));
+
+    let whole = scratch.files("out");
+    scratch.write("out/shot.0002.jpg", &whole["shot.0002.jpg"][..100]);
+    let run = scratch.run("render shot.yaml --png --jpeg --resume", 0);
+    assert_eq!(run.stdout.replace('\\', "/"), "out/shot.0002.jpg\n");
+    assert!(scratch.files("out") == whole);
 }
 
 #[test]

@@ -36,7 +36,8 @@ pub enum Command {
 Examples:
   welkin render shot.yaml --quality draft --size 640x360 --png
   welkin render shot.yaml --frames 1001-1100x2,1200 --out 'out/shot.####.exr' --resume
-  welkin render shot.yaml --set time_of_day=18:30 --set camera.fov_x_deg=40")]
+  welkin render shot.yaml --set time_of_day=18:30 --set camera.fov_x_deg=40
+  welkin render shot.yaml --contact-sheet time_of_day=6:00..20:00")]
     Render(RenderArgs),
     /// Report every error in a shot, and render nothing
     #[command(after_help = "\
@@ -80,6 +81,13 @@ pub struct RenderArgs {
     /// Write an sRGB PNG beside each frame
     #[arg(long)]
     pub png: bool,
+    /// Write an sRGB JPEG beside each frame
+    #[arg(long, alias = "jpg")]
+    pub jpeg: bool,
+    /// Write no frames, but one PNG with a labelled draft for each value of a key, as in clouds.0.seed=1..12 or
+    /// time_of_day=6:00..20:00x0:30. --size is each picture's [default --out: out/NAME.KEY.png]
+    #[arg(long, value_name = "KEY=A..B[xSTEP]", conflicts_with_all = ["resume", "png", "jpeg", "crop", "layers"])]
+    pub contact_sheet: Option<String>,
     #[command(flatten)]
     pub shot: ShotFlags,
     #[command(flatten)]

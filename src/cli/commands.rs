@@ -7,9 +7,9 @@ use super::progress::Progress;
 use super::stats::Stats;
 use super::{Stop, frame_count, note, result};
 use crate::cpu::SimdChoice;
-use crate::job::{self, Destination, JobError, LockFile, RenderOptions, Shot};
+use crate::job::{self, ContactSheet, Destination, JobError, LockFile, RenderOptions, Shot};
 use crate::scene;
-use crate::sequence::{Overrides, Sequence};
+use crate::sequence::{InputErrors, Overrides, Sequence};
 
 const DEMO_NAME: &str = "demo.yaml";
 const DEMO: &str = include_str!("../../sequences/demo.yaml");
@@ -18,18 +18,39 @@ const DEMO: &str = include_str!("../../sequences/demo.yaml");
 const MAX_DEFAULT_PROBE_THREADS: usize = 8;
 
 pub fn render(args: RenderArgs) -> Result<(), Stop> {
+    if let Some(range) = args.contact_sheet.clone() {
+        return contact_sheet(args, &range);
+    }
     let stats = Stats::start(args.machine.stats);
     let file = args.file.as_deref();
     let mut shot = load(file, &args.shot.overrides(args.out.path), args.machine.simd())?;
     let destination = destination(&shot, file.unwrap_or(Path::new(DEMO_NAME)))?;
     start_backend(&args.machine, None)?;
-    let options = RenderOptions { resume: args.resume, png: args.png || file.is_none() };
+    let options = RenderOptions { resume: args.resume, png: args.png || file.is_none(), jpeg: args.jpeg };
     let outcome = job::render(&mut shot, &destination, options, &Progress::new()?);
     stats.print(&shot);
     outcome.map_err(|error| match error {
         JobError::Cancelled(_) => Stop::Failed("interrupted; finished frames are kept, and --resume carries on".into()),
         error => error.into(),
     })
+}
+
+fn contact_sheet(args: RenderArgs, range: &str) -> Result<(), Stop> {
+    let stats = Stats::start(args.machine.stats);
+    let file = args.file.as_deref();
+    let mut overrides = args.shot.overrides(None);
+    // First, so that it wins over the files and yields to the user's flags.
+    overrides.set.insert(0, "render.quality=draft".into());
+    let (out, stem) = (args.out.path.as_ref().map(Path::new), stem(file.unwrap_or(Path::new(DEMO_NAME))));
+    let sheet = ContactSheet::new(read(file, &overrides)?, range, overrides.size, out, &stem)?;
+    for warning in &sheet.variants.warnings {
+        note(format_args!("warning: {warning}"));
+    }
+    start_backend(&args.machine, None)?;
+    let mut shot = sheet.shot(args.machine.simd())?;
+    let outcome = sheet.render(&mut shot, &Progress::new()?);
+    stats.print(&shot);
+    Ok(outcome?)
 }
 
 pub fn check(args: CheckArgs) -> Result<(), Stop> {
@@ -89,20 +110,27 @@ pub fn schema(reference: bool) -> Result<(), Stop> {
 }
 
 /// With no file, the demo.
+fn read(file: Option<&Path>, overrides: &Overrides) -> Result<Sequence, InputErrors> {
+    match file {
+        Some(file) => Sequence::load(file, overrides),
+        None => Sequence::from_text(DEMO_NAME, DEMO, overrides),
+    }
+}
+
 fn load(file: Option<&Path>, overrides: &Overrides, simd: SimdChoice) -> Result<Shot, Stop> {
-    let sequence = match file {
-        Some(file) => Sequence::load(file, overrides)?,
-        None => Sequence::from_text(DEMO_NAME, DEMO, overrides)?,
-    };
+    let sequence = read(file, overrides)?;
     for warning in sequence.warnings() {
         note(format_args!("warning: {warning}"));
     }
     Ok(Shot::new(sequence, simd))
 }
 
+fn stem(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
 fn destination(shot: &Shot, file: &Path) -> Result<Destination, Stop> {
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    let destination = Destination::new(&shot.sequence, &stem)?;
+    let destination = Destination::new(&shot.sequence, &stem(file))?;
     if let Some(warning) = &destination.warning {
         note(format_args!("warning: {warning}"));
     }

@@ -50,7 +50,7 @@ impl From<InputErrors> for Stop {
 impl From<JobError> for Stop {
     fn from(error: JobError) -> Self {
         match error {
-            JobError::Usage(_) | JobError::Lock { .. } => Self::BadInput(error.to_string()),
+            JobError::Usage(_) | JobError::Input(_) | JobError::Lock { .. } => Self::BadInput(error.to_string()),
             JobError::Write { .. } | JobError::Oidn(_) => Self::Failed(error.to_string()),
             JobError::Cancelled(_) => Self::Failed("interrupted".into()),
         }

@@ -2,10 +2,13 @@
 
 pub mod atomic;
 pub mod exr;
+pub mod jpeg;
 pub mod lock;
 pub mod map;
 pub mod pattern;
+pub mod picture;
 pub mod png;
+pub mod sheet;
 pub mod thumbnail;
 pub mod view;
 pub mod vol;

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use half::f16;
 use serde::{Deserialize, Serialize};
 
-use super::{png, view};
+use super::{picture, png, view};
 use crate::film::{Film, Window};
 
 const LONG_SIDE_CELLS: usize = 24;
@@ -75,10 +75,11 @@ impl Difference {
         let columns = before.width;
         let [width, height] =
             [panels.len() * columns, self.0.len() / columns].map(|cells| (cells * CELL_PIXELS) as u32);
-        png::encode(Window { x: 0, y: 0, width, height }, None, |x, y| {
+        let picture = picture::dithered(Window { x: 0, y: 0, width, height }, |x, y| {
             let (column, row) = (x as usize / CELL_PIXELS, y as usize / CELL_PIXELS);
             panels[column / columns][row * columns + column % columns]
-        })
+        });
+        png::encode(&picture, None)
     }
 }
 

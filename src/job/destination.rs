@@ -23,12 +23,12 @@ impl Destination {
         };
         let shown = path.display();
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr")) {
-            if path.is_dir() || path.to_string_lossy().ends_with(path::is_separator) {
+            if is_folder(path) {
                 return in_folder(path);
             }
             return Err(JobError::Usage(format!(
                 "the output `{shown}` does not end in .exr; name the frames, as in out/{stem}.####.exr, or end a \
-                 folder with /. For PNGs beside the frames, add --png"
+                 folder with /. For pictures beside the frames, add --png or --jpeg"
             )));
         }
 
@@ -52,4 +52,13 @@ impl Destination {
     pub fn png(&self, frame: i32) -> PathBuf {
         self.exr(frame).with_extension("png")
     }
+
+    pub fn jpeg(&self, frame: i32) -> PathBuf {
+        self.exr(frame).with_extension("jpg")
+    }
+}
+
+/// One that exists, or is written with a separator at its end.
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(path::is_separator)
 }

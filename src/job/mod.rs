@@ -4,6 +4,7 @@ mod denoise;
 mod destination;
 mod probe;
 mod render;
+mod sheet;
 mod shot;
 mod verify;
 
@@ -12,12 +13,14 @@ use std::path::{Path, PathBuf};
 pub use self::destination::Destination;
 pub use self::probe::probe;
 pub use self::render::{RenderOptions, render};
+pub use self::sheet::ContactSheet;
 pub use self::shot::{Shot, Timings};
 pub use self::verify::{LockFile, Mismatch, update_lock, verify};
 use crate::cpu::Cancelled;
 use crate::formats::atomic;
 use crate::formats::lock::LockError;
 use crate::oidn::OidnError;
+use crate::scene::InputErrors;
 
 pub trait Observer: Sync {
     /// Called from any thread with the share of the current frame that is done. Returning false cancels the job.
@@ -48,6 +51,8 @@ pub enum JobError {
     /// What was asked cannot be done; the message says what to ask instead.
     #[error("{0}")]
     Usage(String),
+    #[error(transparent)]
+    Input(#[from] InputErrors),
     #[error("{} {problem}", .path.display())]
     Lock { path: PathBuf, problem: LockError },
     #[error("cannot write {}: {cause}", .path.display())]

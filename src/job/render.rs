@@ -1,14 +1,19 @@
 //! Renders a shot's frames to files, keeping those that are up to date if asked.
 
+use std::cell::LazyCell;
+use std::fs;
+
 use super::shot::timed;
 use super::{Destination, Event, JobError, Observer, Shot, check_writable, write};
 use crate::cpu::Cancelled;
-use crate::formats::{exr, png};
+use crate::film::Film;
+use crate::formats::{exr, jpeg, picture, png};
 
 #[derive(Clone, Copy)]
 pub struct RenderOptions {
     pub resume: bool,
     pub png: bool,
+    pub jpeg: bool,
 }
 
 pub fn render(
@@ -39,17 +44,14 @@ pub fn render(
         let path = destination.exr(number);
         timed(&mut shot.timings.write, || write(&path, exr::encode(&film, &metadata)))?;
         observer.event(Event::Wrote(&path));
-        if options.png {
-            let path = destination.png(number);
-            timed(&mut shot.timings.write, || write(&path, png::encode_film(&film, &metadata.digest())))?;
-            observer.event(Event::Wrote(&path));
-        }
+        let digest = metadata.digest();
+        timed(&mut shot.timings.write, || write_pictures(&film, &digest, number, destination, options, observer))?;
         observer.event(Event::Finished);
     }
     Ok(())
 }
 
-/// Whether the frame on disk is whole and current. If only its PNG is not, that is made again from the EXR's pixels.
+/// Whether the frame on disk is whole and current. A picture that is not is made again from the EXR's pixels.
 fn keep(
     shot: &mut Shot,
     number: i32,
@@ -69,10 +71,32 @@ fn keep(
     let Some(film) = exr::read_if_current(&exr_path, &digest) else {
         return Ok(false);
     };
-    let png_path = destination.png(number);
-    if options.png && !png::is_current(&png_path, &digest) {
-        timed(&mut shot.timings.write, || write(&png_path, png::encode_film(&film, &digest)))?;
-        observer.event(Event::Wrote(&png_path));
-    }
+    timed(&mut shot.timings.write, || write_pictures(&film, &digest, number, destination, options, observer))?;
     Ok(true)
+}
+
+/// The PNG and the JPEG, if they are asked for. A resumed run leaves one that is current as it is.
+fn write_pictures(
+    film: &Film,
+    digest: &str,
+    number: i32,
+    destination: &Destination,
+    options: RenderOptions,
+    observer: &dyn Observer,
+) -> Result<(), JobError> {
+    let picture = LazyCell::new(|| picture::of_film(film));
+    let path = destination.png(number);
+    if options.png && !(options.resume && png::is_current(&path, digest)) {
+        write(&path, png::encode(&picture, Some(digest)))?;
+        observer.event(Event::Wrote(&path));
+    }
+    if options.jpeg {
+        // A JPEG carries no digest, so only its bytes can tell.
+        let (path, encoded) = (destination.jpeg(number), jpeg::encode(&picture));
+        if !(options.resume && encoded.as_ref().is_ok_and(|new| fs::read(&path).is_ok_and(|old| old == *new))) {
+            write(&path, encoded)?;
+            observer.event(Event::Wrote(&path));
+        }
+    }
+    Ok(())
 }

@@ -9,6 +9,7 @@ mod maps;
 mod overrides;
 mod report;
 mod rules;
+mod variants;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,6 +28,7 @@ use grids::Grids;
 use maps::Maps;
 pub use overrides::Overrides;
 pub use report::Report;
+pub(crate) use variants::Variants;
 
 /// How frames are written.
 #[derive(Clone, Debug, PartialEq)]
