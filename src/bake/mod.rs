@@ -42,7 +42,7 @@ struct Entry {
 impl Store {
     /// `inputs` must hold everything that `make` reads.
     pub fn get<B: Bake>(&mut self, inputs: &impl Serialize, make: impl FnOnce() -> B) -> Arc<B> {
-        let inputs = blake3::hash(&serde_json::to_vec(&(B::NAME, inputs)).expect("inputs are plain data"));
+        let inputs = key::<B>(inputs);
         let start = Instant::now();
         let place = self.entries.iter().position(|entry| entry.inputs == inputs).unwrap_or_else(|| {
             self.entries.push(Entry { inputs, bake: Arc::new(make()), in_use: true });
@@ -59,6 +59,16 @@ impl Store {
         self.stages.clear();
         self.entries.retain_mut(|entry| std::mem::take(&mut entry.in_use));
     }
+
+    /// Drops at once the bakes of one kind that are not among `wanted`, where two frames' worth would be too much.
+    pub fn keep_only<B: Bake>(&mut self, wanted: impl Iterator<Item = impl Serialize>) {
+        let wanted: Vec<_> = wanted.map(|inputs| key::<B>(&inputs)).collect();
+        self.entries.retain(|entry| !entry.bake.is::<B>() || wanted.contains(&entry.inputs));
+    }
+}
+
+fn key<B: Bake>(inputs: &impl Serialize) -> blake3::Hash {
+    blake3::hash(&serde_json::to_vec(&(B::NAME, inputs)).expect("inputs are plain data"))
 }
 
 impl Bake for crate::noise::Billows {
@@ -88,5 +98,8 @@ mod tests {
         store.start_frame();
         store.start_frame();
         assert_eq!(*store.get(&"a", || 4_u32), 4);
+        store.get(&"b", || 5_u32);
+        store.keep_only::<u32>(["b"].iter());
+        assert_eq!((*store.get(&"a", || 6_u32), *store.get(&"b", || 7_u32)), (6, 5));
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
+use super::export::Format;
 use crate::cpu::SimdChoice;
 use crate::film::Window;
 use crate::frame::Quality;
@@ -57,6 +58,14 @@ Examples:
   welkin verify shot.yaml --update    Approve the frames: write shot.lock
   welkin verify shot.yaml             Exit 1 if any frame has changed since")]
     Verify(VerifyArgs),
+    /// Write a shot's contents for other programs
+    #[command(
+        subcommand,
+        after_help = "\
+Examples:
+  welkin export vdb shot.yaml --frames 1001"
+    )]
+    Export(Format),
     /// Print the JSON Schema of scene and sequence files, for editors
     #[command(after_help = "\
 Examples:
@@ -237,6 +246,6 @@ fn point(text: &str) -> Result<[f64; 3], &'static str> {
     numbers(text, &[',']).filter(finite).ok_or("give three coordinates in metres, as in -20,1.5,300")
 }
 
-fn numbers<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
+pub fn numbers<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
     text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
 }

@@ -56,6 +56,7 @@ fn contact_sheet(args: RenderArgs, range: &str) -> Result<(), Stop> {
 pub fn check(args: CheckArgs) -> Result<(), Stop> {
     let shot = load(Some(&args.file), &args.shot.overrides(args.out.path), SimdChoice::Auto)?;
     let destination = destination(&shot, &args.file)?;
+    shot.sequence.check_grids()?;
     let (frames, (numerator, denominator)) = (shot.sequence.frames(), shot.sequence.fps());
     let fps = if denominator == 1 { numerator.to_string() } else { format!("{numerator}/{denominator}") };
     result(format_args!("{}: no errors; {} at {fps} fps", args.file.display(), frame_count(frames.len())))?;
@@ -74,7 +75,7 @@ pub fn probe(args: ProbeArgs) -> Result<(), Stop> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     start_backend(&args.machine, Some(cores.min(MAX_DEFAULT_PROBE_THREADS)))?;
     for number in shot.sequence.frames().to_vec() {
-        let report = job::probe(&mut shot, number, args.at);
+        let report = job::probe(&mut shot, number, args.at)?;
         result(serde_json::to_string(&report).expect("a report is plain data"))?;
     }
     stats.print(&shot);
@@ -117,7 +118,7 @@ fn read(file: Option<&Path>, overrides: &Overrides) -> Result<Sequence, InputErr
     }
 }
 
-fn load(file: Option<&Path>, overrides: &Overrides, simd: SimdChoice) -> Result<Shot, Stop> {
+pub fn load(file: Option<&Path>, overrides: &Overrides, simd: SimdChoice) -> Result<Shot, Stop> {
     let sequence = read(file, overrides)?;
     for warning in sequence.warnings() {
         note(format_args!("warning: {warning}"));
@@ -125,7 +126,7 @@ fn load(file: Option<&Path>, overrides: &Overrides, simd: SimdChoice) -> Result<
     Ok(Shot::new(sequence, simd))
 }
 
-fn stem(file: &Path) -> String {
+pub fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
@@ -137,7 +138,7 @@ fn destination(shot: &Shot, file: &Path) -> Result<Destination, Stop> {
     Ok(destination)
 }
 
-fn start_backend(flags: &MachineFlags, default_threads: Option<usize>) -> Result<(), Stop> {
+pub fn start_backend(flags: &MachineFlags, default_threads: Option<usize>) -> Result<(), Stop> {
     if flags.backend == Backend::Gpu {
         return Err(Stop::BadInput("the GPU back end is not in this build; use --backend cpu".into()));
     }

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod export;
 mod progress;
 mod stats;
 
@@ -22,6 +23,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Check(args) => commands::check(args),
         Command::Probe(args) => commands::probe(args),
         Command::Verify(args) => commands::verify(args),
+        Command::Export(format) => export::export(format),
         Command::Schema { reference } => commands::schema(reference),
     };
     let (status, message) = match outcome {

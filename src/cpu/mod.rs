@@ -11,6 +11,7 @@ mod progress;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod voxelise;
 mod world;
 
 use std::cell::RefCell;
@@ -29,6 +30,7 @@ use paths::{Method, Tracer};
 use plan::Plan;
 use progress::Progress;
 use tiles::{Image, Pixel};
+pub use voxelise::{Region, VoxeliseError};
 use world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

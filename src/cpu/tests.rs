@@ -9,7 +9,8 @@ use crate::cloud::{CloudLayer, Genus};
 use crate::film::Window;
 use crate::frame::{Exposure, Ground, Quality, Settings};
 use crate::light::Sun;
-use crate::volume::{Grid, Shape, Volume};
+use crate::volume::grid::{Blocks, Tile};
+use crate::volume::{Grid, PlacedGrid, Shape, Volume};
 
 fn cumulus(coverage: f32, pose: Pose, side: u32) -> Frame {
     Frame {
@@ -66,9 +67,17 @@ fn every_instruction_set_gives_the_same_bits() {
         DQuat::IDENTITY,
         DVec3::new(-30.0, 0.0, -120.0),
     );
-    let grid = Grid::new([16; 3], place, (0..4096).map(|i| if i < 1500 { (i % 7) as f32 } else { 0.0 }).collect());
+    let values: Vec<f32> = (0..4096).map(|i| if i < 1500 { (i % 7) as f32 } else { 0.0 }).collect();
+    let (dense, mut sparse) = (Grid::dense([16; 3], place, &values), Blocks::default());
+    dense.bricks().iter().for_each(|brick| sparse.add_brick(brick).unwrap());
+    sparse.add_tile(Tile { corner: [0, 4096, -8192], side: 128, value: 0.5 }).unwrap();
+    let placed = |grid: Grid, position_m| {
+        let world_from_index = glam::DAffine3::from_translation(position_m) * place;
+        Shape::Grid(PlacedGrid { grid: grid.into(), world_from_index, position_m, shutter_drift_m: position_m * 0.1 })
+    };
     let shapes = [
-        Shape::Grid(grid.into()),
+        placed(dense, DVec3::ZERO),
+        placed(sparse.finish(place).unwrap(), DVec3::new(-20.0, 50.0, 0.0)),
         Shape::Box { min_m: DVec3::new(5.0, 0.0, -50.0), max_m: DVec3::new(30.0, 9.0, -30.0) },
     ];
     frame.volumes = shapes.map(|shape| Volume { shape, extinction_per_m: 0.02, albedo: 0.9, g: 0.6 }).into();

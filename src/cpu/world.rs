@@ -69,6 +69,7 @@ pub struct World {
 impl World {
     pub fn new<S: Simd>(frame: &Frame, store: &mut Store) -> Self {
         store.start_frame();
+        store.keep_only::<Voxels>(frame.volumes.iter().filter_map(Volume::grid).map(|placed| &placed.grid));
         let camera_m = frame.camera.poses[1].position_m;
         let world_from_tracing = planet::world_from_tracing(camera_m);
         let tracing_from_world = world_from_tracing.inverse();
@@ -125,19 +126,19 @@ impl World {
                 let feature_m = (max_m - min_m).min_element() as f32 / 4.0;
                 (body, 1.0, feature_m, DAffine3::from_translation(min_m) * DAffine3::from_scale(max_m - min_m))
             }
-            Shape::Grid(grid) => {
-                let voxels = store.get(grid, || Voxels::new(grid));
-                let (peak, cube) = (voxels.peak, DAffine3::from_scale(voxels.extent().as_dvec3()));
-                let body = GridVolume::new(grid, voxels, &self.world_from_tracing);
+            Shape::Grid(placed) => {
+                let voxels = store.get(&placed.grid, || Voxels::new(&placed.grid));
+                let body = GridVolume::new(placed, voxels, &self.world_from_tracing);
                 let feature_m = 4.0 * body.cell_m;
-                (Body::Grid(body), peak, feature_m, grid.world_from_index() * cube)
+                (Body::Grid(body), placed.grid.peak(), feature_m, placed.world_from_cube())
             }
         };
         for corner in (0..8).map(|i| DVec3::new((i & 1).into(), (i >> 1 & 1).into(), (i >> 2).into())) {
             self.ceiling_m = self.ceiling_m.max(altitude_m(world_from_cube.transform_point3(corner)) as f32);
         }
         let phase = Phase::new(|cos| henyey_greenstein(volume.g.into(), cos));
-        self.add(body, DVec3::ZERO, feature_m, volume.extinction_per_m * peak, volume.albedo, &phase);
+        let drift_m = volume.grid().map_or(DVec3::ZERO, |placed| placed.position_m);
+        self.add(body, drift_m, feature_m, volume.extinction_per_m * peak, volume.albedo, &phase);
     }
 
     fn add(&mut self, body: Body, drift_m: DVec3, feature_m: f32, extinction_per_m: f32, albedo: f32, phase: &Phase) {

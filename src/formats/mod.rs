@@ -10,6 +10,7 @@ pub mod picture;
 pub mod png;
 pub mod sheet;
 pub mod thumbnail;
+pub mod vdb;
 pub mod view;
 pub mod vol;
 

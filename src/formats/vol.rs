@@ -9,7 +9,7 @@ use std::path::Path;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::volume::Grid;
+use crate::volume::grid::{BRICK, Blocks, Grid, TooLarge};
 
 const HEADER_BYTES: usize = 48;
 const FLOAT32_ENCODING: i32 = 1;
@@ -37,6 +37,8 @@ pub enum VolError {
     Memory([usize; 3]),
     #[error("voxel {voxel:?} is {value}, and a density must be finite and not negative")]
     Value { voxel: [usize; 3], value: f32 },
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
 }
 
 pub fn read(path: &Path) -> Result<Grid, VolError> {
@@ -58,21 +60,25 @@ fn decode(mut input: impl Read, length: u64) -> Result<Grid, VolError> {
     if needed != u128::from(length) {
         return Err(VolError::Length { size, needed, found: length });
     }
-    let mut values: Vec<f32> = bytemuck::try_zeroed_vec(size.iter().product()).map_err(|()| VolError::Memory(size))?;
-    input.read_exact(bytemuck::cast_slice_mut(&mut values))?;
+    let ([nx, ny, nz], mut blocks) = (size, Blocks::default());
+    let mut slab: Vec<f32> = bytemuck::try_zeroed_vec(nx * ny * nz.min(BRICK)).map_err(|()| VolError::Memory(size))?;
+    for z in (0..nz).step_by(BRICK) {
+        let values = &mut slab[..nx * ny * (nz - z).min(BRICK)];
+        input.read_exact(bytemuck::cast_slice_mut(values))?;
 
-    // With no early exit this loop vectorises; the slow search runs only on a bad file.
-    let is_density = |value: f32| (0.0..=f32::MAX).contains(&value);
-    let mut all_good = true;
-    for value in &mut values {
-        *value = f32::from_bits(u32::from_le(value.to_bits()));
-        all_good &= is_density(*value);
+        // With no early exit this loop vectorises; the slow search runs only on a bad file.
+        let is_density = |value: f32| (0.0..=f32::MAX).contains(&value);
+        let mut all_good = true;
+        for value in &mut *values {
+            *value = f32::from_bits(u32::from_le(value.to_bits()));
+            all_good &= is_density(*value);
+        }
+        if !all_good && let Some(at) = values.iter().position(|&value| !is_density(value)) {
+            return Err(VolError::Value { voxel: [at % nx, at / nx % ny, z + at / (nx * ny)], value: values[at] });
+        }
+        blocks.add_slices([nx, ny], z, values)?;
     }
-    if !all_good && let Some(at) = values.iter().position(|&value| !is_density(value)) {
-        let voxel = [at % size[0], at / size[0] % size[1], at / (size[0] * size[1])];
-        return Err(VolError::Value { voxel, value: values[at] });
-    }
-    Ok(Grid::new(size, world_from_index, values))
+    Ok(blocks.finish(world_from_index)?)
 }
 
 fn parse_header(header: &[u8; HEADER_BYTES]) -> Result<([usize; 3], DAffine3), VolError> {
@@ -121,7 +127,7 @@ mod tests {
     fn voxels_are_centred_in_their_cells() {
         let placement =
             DAffine3::from_translation(DVec3::new(-2.0, 4.0, 10.5)) * DAffine3::from_scale(DVec3::new(2.0, 8.0, 1.0));
-        let expected = Grid::new([3, 1, 2], placement, VALUES.to_vec());
+        let expected = Grid::dense([3, 1, 2], placement, &VALUES);
         let as_json = |grid: Grid| serde_json::to_value(grid).unwrap();
         assert_eq!(as_json(decoded(&good_file()).unwrap()), as_json(expected));
     }

@@ -2,6 +2,7 @@
 
 mod denoise;
 mod destination;
+mod export;
 mod probe;
 mod render;
 mod sheet;
@@ -11,6 +12,7 @@ mod verify;
 use std::path::{Path, PathBuf};
 
 pub use self::destination::Destination;
+pub use self::export::export_vdb;
 pub use self::probe::probe;
 pub use self::render::{RenderOptions, render};
 pub use self::sheet::ContactSheet;

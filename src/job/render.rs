@@ -38,7 +38,7 @@ pub fn render(
 
     for number in to_render {
         observer.event(Event::Started { frame: number });
-        let frame = shot.evaluate(number);
+        let frame = shot.evaluate(number)?;
         let metadata = shot.metadata(&frame);
         let film = shot.film(&metadata, observer)?;
         let path = destination.exr(number);
@@ -66,7 +66,7 @@ fn keep(
     if !exr_path.is_file() {
         return Ok(false);
     }
-    let frame = shot.evaluate(number);
+    let frame = shot.evaluate(number)?;
     let digest = shot.metadata(&frame).digest();
     let Some(film) = exr::read_if_current(&exr_path, &digest) else {
         return Ok(false);

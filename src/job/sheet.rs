@@ -58,7 +58,7 @@ impl ContactSheet {
         for (index, value) in sweep.values.iter().enumerate() {
             observer.event(Event::Started { frame: number });
             shot.sequence = self.variants.get(value)?;
-            let frame = shot.evaluate(number);
+            let frame = shot.evaluate(number)?;
             let film = shot.film(&shot.metadata(&frame), observer)?;
             timed(&mut shot.timings.write, || sheet.paste(&mut page, index, &picture::of_film(&film)));
             observer.event(Event::Finished);

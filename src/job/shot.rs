@@ -31,7 +31,7 @@ pub struct Timings {
 }
 
 impl Timings {
-    fn add(&mut self, stage: &Stage) {
+    pub(super) fn add(&mut self, stage: &Stage) {
         match self.stages.iter_mut().find(|sum| sum.name == stage.name) {
             Some(sum) => (sum.seconds, sum.bytes) = (sum.seconds + stage.seconds, sum.bytes.max(stage.bytes)),
             None => self.stages.push(stage.clone()),
@@ -70,8 +70,8 @@ impl Shot {
         Ok(())
     }
 
-    pub(super) fn evaluate(&mut self, number: i32) -> Frame {
-        timed(&mut self.timings.evaluate, || self.sequence.frame(number))
+    pub(super) fn evaluate(&mut self, number: i32) -> Result<Frame, JobError> {
+        Ok(timed(&mut self.timings.evaluate, || self.sequence.checked_frame(number))?)
     }
 
     pub(super) fn metadata<'a>(&self, frame: &'a Frame) -> Metadata<'a> {

@@ -98,7 +98,7 @@ fn check_repeatable(shot: &Shot) -> Result<(), JobError> {
 
 fn entry(shot: &mut Shot, number: i32, observer: &dyn Observer) -> Result<Entry, JobError> {
     observer.event(Event::Started { frame: number });
-    let frame = shot.evaluate(number);
+    let frame = shot.evaluate(number)?;
     let film = shot.film(&shot.metadata(&frame), observer)?;
     observer.event(Event::Finished);
     Ok(Entry::of(&film, &frame.settings))

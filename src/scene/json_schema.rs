@@ -56,6 +56,7 @@ fn shape(key: &Key) -> Value {
         Kind::Whole => number("integer"),
         Kind::Vector => array(number("number"), 3),
         Kind::Place => array(number("number"), 2),
+        Kind::Scale => json!({"anyOf": [number("number"), array(number("number"), 3)]}),
         Kind::Corners => array(array(number("number"), 3), 2),
         Kind::Colour => {
             let hex = json!({"type": "string", "pattern": "^#([0-9a-fA-F]{3}){1,2}$"});
@@ -68,7 +69,7 @@ fn shape(key: &Key) -> Value {
             let name = json!({"enum": ([words, &["all"]].concat())});
             json!({"anyOf": [name, {"type": "array", "items": name}]})
         }
-        Kind::Path | Kind::Date => json!({"type": "string"}),
+        Kind::Path | Kind::Text | Kind::Date => json!({"type": "string"}),
         Kind::Zone | Kind::Frames => json!({"type": ["string", "number"]}),
         Kind::Section(keys) => section(keys),
         Kind::List(keys) => {

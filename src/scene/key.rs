@@ -18,6 +18,8 @@ pub enum Kind {
     Vector,
     /// On the ground, as x and z.
     Place,
+    /// A factor for each axis, or one for all.
+    Scale,
     Colour,
     /// The lowest and the highest corner of a box.
     Corners,
@@ -27,6 +29,7 @@ pub enum Kind {
     /// Any of these words, or `all`.
     Names(&'static [&'static str]),
     Path,
+    Text,
     Date,
     Zone,
     Frames,
@@ -114,7 +117,7 @@ impl Key {
 
     pub fn is_trackable(&self) -> bool {
         use Kind::*;
-        !self.is_fixed && matches!(self.kind, Number | Whole | Vector | Place | Colour | Corners | TimeOfDay)
+        !self.is_fixed && matches!(self.kind, Number | Whole | Vector | Place | Scale | Colour | Corners | TimeOfDay)
     }
 
     /// The keys of a section, or of each item of a list.
@@ -205,6 +208,9 @@ pub struct TimeOfDay;
 #[derive(Clone, Copy)]
 pub struct Rate(pub u32, pub u32);
 
+/// Factors along x, y and z.
+pub struct Scale(pub DVec3);
+
 /// Stands for the `tracks` key, whose tracks are held by the keys that they drive.
 pub struct Tracks;
 
@@ -212,8 +218,10 @@ numeric! {
     f64, Number, |c| c(0);
     f32, Number, |c| c(0) as f32;
     u32, Whole, |c| c(0).round() as u32;
+    i32, Whole, |c| c(0).round() as i32;
     DVec3, Vector, |c| DVec3::new(c(0), c(1), c(2));
     DVec2, Place, |c| DVec2::new(c(0), c(1));
+    Scale, Scale, |c| Scale(DVec3::new(c(0), c(1), c(2)));
     Rgb, Colour, |c| [0, 1, 2].map(|index| c(index) as f32);
     [DVec3; 2], Corners, |c| [0, 3].map(|x| DVec3::new(c(x), c(x + 1), c(x + 2)));
     [u32; 2], Size, |c| [c(0) as u32, c(1) as u32];
@@ -237,6 +245,7 @@ macro_rules! stored {
 
 stored! {
     PathBuf, Path;
+    String, Text;
     Date, Date;
     TimeZone, Zone;
     Arc<[i32]>, Frames;

@@ -10,7 +10,7 @@ use glam::DVec3;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::key::{Key, KeyType, Kind, OrNone, Rate, TimeOfDay, Tracks, choice, section};
+use super::key::{Key, KeyType, Kind, OrNone, Rate, Scale, TimeOfDay, Tracks, choice, section};
 use super::slot::Slot;
 use super::track::Instant;
 use crate::camera::{Filter, Projection};
@@ -211,8 +211,18 @@ section!(LayerWind {
 });
 
 section!(Volume {
-    /// A `.vol` grid, which is placed by its own header.
+    /// A `.vdb` or `.vol` grid, which starts where its file puts it. `####` in the name is the frame number.
     file: Option<PathBuf>;
+    /// Which of a `.vdb` file's grids to draw. Left out, it is `density`, or else the only float grid.
+    grid: Option<String>;
+    /// Added to the frame number to give the number in `file`.
+    frame_offset: i32 = "0", range(-2e8, 2e8);
+    /// First, stretches the file's space about its origin.
+    scale: Scale = "1", range(0.001, 100_000.0);
+    /// Then turns it about X, Y and Z, in that order and by the right-hand rule. `[-90, 0, 0]` stands a Z-up file up.
+    rotation_deg: DVec3 = "[0, 0, 0]", range(-36_000.0, 36_000.0);
+    /// Last, moves its origin to here.
+    position_m: DVec3 = "[0, 0, 0]", range(-FAR_M, FAR_M);
     /// A uniform box, by its lowest and its highest corner.
     box_m: Option<[DVec3; 2]>, range(-FAR_M, FAR_M), instead_of(&["file"]);
     /// In a box, or where a grid's value is 1.

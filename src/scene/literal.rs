@@ -17,6 +17,7 @@ pub fn read(key: &Key, node: &Node, folder: &Path) -> Result<Value, Mistake> {
         Kind::Choice(words) => choice(words, node.text(&words.join(" or "))?)?,
         Kind::Names(words) => Value::List(names(words, node)?.into_iter().map(Slot::new).collect()),
         Kind::Path => Value::Path(folder.join(path(node)?)),
+        Kind::Text => Value::Text(node.text("a name")?.into()),
         Kind::Date => Value::Date(time::date(node.text("a date such as 2024-03-05")?)?),
         Kind::Zone => Value::Zone(time::zone(node.text("a zone such as Europe/Oslo")?)?),
         Kind::Frames => Value::Frames(frames::parse(node.text(frames::EXAMPLE)?)?.into()),
@@ -29,6 +30,8 @@ pub fn numbers(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
     match key.kind {
         Kind::Vector => list(key, node, 3, "[x, y, z]"),
         Kind::Place => place(key, node),
+        Kind::Scale if matches!(node.content, Content::Text(_)) => Ok(vec![number(key, node)?; 3]),
+        Kind::Scale => list(key, node, 3, "a number or [x, y, z]"),
         Kind::Colour => colour(key, node),
         Kind::Corners => corners(key, node),
         Kind::Size => size(key, node),

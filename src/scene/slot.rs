@@ -19,6 +19,7 @@ pub enum Value {
     Numbers(Vec<f64>),
     Track(Track),
     Path(PathBuf),
+    Text(String),
     Date(Date),
     Zone(TimeZone),
     Frames(Arc<[i32]>),

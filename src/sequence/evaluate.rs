@@ -15,6 +15,7 @@ use crate::weather;
 
 impl Sequence {
     /// Depends on the files and the number alone, and costs the same for any number.
+    /// A grid whose file turns out to be damaged is left out.
     pub fn frame(&self, number: i32) -> Frame {
         let scene = self.scene(number);
         let shutter = camera::shutter(number, scene.camera.shutter_deg);
@@ -38,7 +39,7 @@ impl Sequence {
             environment_cd_m2: scene.environment.luminance_cd_m2,
             ground: scene.ground.0.as_ref().map(|keys| Ground { albedo: keys.albedo, altitude_m: keys.altitude_m }),
             clouds: self.clouds(&scene, shutter),
-            volumes: scene.volumes.iter().filter_map(|keys| self.volume(keys)).collect(),
+            volumes: scene.volumes.iter().enumerate().filter_map(|(i, keys)| self.volume(i, keys, shutter)).collect(),
         }
     }
 
@@ -78,11 +79,11 @@ impl Sequence {
         layers
     }
 
-    fn volume(&self, keys: &keys::Volume) -> Option<Volume> {
+    fn volume(&self, index: usize, keys: &keys::Volume, shutter: [Instant; 3]) -> Option<Volume> {
         let shape = match keys.box_m {
             // A track's curves may take the corners past each other.
             Some([a, b]) => Shape::Box { min_m: a.min(b), max_m: a.max(b) },
-            None => Shape::Grid(self.grids.get(keys.file.as_ref()?)?),
+            None => Shape::Grid(self.placed_grid(index, shutter)?),
         };
         let volume = Volume { shape, extinction_per_m: keys.extinction_per_m, albedo: keys.albedo, g: keys.g };
         (keys.extinction_per_m > 0.0).then_some(volume)

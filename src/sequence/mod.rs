@@ -98,7 +98,7 @@ impl Sequence {
         let frames = overrides.frames(&mut diagnostics).unwrap_or(scene.frames);
         let window = overrides.window(scene.render.size, &mut diagnostics);
         let story = StoryClock::new(root.get("time_of_day"), scene.location, &mut diagnostics);
-        let grids = Grids::load(root.get("volumes"), &mut diagnostics);
+        let grids = Grids::new(root.get("volumes"), &frames, &mut diagnostics);
         let maps = Maps::load(root.get("clouds"), &[], &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);

@@ -1,9 +1,13 @@
 //! Volumes that the user places: uniform boxes and voxel grids.
 
+pub mod grid;
+
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use serde::Serialize;
+
+pub use grid::Grid;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Volume {
@@ -18,36 +22,30 @@ pub struct Volume {
 #[derive(Clone, Debug, Serialize)]
 pub enum Shape {
     Box { min_m: DVec3, max_m: DVec3 },
-    Grid(Arc<Grid>),
+    Grid(PlacedGrid),
 }
 
-/// Densities at the whole-number points of an index space, trilinear between them and 0 outside.
-#[derive(Debug, Serialize)]
-pub struct Grid {
-    size: [usize; 3],
-    world_from_index: DAffine3,
-    /// Stands for the values when a frame is hashed.
-    digest: [u8; 32],
-    #[serde(skip)]
-    values: Vec<f32>,
+/// A grid where the keys put it.
+#[derive(Clone, Debug, Serialize)]
+pub struct PlacedGrid {
+    pub grid: Arc<Grid>,
+    pub world_from_index: DAffine3,
+    /// Of the origin of the grid's own space.
+    pub position_m: DVec3,
+    /// How far it moves while the shutter is open.
+    pub shutter_drift_m: DVec3,
 }
 
-impl Grid {
-    /// `values` run with x fastest and z slowest, and are finite and not negative.
-    pub fn new(size: [usize; 3], world_from_index: DAffine3, values: Vec<f32>) -> Self {
-        let digest = blake3::hash(bytemuck::cast_slice(&values)).into();
-        Self { size, world_from_index, digest, values }
+impl Volume {
+    pub fn grid(&self) -> Option<&PlacedGrid> {
+        if let Shape::Grid(placed) = &self.shape { Some(placed) } else { None }
     }
+}
 
-    pub fn size(&self) -> [usize; 3] {
-        self.size
-    }
-
-    pub fn world_from_index(&self) -> DAffine3 {
-        self.world_from_index
-    }
-
-    pub fn values(&self) -> &[f32] {
-        &self.values
+impl PlacedGrid {
+    /// Takes the unit cube to the box beyond which the interpolated grid is 0.
+    pub fn world_from_cube(&self) -> DAffine3 {
+        let [min, max] = self.grid.bounds().unwrap_or_default().map(|index| index.as_dvec3());
+        self.world_from_index * DAffine3::from_translation(min - 1.0) * DAffine3::from_scale(max - min + 2.0)
     }
 }

@@ -2,12 +2,14 @@
 //! collisions is the collision, and their transmittances multiply.
 
 mod layer;
+mod rows;
 mod track;
 mod volume;
 
 use glam::{DAffine3, Vec3};
 
 pub use layer::Layer;
+pub use rows::Rows;
 pub use track::{Gait, Rays, Tracker};
 pub use volume::{BoxVolume, GridVolume};
 

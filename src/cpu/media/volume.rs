@@ -8,7 +8,7 @@ use super::{Density, Span, narrow};
 use crate::bake::voxels::Voxels;
 use crate::math::planet::FAR_M;
 use crate::simd::{F, Simd, V3};
-use crate::volume::Grid;
+use crate::volume::{PlacedGrid, grid};
 
 /// A box from the origin of its own space.
 pub struct BoxVolume {
@@ -38,24 +38,28 @@ impl BoxVolume {
 pub struct GridVolume {
     bounds: BoxVolume,
     voxels: Arc<Voxels>,
+    shutter_drift_m: Vec3,
     /// A cell's shortest edge.
     pub cell_m: f32,
 }
 
 impl GridVolume {
-    pub fn new(grid: &Grid, voxels: Arc<Voxels>, world_from_tracing: &DAffine3) -> Self {
-        let world_from_index = grid.world_from_index();
-        let local = DAffine3::from_translation(DVec3::ONE) * world_from_index.inverse() * *world_from_tracing;
-        let edges = [0, 1, 2].map(|axis| world_from_index.matrix3.col(axis).length() as f32);
-        let bounds = BoxVolume { local_from_tracing: narrow(local), extent: voxels.extent() };
-        Self { bounds, voxels, cell_m: Vec3::from(edges).min_element() }
+    pub fn new(placed: &PlacedGrid, voxels: Arc<Voxels>, world_from_tracing: &DAffine3) -> Self {
+        let world_from_local = placed.world_from_index * DAffine3::from_translation(voxels.origin.as_dvec3());
+        let local_from_tracing = narrow(world_from_local.inverse() * *world_from_tracing);
+        Self {
+            bounds: BoxVolume { local_from_tracing, extent: voxels.extent },
+            voxels,
+            shutter_drift_m: world_from_tracing.inverse().transform_vector3(placed.shutter_drift_m).as_vec3(),
+            cell_m: grid::cell_m(&placed.world_from_index) as f32,
+        }
     }
 }
 
 impl Density for GridVolume {
     #[inline(always)]
-    fn span<S: Simd>(&self, origin: V3<S>, direction: V3<S>, _: F<S>, limit: F<S>) -> Span<S> {
-        self.bounds.span(origin, direction, limit)
+    fn span<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>, limit: F<S>) -> Span<S> {
+        self.bounds.span(origin - V3::from(self.shutter_drift_m) * time, direction, limit)
     }
 
     #[inline(always)]

@@ -1,0 +1,77 @@
+//! `welkin export`, with a subcommand for each format. The doc comments here are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use glam::DVec3;
+
+use super::Stop;
+use super::args::{MachineFlags, numbers};
+use super::commands::{load, start_backend, stem};
+use super::progress::Progress;
+use super::stats::Stats;
+use crate::cpu::Region;
+use crate::job;
+use crate::sequence::Overrides;
+
+#[derive(Subcommand)]
+pub enum Format {
+    /// Write each frame's clouds and volumes as an OpenVDB fog volume of extinction per metre
+    #[command(after_help = "\
+Examples:
+  welkin export vdb shot.yaml --frames 1001
+  welkin export vdb shot.yaml --box -2000,1000,-6000,2000,3000,-2000 --voxel-m 8 --out 'vdb/cloud.####.vdb'")]
+    Vdb(VdbArgs),
+}
+
+#[derive(Args)]
+pub struct VdbArgs {
+    /// A sequence, or a scene alone
+    file: PathBuf,
+    /// The files' path, with ####, %04d or $F4 for the number; or a folder/ [default: out/NAME.####.vdb]
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    /// The lowest and the highest corner, in metres [default: all volumes, and the clouds for 8 km around the camera]
+    #[arg(long = "box", value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true, value_parser = corners)]
+    box_m: Option<[DVec3; 2]>,
+    /// A voxel's edge, in metres [default: as fine as the finest cloud or volume, and coarser in a large box]
+    #[arg(long, value_name = "M", allow_hyphen_values = true, value_parser = voxel_size)]
+    voxel_m: Option<f64>,
+    /// Frames and inclusive ranges, as in 1001-1100x2,1200
+    #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
+    frames: Option<String>,
+    /// Set any key by its dotted path, as in clouds.0.seed=4. May be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+pub fn export(format: Format) -> Result<(), Stop> {
+    match format {
+        Format::Vdb(args) => vdb(args),
+    }
+}
+
+fn vdb(VdbArgs { file, out, box_m, voxel_m, frames, set, machine }: VdbArgs) -> Result<(), Stop> {
+    let stats = Stats::start(machine.stats);
+    let mut shot = load(Some(&file), &Overrides { frames, set, ..Overrides::default() }, machine.simd())?;
+    start_backend(&machine, None)?;
+    let outcome =
+        job::export_vdb(&mut shot, out.as_deref(), &stem(&file), Region { box_m, voxel_m }, &Progress::new()?);
+    stats.print(&shot);
+    Ok(outcome?)
+}
+
+fn corners(text: &str) -> Result<[DVec3; 2], &'static str> {
+    let corners = numbers::<f64, 6>(text, &[',']).map(|all| [0, 3].map(|at| DVec3::from_slice(&all[at..])));
+    let corners = corners.filter(|&[min, max]| min.cmplt(max).all());
+    let corners =
+        corners.ok_or("give the lowest corner and then the highest, in metres, as in -900,0,-900,900,3000,900")?;
+    let is_near = corners.iter().all(|corner| corner.abs().max_element() <= 5e7);
+    is_near.then_some(corners).ok_or("keep the box within 50,000 km of the origin")
+}
+
+fn voxel_size(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|metres| (1e-3..=1e4).contains(metres)).ok_or("give metres, from 0.001 to 10000")
+}

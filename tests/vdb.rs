@@ -1,0 +1,199 @@
+//! `.vdb` files in and out of the real binary.
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use common::{Shot, mean};
+use exr::prelude::read_first_flat_layer_from_file;
+use glam::DVec3;
+use serde_json::json;
+use welkin::sequence::{Overrides, Sequence};
+
+/// Looks down at 200 m around the origin, in a light that costs nothing to trace.
+const STAGE: &str = "\
+render: {size: [24, 24], quality: draft, samples: 32, layers: [clouds], denoiser: none}
+camera: {position_m: [0, 20000, 0], elevation_deg: -90, fov_x_deg: 0.573, ev100: 5}
+sun: none
+atmosphere: none
+ground: {albedo: 0}
+environment: {luminance_cd_m2: 10}
+";
+
+const BOXES: &str = "volumes:
+  - {box_m: [[-60, 0, -40], [20, 50, 40]], extinction_per_m: 0.02}
+  - {box_m: [[0, 20, 20], [70, 30, 80]], extinction_per_m: 0.125}
+";
+
+fn staged(keys: &str) -> Shot {
+    Shot::new(&format!("{STAGE}{keys}"))
+}
+
+fn fixture(name: &str) -> String {
+    format!("'{}'", Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vdb").join(name).display())
+}
+
+/// Returns stdout and then stderr.
+#[track_caller]
+fn welkin(shot: &Shot, status: i32, arguments: &str) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_welkin"));
+    let output = command.args(arguments.split_whitespace()).current_dir(shot.folder()).output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{arguments}\n{text}");
+    text
+}
+
+#[track_caller]
+fn assert_says(text: &str, words: &[&str]) {
+    assert!(words.iter().all(|word| text.contains(word)), "wanted {words:?} in:\n{text}");
+}
+
+fn opacity(shot: &Shot, flags: &str) -> Vec<f64> {
+    welkin(shot, 0, &format!("render shot.yaml --out a.exr {flags}"));
+    let channels = read_first_flat_layer_from_file(shot.folder().join("a.exr")).unwrap().layer_data.channel_data.list;
+    let clouds = channels.iter().find(|channel| channel.name == *"clouds.A").unwrap();
+    clouds.sample_data.values_as_f32().map(f64::from).collect()
+}
+
+fn mean_difference(a: &[f64], b: &[f64]) -> f64 {
+    mean(a.iter().zip(b).map(|(a, b)| (a - b).abs()))
+}
+
+/// Draws `a.vdb` in place of the shot's own clouds and volumes.
+fn exported(keys: &str) -> String {
+    format!("--set clouds=[] --set volumes=[{{\"file\":\"a.vdb\",\"extinction_per_m\":1{keys}}}]")
+}
+
+#[test]
+fn exported_clouds_look_as_they_did() {
+    let shot = staged("clouds: [{type: cumulus, coverage: 0.5, seed: 2}]\ncloud_phase: 300");
+    welkin(&shot, 0, "export vdb shot.yaml --box -2200,0,-2200,2200,4000,2200 --voxel-m 25 --out a.vdb");
+    let view = "--set camera.fov_x_deg=12";
+    let clouds = opacity(&shot, view);
+    let error = |keys| mean_difference(&clouds, &opacity(&shot, &format!("{view} {}", exported(keys))));
+    let (right, moved) = (error(""), error(",\"position_m\":[200,0,0]"));
+    assert!(right < 0.03 && moved > 2.0 * right, "{right} in place, and {moved} a pixel away");
+}
+
+#[test]
+fn exported_volumes_add_up_and_the_bytes_are_always_the_same() {
+    let shot = staged(BOXES);
+    let export = |flags| {
+        welkin(&shot, 0, &format!("export vdb shot.yaml --out a.vdb {flags}"));
+        fs::read(shot.folder().join("a.vdb")).unwrap()
+    };
+    assert!(export("--threads 1 --simd scalar") == export("--threads 3"));
+    let (boxes, grid) = (opacity(&shot, "--samples 256"), opacity(&shot, &format!("--samples 256 {}", exported(""))));
+    assert!(mean(boxes.clone()) > 0.1 && mean_difference(&boxes, &grid) < 0.012, "{}", mean_difference(&boxes, &grid));
+}
+
+#[test]
+fn two_clouds_far_apart_are_drawn_in_little_memory() {
+    let shot = staged(&format!("{BOXES}  - {{box_m: [[200000, 0, 0], [200020, 20, 20]]}}"));
+    welkin(&shot, 0, "export vdb shot.yaml --voxel-m 2 --out a.vdb");
+    let (boxes, grid) = (opacity(&shot, "--samples 256"), opacity(&shot, &format!("--samples 256 {}", exported(""))));
+    assert!(mean_difference(&boxes, &grid) < 0.012, "{}", mean_difference(&boxes, &grid));
+    // Its box would take 0.3 GiB.
+    assert!(shot.run(&format!("--threads 1 {}", exported(""))).peak_gib() < 0.1);
+}
+
+#[test]
+fn a_grid_is_scaled_then_turned_then_moved() {
+    let file = fixture("many.vdb");
+    let keys = format!(
+        "volumes: [{{file: {file}, scale: [1, 2, 3], rotation_deg: [90, 90, 0]}}]\n\
+         tracks: {{volumes.0.position_m: {{1: [0, 0, 0], 11: [100, 0, 0]}}}}"
+    );
+    let frame = Sequence::from_text("shot.yaml", &keys, &Overrides::default()).unwrap().frame(3);
+    let placed = frame.volumes[0].grid().unwrap();
+    // The file's voxels are 2 m wide, so the scale gives (2, 4, 6), and the turn about X gives (2, -6, 4).
+    assert!(placed.world_from_index.transform_point3(DVec3::ONE).distance(DVec3::new(24.0, -6.0, -2.0)) < 1e-9);
+    assert!(placed.shutter_drift_m.distance(DVec3::X * 5.0) < 1e-9);
+}
+
+#[test]
+fn a_sequence_follows_its_files() {
+    let shot = staged(&format!("frames: 11-13\n{BOXES}tracks: {{volumes.0.extinction_per_m: {{11: 0.01, 13: 0.03}}}}"));
+    welkin(&shot, 0, "export vdb shot.yaml --voxel-m 5 --out v/");
+    let volume = "volumes: [{file: v/shot.####.vdb, frame_offset: 10, extinction_per_m: 1}]";
+    fs::write(shot.folder().join("b.yaml"), format!("{STAGE}frames: 1-3\n{volume}")).unwrap();
+    let file = |number| shot.folder().join(format!("v/shot.00{number}.vdb"));
+    welkin(&shot, 0, "render b.yaml");
+    welkin(&shot, 0, "verify b.yaml --update");
+
+    fs::copy(file(11), file(12)).unwrap();
+    assert_says(&welkin(&shot, 0, "render b.yaml --resume"), &["kept 2 frames", "b.0002.exr"]);
+    assert_says(&welkin(&shot, 1, "verify b.yaml"), &["frame 2 differs", "1 frame did not match"]);
+
+    let mut bytes = fs::read(file(13)).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    fs::write(file(13), bytes).unwrap();
+    for command in ["check", "render"] {
+        assert_says(&welkin(&shot, 2, &format!("{command} b.yaml")), &["b.yaml:8", "shot.0013.vdb", "damaged"]);
+    }
+    fs::remove_file(file(13)).unwrap();
+    for command in ["check", "render"] {
+        let text = welkin(&shot, 2, &format!("{command} b.yaml"));
+        assert_says(&text, &["b.yaml:8: volumes[0].file", "shot.0013.vdb", "frame_offset"]);
+        assert!(!text.contains(".exr"), "{text}");
+    }
+    welkin(&shot, 0, "check b.yaml --frames 1-2");
+}
+
+#[test]
+fn faults_and_idle_keys_are_reported() {
+    let (many, faults) = (fixture("many.vdb"), fixture("faults.vdb"));
+    let cases = [
+        (format!("file: {many}, grid: smoke"), 2, "`density` (float)"),
+        (format!("file: {many}, grid: surface"), 2, "convert it to a fog volume"),
+        (format!("file: {many}, scale: 1000, extinction_per_m: 100"), 2, "lower extinction_per_m"),
+        (format!("file: {many}, scale: [1, 0, 1]"), 2, "out of range"),
+        (format!("file: {many}, frame_offset: 3"), 0, "frame_offset: no effect"),
+        (format!("file: {faults}, grid: negative"), 0, "negative values"),
+        ("box_m: [[0, 0, 0], [1, 1, 1]], grid: density".into(), 0, "grid: no effect without file"),
+    ];
+    for (keys, status, words) in cases {
+        assert_says(
+            &welkin(&Shot::new(&format!("volumes: [{{{keys}}}]")), status, "check shot.yaml"),
+            &["shot.yaml:1", words],
+        );
+    }
+}
+
+#[test]
+fn export_refuses_what_it_cannot_do_and_writes_an_empty_sky() {
+    let shot = staged(BOXES);
+    let cases = [
+        ("--voxel-m 0.001", "raise --voxel-m"),
+        ("--voxel-m 0", "from 0.001"),
+        ("--box 0,0,0,1,-1,1", "lowest corner"),
+        ("--out a.exr", "does not end in .vdb"),
+        ("--out a.vdb --frames 1-2", "####"),
+    ];
+    for (flags, words) in cases {
+        assert_says(&welkin(&shot, 2, &format!("export vdb shot.yaml {flags}")), &[words]);
+    }
+    assert_says(&welkin(&shot, 0, "export vdb shot.yaml --set volumes=[] --out a.vdb"), &["empty"]);
+    assert_eq!(mean(opacity(&shot, &exported(""))), 0.0);
+}
+
+#[test]
+#[ignore = "needs Debian's python3-openvdb"]
+fn openvdb_reads_what_is_exported() {
+    let shot = staged(BOXES);
+    welkin(&shot, 0, "export vdb shot.yaml --voxel-m 2 --out a.vdb");
+    let mut python = Command::new("/usr/bin/python3");
+    python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vdb/read_back.py")).current_dir(shot.folder());
+    let output = python.args(["a.vdb", "-21,23,-7", "-59,49,39", "69,21,79", "1,29,21", "21,1,1"]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let wanted = json!({
+        "name": "density",
+        "class": "fog volume",
+        "voxels": 40 * 25 * 40 + 35 * 5 * 30 - 10 * 5 * 10,
+        "box_m": [[-59.0, 1.0, -39.0], [69.0, 49.0, 79.0]],
+        "values": [0.02, 0.02, 0.125, 0.145, 0.0],
+    });
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap(), wanted);
+}
