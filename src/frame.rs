@@ -9,6 +9,7 @@ use crate::color::Rgb;
 use crate::film::Window;
 use crate::light::Sun;
 use crate::volume::Volume;
+use crate::volume::fog::Fog;
 
 /// Everything that decides a frame's pixels, and nothing that does not.
 #[derive(Clone, Debug, Serialize)]
@@ -23,6 +24,7 @@ pub struct Frame {
     pub environment_cd_m2: f32,
     pub ground: Option<Ground>,
     pub clouds: Vec<CloudLayer>,
+    pub fog: Vec<Fog>,
     pub volumes: Vec<Volume>,
 }
 

@@ -16,6 +16,18 @@ pub struct Sun {
     pub illuminance_lux: f64,
     /// 0 is a parallel beam, whose disc is not drawn.
     pub angular_diameter_deg: f64,
+    pub pattern: Option<Gobo>,
+}
+
+/// Noise across a light's beam, which breaks it into rays and keeps its mean.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Gobo {
+    /// At 1 the gaps are black.
+    pub strength: f32,
+    pub size_m: f64,
+    pub seed: u32,
+    /// The clock, in the time that it takes to become another pattern.
+    pub changes: f64,
 }
 
 /// A distant disc in tracing space. It is darker toward its limb as μ^α, where μ is the cosine at which the line of

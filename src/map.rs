@@ -11,6 +11,7 @@ pub struct Map {
     size: [usize; 2],
     /// Stands for the values when a map is hashed or compared.
     digest: [u8; 32],
+    mean: f32,
     #[serde(skip)]
     values: Vec<u16>,
 }
@@ -20,7 +21,14 @@ impl Map {
     pub fn new(size: [usize; 2], values: Vec<u16>) -> Self {
         assert!(!values.is_empty() && values.len() == size[0] * size[1], "a map has a value for each pixel");
         let digest = blake3::hash(bytemuck::cast_slice(&values)).into();
-        Self { size, digest, values }
+        let mean = values.iter().map(|&value| u64::from(value)).sum::<u64>() as f32
+            / values.len() as f32
+            / f32::from(u16::MAX);
+        Self { size, digest, mean, values }
+    }
+
+    pub fn mean(&self) -> f32 {
+        self.mean
     }
 
     /// Width and height in pixels.
@@ -29,7 +37,6 @@ impl Map {
     }
 
     /// Bilinear. (0, 0) is the top left corner and (1, 1) the bottom right; beyond them the edge's values hold.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn at(&self, uv: Vec2) -> f32 {
         let [width, height] = self.size();
         let ((left, right, across), (top, bottom, down)) = (neighbours(uv.x, width), neighbours(uv.y, height));

@@ -2,44 +2,50 @@
 
 use glam::DVec3;
 
-use crate::math::direction;
+use crate::cloud::{CloudLayer, Genus, Motion};
+use crate::math::{direction, lerp};
 
-/// The cumulus layer of one intensity.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cover {
-    pub coverage: f64,
-    pub base_m: f64,
-    pub thickness_m: f64,
-    pub density: f64,
-}
+/// A layer's coverage, base and thickness at an intensity. Between its rows they change evenly.
+type Row = (f32, [f32; 3]);
 
-/// At even steps of intensity from 0 to 1: clear, fair, overcast, rain cloud, towering, storm.
-const COVERS: [Cover; 6] = [
-    Cover { coverage: 0.0, base_m: 1200.0, thickness_m: 1500.0, density: 1.0 },
-    Cover { coverage: 0.35, base_m: 1200.0, thickness_m: 1500.0, density: 1.0 },
-    Cover { coverage: 1.0, base_m: 1100.0, thickness_m: 1600.0, density: 1.0 },
-    Cover { coverage: 1.0, base_m: 900.0, thickness_m: 3000.0, density: 1.2 },
-    Cover { coverage: 1.0, base_m: 750.0, thickness_m: 5500.0, density: 1.4 },
-    Cover { coverage: 1.0, base_m: 600.0, thickness_m: 9000.0, density: 1.6 },
+/// Fair cumulus spreads into an overcast, and shrinks to scud as rain cloud closes over it. Storms then grow in that.
+const LAYERS: [(Genus, &[Row]); 3] = [
+    (
+        Genus::Cumulus,
+        &[
+            (0.0, [0.0, 1200.0, 1500.0]),
+            (0.2, [0.35, 1200.0, 1500.0]),
+            (0.4, [1.0, 1100.0, 1500.0]),
+            (0.48, [1.0, 950.0, 1200.0]),
+            (0.6, [0.15, 500.0, 600.0]),
+            (1.0, [0.25, 400.0, 700.0]),
+        ],
+    ),
+    (
+        Genus::Nimbostratus,
+        &[
+            (0.4, [0.0, 1500.0, 1500.0]),
+            (0.48, [1.0, 1300.0, 1800.0]),
+            (0.6, [1.0, 900.0, 3000.0]),
+            (1.0, [1.0, 1300.0, 3000.0]),
+        ],
+    ),
+    (Genus::Cumulonimbus, &[(0.6, [0.0, 900.0, 5000.0]), (0.8, [0.4, 800.0, 7500.0]), (1.0, [0.8, 700.0, 11_000.0])]),
 ];
 
 /// Force 12 on Beaufort's scale.
 const HURRICANE_M_S: f64 = 32.7;
 
-/// `intensity` runs from 0 to 1.
-pub fn cover(intensity: f64) -> Cover {
-    let position = intensity * (COVERS.len() - 1) as f64;
-    let index = (position as usize).min(COVERS.len() - 2);
-    let blend = |part: fn(&Cover) -> f64| {
-        let (low, high) = (part(&COVERS[index]), part(&COVERS[index + 1]));
-        low + (high - low) * (position - index as f64)
+/// `intensity` runs from 0 to 1. Some layers may have no coverage.
+pub fn clouds(intensity: f64, motion: Motion) -> Vec<CloudLayer> {
+    let layer = |(genus, rows): (Genus, &[Row])| {
+        let next = rows.partition_point(|row| row.0 <= intensity as f32).clamp(1, rows.len() - 1);
+        let ((from, low), (to, high)) = (rows[next - 1], rows[next]);
+        let share = ((intensity as f32 - from) / (to - from)).max(0.0);
+        let [coverage, base_m, thickness_m] = [0, 1, 2].map(|part| lerp(low[part], high[part], share));
+        CloudLayer { coverage, base_m, thickness_m, motion, ..CloudLayer::of(genus) }
     };
-    Cover {
-        coverage: blend(|cover| cover.coverage),
-        base_m: blend(|cover| cover.base_m),
-        thickness_m: blend(|cover| cover.thickness_m),
-        density: blend(|cover| cover.density),
-    }
+    LAYERS.map(layer).into()
 }
 
 /// The air's velocity. `from_deg` is where it comes from, clockwise from −Z.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use welkin::scene::{json_schema, reference_page};
 use welkin::sequence::{Overrides, Precision, Sequence};
 
@@ -148,7 +148,7 @@ fn a_mistake_names_its_line_its_key_and_its_fix() {
     assert_refused("moon: {age_days: 3}", &[":1", "write none"]);
     assert_refused("sun: none\ntracks: {sun.elevation_deg: {1: 5}}", &[":2", "sun is none"]);
     assert_refused("volumes: [{box_m: [[0, 9, 0], [1, 1, 1]]}]", &["y runs from 9 to 1"]);
-    assert_refused("volumes: [{g: 0}]", &["volumes[0]", "file or box_m"]);
+    assert_refused("volumes: [{g: 0}]", &["volumes[0]", "file, box_m or sphere"]);
     assert_refused("volumes: [{file: gone.vol}]", &["gone.vol"]);
     assert_refused("camera: {look_at_m: [0, 2, 0]}", &["own position"]);
     assert_refused("render: {size: [32768, 32768]}", &["pixels"]);
@@ -292,8 +292,8 @@ fn the_shutter_is_centred_and_a_cut_does_not_smear() {
     );
     let x = |frame| sequence.frame(frame).camera.poses.map(|pose| pose.position_m.x);
     assert_eq!([x(3), x(6), x(7)], [[3.5, 4.0, 4.5], [8.0; 3], [99.0; 3]]);
-    assert_near(sequence.frame(7).clouds[0].shutter_drift_m, [0.5, 0.0, 0.0], 1e-6);
-    assert_near(sequence.frame(7).clouds[0].drift_m, [24_006.0, 0.0, 0.0], 1e-6);
+    assert_near(sequence.frame(7).clouds[0].motion.shutter_drift_m.extend(0.0).xzy(), [0.5, 0.0, 0.0], 1e-6);
+    assert_near(sequence.frame(7).clouds[0].motion.drift_m(), [24_006.0, 0.0, 0.0], 1e-6);
 }
 
 #[test]
@@ -322,7 +322,11 @@ fn north_yaw_turns_the_sun_the_wind_and_the_camera_together() {
     let [plain, turned] = ["0", "90"].map(|yaw| with_set(CLEAN, &[&format!("location.north_yaw_deg={yaw}")]).unwrap());
     let vectors = |sequence: &Sequence| {
         let frame = sequence.frame(3);
-        [frame.sun.unwrap().direction, frame.clouds[0].drift_m, frame.camera.poses[1].world_from_camera * DVec3::Z]
+        [
+            frame.sun.unwrap().direction,
+            frame.clouds[0].motion.drift_m(),
+            frame.camera.poses[1].world_from_camera * DVec3::Z,
+        ]
     };
     for (before, after) in vectors(&plain).into_iter().zip(vectors(&turned)) {
         assert_near(after, [-before.z, before.y, before.x], 1e-9);
@@ -354,9 +358,9 @@ fn a_frame_is_the_same_whichever_frames_are_rendered() {
 fn drift_and_evolution_have_clocks_of_their_own_and_layers_their_own_wind() {
     let keys = "cloud_phase: 100\ncloud_drift_s: 10\ncloud_evolution_s: 1\nweather: {wind: {speed_m_s: 2}}";
     let layers = shot(&format!("{keys}\nclouds: [{{}}, {{coverage: 0}}, {{wind: {{from_deg: 0}}}}]")).frame(25).clouds;
-    assert_near(layers[0].drift_m, [222.0, 0.0, 0.0], 1e-9);
-    assert_near(layers[1].drift_m, [0.0, 0.0, 222.0], 1e-9);
-    assert_eq!((layers.len(), layers[0].evolution_s), (2, 102.0));
+    assert_near(layers[0].motion.drift_m(), [222.0, 0.0, 0.0], 1e-9);
+    assert_near(layers[1].motion.drift_m(), [0.0, 0.0, 222.0], 1e-9);
+    assert_eq!((layers.len(), layers[0].motion.evolution_s), (2, 102.0));
 }
 
 #[test]
@@ -364,10 +368,16 @@ fn intensity_brings_clouds_with_no_jump_unless_they_are_listed() {
     let sequence = shot("tracks: {weather.intensity: {0: 0, 1000: 1}}");
     assert!(sequence.frame(0).clouds.is_empty());
     assert_eq!([200, 400, 1000].map(|frame| sequence.report(frame).weather.cloud_coverage), [0.35, 1.0, 1.0]);
-    let layers: Vec<_> = (1..=1000).map(|frame| sequence.frame(frame).clouds.remove(0)).collect();
-    for (a, b) in layers.iter().zip(&layers[1..]) {
-        assert!((0.0..0.01).contains(&(b.coverage - a.coverage)) && (0.0..5.0).contains(&(a.base_m - b.base_m)));
-        assert!((0.0..30.0).contains(&(b.thickness_m - a.thickness_m)));
+    for (before, after) in (0..1000).flat_map(|frame| [(frame, frame + 1), (frame + 1, frame)]) {
+        let before = sequence.frame(before).clouds;
+        for a in sequence.frame(after).clouds {
+            let Some(b) = before.iter().find(|b| b.genus == a.genus) else {
+                assert!(a.coverage < 0.02, "{:?} pops at {after}", a.genus);
+                continue;
+            };
+            assert!((b.coverage - a.coverage).abs() < 0.02 && (a.base_m - b.base_m).abs() < 5.0);
+            assert!((b.thickness_m - a.thickness_m).abs() < 30.0);
+        }
     }
     assert!(shot("{weather: {intensity: 1}, clouds: []}").frame(1).clouds.is_empty());
 }

@@ -6,6 +6,7 @@ mod common;
 use std::f64::consts::{PI, TAU};
 use std::fs;
 
+use common::tally::{Tally, level, raw};
 use common::{Estimate, Picture, Shot, mean};
 use libm::{cos, exp, sin, tan};
 
@@ -14,40 +15,6 @@ const QUALITIES: [&str; 2] = ["reference", "production"];
 const SKY_CD_M2: f64 = 1000.0;
 const UNIFORM_SKY: &str = "sun: none\natmosphere: none\nenvironment: {luminance_cd_m2: 1000}";
 const SUN_LUX: f64 = 100_000.0;
-
-/// Collects failures, so that a test shows all of its figures.
-#[derive(Default)]
-struct Tally(Vec<String>);
-
-impl Tally {
-    fn holds(&mut self, holds: bool, figures: String) {
-        println!("{figures}");
-        self.0.extend((!holds).then_some(figures));
-    }
-
-    /// `found` must be within a relative `tolerance` and three standard errors of `truth`, but not of `near_miss`.
-    fn agrees(&mut self, name: &str, found: Estimate, truth: f64, tolerance: f64, near_miss: f64) {
-        let matches = |value: f64| (found.mean - value).abs() <= tolerance * value + 3.0 * found.error;
-        let [off, noise] = [found.mean - truth, found.error].map(|part| 100.0 * part / truth);
-        let weak = if matches(near_miss) { ", which does not rule out the near miss" } else { "" };
-        let figures = format!("{name}: off by {off:+.2}% ± {noise:.2}%, with {}% allowed{weak}", 100.0 * tolerance);
-        self.holds(matches(truth) && !matches(near_miss), figures);
-    }
-
-    #[track_caller]
-    fn finish(self) {
-        assert!(self.0.is_empty(), "\n{}", self.0.join("\n"));
-    }
-}
-
-fn level(shot: &Shot, flags: &str) -> Estimate {
-    Estimate::of(&shot.picture(flags).luminance)
-}
-
-/// Denoising would tie neighbouring pixels together, and so hide the noise of their mean.
-fn raw(quality: &str, side: u32, samples: u32) -> String {
-    format!("--quality {quality} --size {side}x{side} --samples {samples} --set render.denoiser=none")
-}
 
 /// Writes `grid.vol`: a cube 100 m wide about the origin, whose density is given at voxel centres within ±1.
 fn write_grid(shot: &Shot, density: impl Fn([f64; 3]) -> f64) {

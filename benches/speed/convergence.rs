@@ -14,7 +14,7 @@ const TIMED_SAMPLES: u32 = 64;
 /// Multiplies the samples of the crops that judge production, for a slower and surer figure.
 const TRUTH_VARIABLE: &str = "WELKIN_BENCH_TRUTH";
 /// What production is tried with, cheapest first.
-const EFFORTS: [&str; 6] = ["--samples 2", "--samples 4", "--samples 8", "--samples 16", "--samples 32", ""];
+const EFFORTS: [&str; 3] = ["", "--set render.noise=0.022", "--set render.noise=0.012"];
 
 /// `truth_samples` is for each pixel, and each of two seeds, of the crops that judge production.
 pub fn race(report: &mut Report, shot: &Shot, truth_samples: u32) {

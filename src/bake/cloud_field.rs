@@ -6,22 +6,25 @@ use rayon::prelude::*;
 
 use super::Bake;
 use super::pages::Pages;
-use crate::cloud::cumulus::{Field, PERIOD_M, Puff, SIZE_CLASSES};
+use crate::cloud::heaps::{Field, PERIOD, Puff};
 use crate::simd::{F, MAX_LANES, Simd, U, V3, chunks};
 
 const SIDE: usize = 1024;
-pub const CELL_M: f32 = PERIOD_M / SIDE as f32;
-const LEVEL_M: f32 = 128.0;
+pub const CELL: f32 = PERIOD / SIDE as f32;
+/// The least gap between levels. A taller field spreads its levels out, to bound its memory.
+const LEVEL: f32 = 128.0;
+const MOST_LEVELS: f32 = 40.0;
 
 /// Distances are known up to here, inside and out.
-const RANGE_M: f32 = 760.0;
-const UNITS_PER_M: f32 = 32_767.0 / RANGE_M;
+const RANGE: f32 = 760.0;
+const STEPS_PER_UNIT: f32 = 32_767.0 / RANGE;
 
 /// How far the grid reaches above the tallest puff, to hold the billows on it.
-pub const HEADROOM_M: f32 = 300.0;
+pub const HEADROOM: f32 = 300.0;
 
 pub struct CloudField {
     levels: usize,
+    level: f32,
     /// Height runs fastest, then x, then z. The first column and row are repeated at the far edges.
     distances: Pages,
 }
@@ -35,22 +38,23 @@ impl Bake for CloudField {
 
 impl CloudField {
     pub fn new<S: Simd>(field: &Field) -> Self {
-        let levels = ((field.thickness_m + HEADROOM_M) / LEVEL_M) as usize + 2;
+        let level = LEVEL.max((field.top + HEADROOM) / MOST_LEVELS);
+        let levels = ((field.top + HEADROOM) / level) as usize + 2;
         let rows = puffs_by_row(field);
         let mut distances = Pages::zeroed((SIDE + 1) * (SIDE + 1) * levels);
         distances.par_chunks_mut((SIDE + 1) * levels).take(SIDE + 1).enumerate().for_each(|(z, out)| {
             S::enable(
                 #[inline(always)]
-                || bake_row::<S>(field, z % SIDE, &rows[z % SIDE], out),
+                || bake_row::<S>(field, level, z % SIDE, &rows[z % SIDE], out),
             );
         });
-        Self { levels, distances }
+        Self { levels, level, distances }
     }
 
-    /// Metres outside the nearest puff, at x and z in cells and y in metres above the base.
+    /// Units outside the nearest puff, at x and z in cells and y in units above the base.
     #[inline(always)]
-    pub fn distance_m<S: Simd>(&self, p: V3<S>) -> F<S> {
-        let y = (p.y * (1.0 / LEVEL_M)).clamp(0.0, self.levels as f32 - 1.001);
+    pub fn distance<S: Simd>(&self, p: V3<S>) -> F<S> {
+        let y = (p.y * (1.0 / self.level)).clamp(0.0, self.levels as f32 - 1.001);
         let corner = V3 { x: p.x.floor(), y: y.floor(), z: p.z.floor() };
         let t = V3 { y, ..p } - corner;
         let (wrap, step_x) = (SIDE as u32 - 1, self.levels as u32);
@@ -58,68 +62,70 @@ impl CloudField {
         let index = (corner.z.int() & wrap) * step_z + (corner.x.int() & wrap) * step_x + corner.y.int();
         let near = self.column(index, t.y).lerp(self.column(index + step_x, t.y), t.x);
         let far = self.column(index + step_z, t.y).lerp(self.column(index + (step_z + step_x), t.y), t.x);
-        near.lerp(far, t.z) * (1.0 / UNITS_PER_M) - RANGE_M
+        near.lerp(far, t.z) * (1.0 / STEPS_PER_UNIT) - RANGE
     }
 
     #[inline(always)]
     fn column<S: Simd>(&self, index: U<S>, t: F<S>) -> F<S> {
-        let pair = U::gather(&self.distances, index);
-        (pair & 0xffff).float().lerp((pair >> 16).float(), t)
+        super::between(U::gather(&self.distances, index), t)
     }
 }
 
 /// For each row of the grid, the puffs in range of it, with z measured from the row.
 fn puffs_by_row(field: &Field) -> Vec<Vec<Puff>> {
-    let strips: Vec<_> = SIZE_CLASSES.iter().flat_map(|class| (0..class.cells).map(move |z| (class, z))).collect();
-    let strips: Vec<Vec<Puff>> = (strips.into_par_iter())
+    let strips: Vec<_> =
+        field.species.classes.iter().flat_map(|class| (0..class.cells).map(move |z| (class, z))).collect();
+    let mut strips: Vec<Vec<Puff>> = (strips.into_par_iter())
         .map(|(class, z)| {
             let mut puffs = Vec::new();
             (0..class.cells).for_each(|x| field.cloud(class, [x, z], |puff| puffs.push(puff)));
             puffs
         })
         .collect();
+    field.heroes(|puff| strips[0].push(puff));
     let mut rows = vec![Vec::new(); SIDE];
     for puff in strips.iter().flatten() {
-        for z in cells_within(puff.centre_m.z, puff.radius_m + RANGE_M) {
-            let centre_m = puff.centre_m - Vec3::Z * (z as f32 * CELL_M);
-            rows[z as usize % SIDE].push(Puff { centre_m, ..*puff });
+        for z in cells_within(puff.centre.z, puff.disc + puff.radius + RANGE) {
+            let centre = puff.centre - Vec3::Z * (z as f32 * CELL);
+            rows[z as usize % SIDE].push(Puff { centre, ..*puff });
         }
     }
     rows
 }
 
 #[inline(always)]
-fn cells_within(centre_m: f32, reach_m: f32) -> std::ops::Range<isize> {
-    ((centre_m - reach_m) / CELL_M).ceil() as isize..((centre_m + reach_m) / CELL_M).floor() as isize + 1
+fn cells_within(centre: f32, reach: f32) -> std::ops::Range<isize> {
+    ((centre - reach) / CELL).ceil() as isize..((centre + reach) / CELL).floor() as isize + 1
 }
 
 #[inline(always)]
-fn bake_row<S: Simd>(field: &Field, z: usize, puffs: &[Puff], out: &mut [u16]) {
+fn bake_row<S: Simd>(field: &Field, level: f32, z: usize, puffs: &[Puff], out: &mut [u16]) {
     let levels = out.len() / (SIDE + 1);
     let stride = levels.next_multiple_of(MAX_LANES);
-    let heights: Vec<f32> = (0..stride).map(|level| level as f32 * LEVEL_M).collect();
-    let mut row = vec![RANGE_M; SIDE * stride];
+    let heights: Vec<f32> = (0..stride).map(|number| number as f32 * level).collect();
+    let mut row = vec![RANGE; SIDE * stride];
     if field.has_sheet() {
         for (x, column) in row.chunks_mut(stride).enumerate() {
-            let top_m = field.sheet_m(Vec2::new(x as f32, z as f32) * CELL_M).min(field.thickness_m);
-            column.iter_mut().zip(&heights).for_each(|(distance, height)| *distance = (height - top_m).min(RANGE_M));
+            let top = field.sheet(Vec2::new(x as f32, z as f32) * CELL);
+            column.iter_mut().zip(&heights).for_each(|(distance, height)| *distance = (height - top).min(RANGE));
         }
     }
-    for &Puff { centre_m, radius_m } in puffs {
-        let reach_m = radius_m + RANGE_M;
-        for x in cells_within(centre_m.x, (reach_m * reach_m - centre_m.z * centre_m.z).max(0.0).sqrt()) {
-            let level_squared = Vec2::new(centre_m.x - x as f32 * CELL_M, centre_m.z).length_squared();
+    for &Puff { centre, disc, radius } in puffs {
+        let reach = disc + radius + RANGE;
+        for x in cells_within(centre.x, (reach * reach - centre.z * centre.z).max(0.0).sqrt()) {
+            let aside = (Vec2::new(centre.x - x as f32 * CELL, centre.z).length() - disc).max(0.0);
             let column = &mut row[x as usize % SIDE * stride..][..stride];
             for at in chunks::<S>(levels) {
-                let rise = F::<S>::load(&heights[at..]) - centre_m.y;
-                ((rise * rise + level_squared).sqrt() - radius_m).min(F::load(&column[at..])).store(&mut column[at..]);
+                let rise = F::<S>::load(&heights[at..]) - centre.y;
+                ((rise * rise + aside * aside).sqrt() - radius).min(F::load(&column[at..])).store(&mut column[at..]);
             }
         }
     }
     for (x, column) in out.chunks_mut(levels).enumerate() {
         for at in chunks::<S>(levels) {
-            let units = ((F::<S>::load(&row[x % SIDE * stride + at..]) + RANGE_M) * UNITS_PER_M).max(0.0).int().lanes();
-            column[at..].iter_mut().zip(&units[..S::LANES]).for_each(|(out, &units)| *out = units as u16);
+            let steps =
+                ((F::<S>::load(&row[x % SIDE * stride + at..]) + RANGE) * STEPS_PER_UNIT).max(0.0).int().lanes();
+            column[at..].iter_mut().zip(&steps[..S::LANES]).for_each(|(out, &steps)| *out = steps as u16);
         }
     }
 }

@@ -39,14 +39,41 @@ pub struct Record {
     pub found: Spectrum,
     /// What a rough model expected it to gather. Cells hold the ratio, so the model's detail survives the blur.
     pub expected: Spectrum,
+    /// How open the place is to the sun, from 0 to 1.
+    pub openness: f32,
 }
 
-/// How noisy the light is in each district, from a few paths traced first. It sets the size of the cells there.
-/// Long and short paths then choose their cells alike, which keeps the mean.
+/// How the light behaves in each district, from a few paths traced first. It sets the size of the cells there, and the
+/// rough model. Long and short paths then choose their cells alike, which keeps the mean.
 #[derive(Default)]
 pub struct Survey {
-    /// Of the light found and of its square, which f32 could not hold from noon to night.
-    sums: FxHashMap<CellKey, [f64; 2]>,
+    sums: FxHashMap<CellKey, Moments>,
+    districts: FxHashMap<CellKey, District>,
+}
+
+/// Sums over reports of the light and the openness. f32 could not hold the light's square from noon to night.
+#[derive(Default)]
+struct Moments {
+    count: f64,
+    light: [f64; 2],
+    openness: [f64; 2],
+    product: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct District {
+    /// How many equal reports its uneven ones will be worth (Kish's effective sample size).
+    pub worth: f32,
+    /// The share of the most open places' light that is owed to their openness.
+    contrast: f32,
+}
+
+impl District {
+    /// The rough model: a line fitted to the light against the openness. It puts the billows into wide cells.
+    #[inline(always)]
+    pub fn brightness(self, openness: f32) -> f32 {
+        (1.0 - self.contrast * (1.0 - openness)) / (1.0 - 0.6 * self.contrast)
+    }
 }
 
 impl Survey {
@@ -54,15 +81,31 @@ impl Survey {
     pub const THINNING: u64 = 10;
 
     pub fn add(&mut self, record: &Record) {
-        let (grey, [sum, squares]) = (f64::from(record.found.mean()), self.sums.entry(record.district).or_default());
-        (*sum, *squares) = (*sum + grey, *squares + grey * grey);
+        let (light, openness) = (f64::from(record.found.mean()), f64::from(record.openness));
+        let sums = self.sums.entry(record.district).or_default();
+        sums.count += 1.0;
+        sums.light = [sums.light[0] + light, sums.light[1] + light * light];
+        sums.openness = [sums.openness[0] + openness, sums.openness[1] + openness * openness];
+        sums.product += light * openness;
     }
 
-    /// How many equal reports the district's uneven ones will be worth (Kish's effective sample size).
+    pub fn finish(&mut self) {
+        let district = |sums: Moments| {
+            let (light, openness) = (sums.light[0] / sums.count, sums.openness[0] / sums.count);
+            // The added spread holds the slope back where reports are few or alike.
+            let spread = sums.openness[1] - sums.openness[0] * openness + 0.3;
+            let slope = (sums.product - sums.openness[0] * light).max(0.0) / spread;
+            District {
+                worth: (sums.light[0] * sums.light[0] / (sums.light[1] + 1e-300)) as f32 * Self::THINNING as f32,
+                contrast: (slope / (light + slope * (1.0 - openness) + 1e-300)).clamp(0.0, 0.95) as f32,
+            }
+        };
+        self.districts = self.sums.drain().map(|(key, sums)| (key, district(sums))).collect();
+    }
+
     #[inline(always)]
-    pub fn worth(&self, district: CellKey) -> f32 {
-        let worth = |&[sum, squares]: &[f64; 2]| (sum * sum / (squares + 1e-300)) as f32 * Self::THINNING as f32;
-        self.sums.get(&district).map_or(0.0, worth)
+    pub fn district(&self, key: CellKey) -> District {
+        self.districts.get(&key).copied().unwrap_or_default()
     }
 }
 

@@ -2,7 +2,9 @@
 
 pub mod cloud_field;
 pub mod light_cache;
+pub mod optics;
 mod pages;
+pub mod plane;
 pub mod skylight;
 pub mod sunlight;
 pub mod voxels;
@@ -12,6 +14,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
+
+use crate::simd::{F, Simd, U};
 
 /// Where some of a frame's time and memory went.
 #[derive(Clone, Debug)]
@@ -71,8 +75,14 @@ fn key<B: Bake>(inputs: &impl Serialize) -> blake3::Hash {
     blake3::hash(&serde_json::to_vec(&(B::NAME, inputs)).expect("inputs are plain data"))
 }
 
-impl Bake for crate::noise::Billows {
-    const NAME: &'static str = "billow noise";
+/// Interpolates between the two halves of a gathered word.
+#[inline(always)]
+fn between<S: Simd>(pair: U<S>, t: F<S>) -> F<S> {
+    (pair & 0xffff).float().lerp((pair >> 16).float(), t)
+}
+
+impl Bake for crate::noise::Noise {
+    const NAME: &'static str = "noise";
     fn bytes(&self) -> usize {
         self.bytes()
     }

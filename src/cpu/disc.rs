@@ -4,8 +4,8 @@
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::media::{Gait, Rays, Tracker};
-use super::paths::Shadows;
+use super::media::{Detail, Gait, Rays, Tracker};
+use super::paths::{Receiver, Response, Shadows};
 use super::world::World;
 use crate::color::Spectrum;
 use crate::frame::{Frame, Quality};
@@ -32,7 +32,7 @@ struct Looker {
 }
 
 impl Looker {
-    fn sum(&mut self, world: &World, glimpses: &[Glimpse], name: u32, exact: bool) -> Vec3 {
+    fn sum(&mut self, world: &World, glimpses: &[Glimpse], name: u32, exact: bool, receiver: Receiver) -> Vec3 {
         for (id, glimpse) in glimpses.iter().enumerate() {
             let mut random = Random::keyed([name, id as u32]);
             let rays = Rays::<Scalar> {
@@ -42,18 +42,19 @@ impl Looker {
                 limit_m: FAR_M.into(),
                 threshold: random.unit(),
                 fold: 0.into(),
+                detail: Detail::fine(),
                 key: random.bits(),
                 id: (id as u32).into(),
             };
             // The disc outshines a cloud a hundred thousand times, so it shows through a great depth.
-            self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), F::from(1.0).into());
+            self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), Response::new(1.0.into(), receiver));
         }
         let mut sum = Spectrum::ZERO;
         self.shadows.resolve::<Scalar>(
             world,
             &mut self.tracker,
             if exact { Gait::Exact } else { Gait::March },
-            |id, _, through| sum += through * glimpses[id as usize].light,
+            |id, _, through, _| sum += through * glimpses[id as usize].light,
         );
         sum.rgb()
     }
@@ -72,7 +73,13 @@ pub fn illuminance_lux(world: &World, sun: &Disc) -> f32 {
     let light = Spectrum::grey(sun.illuminance_lux / 256.0);
     let glimpse =
         |index| Glimpse { origin: world.view.position(), direction: toward_disc(sun, index), time: 0.0, light };
-    crate::color::luminance(Looker::default().sum(world, &(0..256).map(glimpse).collect::<Vec<_>>(), 0, false))
+    crate::color::luminance(Looker::default().sum(
+        world,
+        &(0..256).map(glimpse).collect::<Vec<_>>(),
+        0,
+        false,
+        Receiver::Other,
+    ))
 }
 
 /// Adds the disc to the pixels of the frame's window, in cd/m².
@@ -124,7 +131,7 @@ pub fn add_disc(world: &World, frame: &Frame, pixels: &mut [Vec3]) {
                 let count = ((8192.0 / radius_pixels) as u32).next_power_of_two().clamp(32, RAYS);
                 (count, (0..count).filter_map(|index| over_pixel(centre, index, name)).collect())
             };
-            *pixel += looker.sum(world, &glimpses, name, settings.quality == Quality::Reference)
+            *pixel += looker.sum(world, &glimpses, name, settings.quality == Quality::Reference, Receiver::Eye)
                 * (sun.illuminance_lux / count as f32);
         }
     });

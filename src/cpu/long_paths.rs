@@ -51,6 +51,7 @@ impl Caches {
                 )
             };
             pass(&filled, plan.paths[stop] / Survey::THINNING, &mut |record| survey.add(record))?;
+            survey.finish();
             filled.surveys[stop] = survey;
             pass(&filled, plan.paths[stop], &mut |record| cache.add(record))?;
             filled.caches[stop] = cache;

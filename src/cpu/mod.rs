@@ -1,12 +1,16 @@
 //! The CPU back end.
 
 mod denoise;
+mod develop;
 mod disc;
+mod gobo;
 mod long_paths;
 mod media;
 mod meter;
 mod paths;
+mod pixel;
 mod plan;
+mod populate;
 mod progress;
 #[cfg(test)]
 mod tests;
@@ -17,19 +21,19 @@ mod world;
 use std::cell::RefCell;
 use std::time::Instant;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 pub use crate::bake::Stage;
 use crate::bake::Store;
 
-use crate::film::{Channel, Film};
-use crate::frame::{Denoiser, Frame};
+use crate::film::Film;
+use crate::frame::Frame;
 use crate::simd::{Level, Simd, Task};
 use long_paths::Caches;
 use paths::{Method, Tracer};
 use plan::Plan;
 use progress::Progress;
-use tiles::{Image, Pixel};
+
 pub use voxelise::{Region, VoxeliseError};
 use world::World;
 
@@ -119,40 +123,20 @@ impl Task for Render<'_> {
             finished("light caches", caches.bytes());
         }
         let ending = plan.cache.map(|plan| caches.ending(&plan));
-        let method = Method { world: &world, ending, filter: frame.settings.filter, spread: Vec2::ONE };
-        let denoised = plan.cache.is_some() && frame.settings.denoiser == Denoiser::Builtin;
-        let margin = if denoised { denoise::REACH } else { 0 };
+        let spread = Vec2::splat(plan.pixel_span as f32);
+        // Enlarging blurs enough.
+        let filter = if plan.pixel_span > 1 { crate::camera::Filter::Box } else { frame.settings.filter };
+        let method = Method { world: &world, ending, filter, spread };
+        let margin = u32::from(plan.denoised) * denoise::REACH + u32::from(plan.pixel_span > 1);
         let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
         finished("camera paths", size_of_val(&image.pixels[..]));
 
-        if denoised {
-            denoise::denoise::<S>(&mut image, white, world.view.pixel_radians(), plan.least_samples);
+        if plan.denoised {
+            denoise::denoise::<S>(&mut image, white, world.view.pixel_radians() * spread.x);
             finished("denoising", 0);
         }
-        let film = develop(frame, &world, &image, white);
+        let film = develop::develop(frame, &world, &image, plan.pixel_span, white);
         finished("sun's disc and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
         Ok(film)
-    }
-}
-
-fn develop(frame: &Frame, world: &World, image: &Image, white: f32) -> Film {
-    let window = frame.settings.window;
-    let pixels = || {
-        let rows = image.pixels.chunks(image.window.width as usize).skip((window.y - image.window.y) as usize);
-        rows.take(window.height as usize)
-            .flat_map(|row| &row[(window.x - image.window.x) as usize..][..window.width as usize])
-    };
-    let mut light: Vec<Vec3> = pixels().map(Pixel::total).collect();
-    disc::add_disc(world, frame, &mut light);
-    let backed = world.sky.is_some() || frame.environment_cd_m2 > 0.0;
-    // The deepest reds of a sunset lie just outside ACEScg.
-    let colour = |channel: usize| light.iter().map(|light| (light[channel] / white).max(0.0)).collect();
-    let alpha = pixels().map(|pixel| if backed { 1.0 } else { (pixel.cloud + pixel.ground).min(1.0) }).collect();
-    let clouds = pixels().map(|pixel| pixel.cloud.min(1.0)).collect();
-    let channels = [("R", colour(0)), ("G", colour(1)), ("B", colour(2)), ("A", alpha), ("clouds.A", clouds)];
-    Film {
-        window,
-        white_luminance: white,
-        channels: channels.map(|(name, values)| Channel { name: name.into(), values }).into(),
     }
 }

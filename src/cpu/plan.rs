@@ -1,8 +1,9 @@
 //! What each quality spends.
 
-use super::paths::Stop;
+use super::paths::{DEEP, Stop};
 use crate::camera::View;
-use crate::frame::{Quality, Settings};
+
+use crate::frame::{Denoiser, Quality, Settings};
 
 pub struct Plan {
     /// Blocks of pixels double their samples from the least until they are clean or reach the most.
@@ -12,6 +13,9 @@ pub struct Plan {
     pub noise: f32,
     /// `None` traces exact paths, and leaves the picture as it comes.
     pub cache: Option<CachePlan>,
+    pub denoised: bool,
+    /// The film's pixels across one that is traced.
+    pub pixel_span: u32,
 }
 
 /// For the near and the far cache.
@@ -22,42 +26,67 @@ pub struct CachePlan {
 }
 
 /// Paths that start within the patch of image that one of the finest cells covers.
-const PATHS_PER_CELL: f32 = 200.0;
+const PATHS_PER_CELL: f32 = 100.0;
 
-/// Much sooner, and the far cache's wide cells would blur a cloud's light into its shade.
-const FAR_VERTEX: u32 = 11;
+/// Much sooner, and the caches' cells would blur a cloud's light into its shade.
+const DRAFT_VERTEX: u32 = DEEP;
+const NEAR_VERTEX: u32 = 7;
+const FAR_VERTEX: u32 = 16;
+
+/// A small image has cells as fine as its pixels, so its paths can stop sooner, with less noise.
+const SMALL_PIXELS: u64 = 320 * 200;
+const SMALL_VERTEX: u32 = 3;
+
+/// A larger draft is traced at a fraction of its size, and enlarged.
+const DRAFT_PIXELS: u64 = 960 * 600;
 
 impl Plan {
     pub fn new(settings: &Settings, view: &View) -> Self {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
+        let is_quick = settings.quality == Quality::Draft && settings.samples.is_none();
+        let pixel_span = if is_quick { ((pixels - 1) / DRAFT_PIXELS).isqrt() as u32 + 1 } else { 1 };
         // The finer the pixels, the more of them a billow covers, and the more the denoiser has to average.
         let fineness = (pixels as f32 / (1920.0 * 1080.0)).sqrt().clamp(0.15, 1.0);
-        let noise = settings.noise.unwrap_or(0.012 + 0.088 * (fineness - 0.15) / 0.85 * fineness.sqrt());
+        let usual_noise = 0.014 + 0.086 * (fineness - 0.15) / 0.85 * fineness.sqrt();
+        let noise = settings.noise.unwrap_or(usual_noise);
+        // More would make cells finer than the pixels.
+        let most_paths = (140 * pixels).max(400_000);
         let ((least, most), near_paths, near_vertex) = match settings.quality {
             Quality::Reference => ((256, 256), 0, 0),
             Quality::Production => {
                 // Enough for a pixel whose single samples are 40% noisy.
                 let most = ((0.16 / (noise * noise)) as u32).next_power_of_two().max(64);
-                ((16, most), (150 * pixels).clamp(400_000, 5_500_000), 3)
+                let care = (usual_noise / noise) * (usual_noise / noise);
+                (
+                    (16, most),
+                    most_paths.min((4.5e6 * care) as u64),
+                    if pixels <= SMALL_PIXELS { SMALL_VERTEX } else { NEAR_VERTEX },
+                )
             }
-            Quality::Draft => ((4, 4), (pixels / 2).clamp(60_000, 500_000), 2),
+            Quality::Draft => ((4, 4), (pixels / 2).clamp(60_000, 150_000), DRAFT_VERTEX),
         };
-        let near_paths = settings
-            .samples
-            .map_or(near_paths, |samples| near_paths.min((pixels / 8).max(4_000) * u64::from(samples.max(4))));
+        let near_paths = match settings.samples {
+            Some(samples) if settings.quality == Quality::Production => {
+                most_paths.min((pixels / 8).max(4_000) * u64::from(samples.max(4)))
+            }
+            Some(samples) => near_paths.min(4_000.max(pixels / 8) * u64::from(samples.max(4))),
+            None => near_paths,
+        };
         let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / 2)];
         // Few paths go into fine cells, whose noise is the lesser evil. Many also go into cleaner ones, the more so
         // in a small image, which cannot show the finest.
         let stop = |paths: u64, vertex, clean: f32| Stop {
             radians: view.pixel_radians() * (pixels as f32 * PATHS_PER_CELL / paths as f32).sqrt(),
             vertex,
-            clean: (clean * paths as f32 / 1e6).clamp(15.0, 40.0 + 18.0 / fineness),
+            clean: (clean * (near_paths as f32 / 3e6).min(1.0) / (fineness * fineness.sqrt())).max(10.0),
         };
-        let stops = [stop(paths[0], near_vertex, 70.0), stop(paths[1], FAR_VERTEX, 150.0)];
+        let stops = [stop(paths[0], near_vertex, 40.0), stop(paths[1], FAR_VERTEX, 50.0)];
         Self {
             least_samples: settings.samples.unwrap_or(least),
             most_samples: settings.samples.unwrap_or(most),
             noise,
+            pixel_span,
+            denoised: settings.quality != Quality::Reference && settings.denoiser == Denoiser::Builtin,
             cache: (settings.quality != Quality::Reference).then_some(CachePlan { paths, stops }),
         }
     }

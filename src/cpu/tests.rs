@@ -1,18 +1,42 @@
 //! What only the back end's own tests can reach: every instruction set, and the calibration of coverage.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 use super::*;
 use crate::atmosphere::Atmosphere;
 use crate::camera::{Camera, Filter, Pose, Projection};
-use crate::cloud::{CloudLayer, Genus};
+use crate::cloud::{CloudLayer, Genus, Motion};
 use crate::film::Window;
-use crate::frame::{Exposure, Ground, Quality, Settings};
-use crate::light::Sun;
+use crate::frame::{Denoiser, Exposure, Ground, Quality, Settings};
+use crate::light::{Gobo, Sun};
+use crate::volume::fog::{Fog, FogKind, Usual};
 use crate::volume::grid::{Blocks, Tile};
-use crate::volume::{Grid, PlacedGrid, Shape, Volume};
+use crate::volume::{Erosion, Grid, PlacedGrid, Shape, Volume};
 
-fn cumulus(coverage: f32, pose: Pose, side: u32) -> Frame {
+fn layer(genus: Genus, coverage: f32) -> CloudLayer {
+    let motion = Motion { shutter_drift_m: DVec2::X, evolution_s: 700.0, downwind_deg: 80.0, ..Motion::default() };
+    CloudLayer { coverage, seed: 5, motion, ..CloudLayer::of(genus) }
+}
+
+pub fn fog(kind: FogKind) -> Fog {
+    let Usual { visibility_m, depth_m, .. } = kind.usual();
+    let (drift_m, shutter_drift_m, tint) = (DVec2::ZERO, DVec2::ZERO, [1.0; 3]);
+    Fog {
+        kind,
+        visibility_m,
+        floor_m: 0.0,
+        depth_m,
+        scale: 1.0,
+        seed: 1,
+        tint,
+        patch_m: None,
+        drift_m,
+        shutter_drift_m,
+        evolution_s: 9.0,
+    }
+}
+
+pub fn cumulus(coverage: f32, pose: Pose, side: u32) -> Frame {
     Frame {
         number: 1,
         settings: Settings {
@@ -31,17 +55,8 @@ fn cumulus(coverage: f32, pose: Pose, side: u32) -> Frame {
         atmosphere: None,
         environment_cd_m2: 100.0,
         ground: Some(Ground { albedo: [0.1, 0.2, 0.1], altitude_m: 0.0 }),
-        clouds: vec![CloudLayer {
-            genus: Genus::Cumulus,
-            coverage,
-            base_m: 1200.0,
-            thickness_m: 1500.0,
-            density: 1.0,
-            seed: 5,
-            drift_m: DVec3::ZERO,
-            shutter_drift_m: DVec3::X,
-            evolution_s: 700.0,
-        }],
+        clouds: vec![layer(Genus::Cumulus, coverage)],
+        fog: Vec::new(),
         volumes: Vec::new(),
     }
 }
@@ -54,7 +69,12 @@ fn render(level: Level, frame: &Frame) -> Film {
 fn every_instruction_set_gives_the_same_bits() {
     let pose = Pose { position_m: DVec3::Y * 2.0, world_from_camera: DQuat::from_rotation_x(0.4), fov_x_deg: 70.0 };
     let mut frame = cumulus(0.4, pose, 23);
-    frame.sun = Some(Sun { direction: DVec3::new(0.0, 0.6, -0.8), illuminance_lux: 1e5, angular_diameter_deg: 0.5 });
+    frame.sun = Some(Sun {
+        direction: DVec3::new(0.0, 0.6, -0.8),
+        illuminance_lux: 1e5,
+        angular_diameter_deg: 0.5,
+        pattern: Some(Gobo { strength: 0.5, size_m: 50.0, seed: 1, changes: 0.0 }),
+    });
     frame.atmosphere = Some(Atmosphere {
         aerosol_optical_depth: 0.1,
         angstrom_exponent: 1.0,
@@ -78,9 +98,24 @@ fn every_instruction_set_gives_the_same_bits() {
     let shapes = [
         placed(dense, DVec3::ZERO),
         placed(sparse.finish(place).unwrap(), DVec3::new(-20.0, 50.0, 0.0)),
+        Shape::Sphere { centre_m: DVec3::new(0.0, 20.0, -40.0), radius_m: 9.0 },
         Shape::Box { min_m: DVec3::new(5.0, 0.0, -50.0), max_m: DVec3::new(30.0, 9.0, -30.0) },
     ];
-    frame.volumes = shapes.map(|shape| Volume { shape, extinction_per_m: 0.02, albedo: 0.9, g: 0.6 }).into();
+    let volume = |shape| {
+        let erosion = matches!(shape, Shape::Sphere { .. }).then_some(Erosion {
+            amount: 0.5,
+            size_m: 3.0,
+            seed: 1,
+            risen_m: 0.0,
+        });
+        let (albedo, emission_cd_m2) = ([0.9, 0.8, 0.7], [50.0, 20.0, 0.0]);
+        Volume { shape, extinction_per_m: 0.02, albedo, g: 0.6, emission_cd_m2, softness_m: 0.0, erosion }
+    };
+    frame.volumes = shapes.map(volume).into();
+    frame
+        .clouds
+        .extend([Genus::Cirrus, Genus::Flat].map(|genus| CloudLayer { shadow_strength: 0.5, ..layer(genus, 0.5) }));
+    frame.fog = vec![fog(FogKind::Height), Fog { patch_m: Some((DVec2::new(0.0, -9.0), 4.0)), ..fog(FogKind::DryIce) }];
     for quality in [Quality::Draft, Quality::Reference] {
         frame.settings.quality = quality;
         let bits = |level| {
@@ -98,13 +133,41 @@ fn every_instruction_set_gives_the_same_bits() {
     }
 }
 
+/// Errors in the share of straight-down rays that lose a twentieth of their light, over a field 400 km wide.
+fn coverage_errors(genus: Genus, coverages: &[f32]) -> Vec<f32> {
+    let down = DQuat::from_rotation_x(-std::f64::consts::FRAC_PI_2);
+    let mut frame = cumulus(0.0, Pose { position_m: DVec3::Y * 3e6, world_from_camera: down, fov_x_deg: 7.7 }, 80);
+    frame.settings.samples = Some(1);
+    let error = |&coverage: &f32| {
+        frame.clouds = vec![layer(genus, coverage)];
+        let film = render(Level::widest(), &frame);
+        let opacities = film.channel("clouds.A").expect("every film has it");
+        opacities.iter().filter(|&&opacity| opacity > 0.05).count() as f32 / opacities.len() as f32 - coverage
+    };
+    coverages.iter().map(error).collect()
+}
+
 #[test]
 fn coverage_is_the_share_of_the_ground_under_cloud() {
-    let down = DQuat::from_rotation_x(-std::f64::consts::FRAC_PI_2);
-    let pose = Pose { position_m: DVec3::Y * 1e6, world_from_camera: down, fov_x_deg: 11.7 };
-    let errors = [0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0].map(|coverage| {
-        let film = render(Level::widest(), &cumulus(coverage, pose, 96));
-        film.channel("clouds.A").expect("every film has it").iter().sum::<f32>() / (96.0 * 96.0) - coverage
-    });
+    let errors = coverage_errors(Genus::Cumulus, &[0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]);
     assert!(errors.iter().all(|error| error.abs() < 0.035), "{errors:?}");
+}
+
+#[test]
+fn coverage_holds_for_every_other_genus() {
+    use Genus::*;
+    let genera = [
+        Cumulonimbus,
+        Stratus,
+        Stratocumulus,
+        Nimbostratus,
+        Altocumulus,
+        Altostratus,
+        Cirrus,
+        Cirrostratus,
+        Cirrocumulus,
+        Flat,
+    ];
+    let errors = genera.map(|genus| (genus, coverage_errors(genus, &[0.05, 0.3, 0.7, 1.0])));
+    assert!(errors.iter().flat_map(|(_, errors)| errors).all(|error| error.abs() < 0.06), "{errors:?}");
 }

@@ -1,15 +1,15 @@
 //! Samples the image tile by tile. Small blocks on the whole frame's grid decide for themselves when they are clean,
 //! so neither a crop nor the size of the tiles changes a pixel.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use rayon::prelude::*;
 
-use super::paths::{Method, Sample, Slot};
+use super::paths::{Method, Sample};
+use super::pixel::{Image, Pixel};
 use super::plan::Plan;
 use super::progress::Progress;
-use super::world::kind;
 use super::{Cancelled, with_tracer};
-use crate::color::{Spectrum, luminance};
+use crate::color::luminance;
 use crate::film::Window;
 use crate::frame::Frame;
 use crate::sampling::key;
@@ -21,69 +21,11 @@ const BLOCK: u32 = 4;
 const BATCH: usize = 8192;
 const EXACT_BATCH: usize = 24_576;
 
-/// The parts of a pixel's light, which differ in how sharp and how noisy they are.
-pub const PARTS: usize = 3;
-pub const DIRECT: usize = 0;
-pub const INDIRECT: usize = 1;
-/// With the environment behind it.
-pub const AIR: usize = 2;
-
-#[derive(Clone, Copy, Default)]
-pub struct Pixel {
-    /// In cd/m².
-    pub light: [Vec3; PARTS],
-    /// An estimate of the error in each part's luminance, from the difference between halves of the samples.
-    pub error: [f32; PARTS],
-    /// The shares of camera rays that a medium and the ground stopped.
-    pub cloud: f32,
-    pub ground: f32,
-    /// The mean distance to a medium, times `cloud`.
-    pub cloud_m: f32,
-}
-
-impl Pixel {
-    pub fn total(&self) -> Vec3 {
-        self.light[DIRECT] + self.light[INDIRECT] + self.light[AIR]
-    }
-
-    #[inline(always)]
-    fn add(&mut self, ray: &Slot, air: &Slot, weight: f32) {
-        let mut parts = [ray.radiance[0], ray.radiance[1], air.radiance[0] + air.radiance[1]];
-        if ray.first_kind == kind::NOTHING {
-            parts = [Spectrum::ZERO, Spectrum::ZERO, parts[AIR] + parts[DIRECT]];
-        }
-        for (sum, light) in self.light.iter_mut().zip(parts) {
-            *sum += light.rgb() * weight;
-        }
-        let cloud = f32::from(ray.first_kind >= kind::MEDIUM) * weight;
-        self.cloud += cloud;
-        self.cloud_m += cloud * ray.first_m;
-        self.ground += f32::from(ray.first_kind == kind::GROUND) * weight;
-    }
-
-    /// The mean of two estimates, where `other` has this share of the samples.
-    fn merged(&self, other: &Self, share: f32) -> Self {
-        let mix = |a: f32, b: f32| a + (b - a) * share;
-        Self {
-            light: std::array::from_fn(|part| self.light[part].lerp(other.light[part], share)),
-            error: std::array::from_fn(|part| luminance(other.light[part] - self.light[part]) / 2.0),
-            cloud: mix(self.cloud, other.cloud),
-            ground: mix(self.ground, other.ground),
-            cloud_m: mix(self.cloud_m, other.cloud_m),
-        }
-    }
-}
-
-pub struct Image {
-    pub window: Window,
-    pub pixels: Vec<Pixel>,
-}
-
-/// The frame's window, grown by a margin and out to whole blocks.
-fn covering(frame: &Frame, margin: u32) -> Window {
-    let (Window { x, y, width, height }, size) = (frame.settings.window, frame.settings.size);
-    let start = |edge: u32| edge.saturating_sub(margin) / BLOCK * BLOCK;
-    let end = |edge: u32, limit: u32| (edge + margin).next_multiple_of(BLOCK).min(limit);
+/// The frame's window in pixels of the plan's size, grown by a margin and out to whole blocks.
+fn covering(frame: &Frame, plan: &Plan, margin: u32) -> Window {
+    let (Window { x, y, width, height }, size, span) = (frame.settings.window, frame.settings.size, plan.pixel_span);
+    let start = |edge: u32| (edge / span).saturating_sub(margin) / BLOCK * BLOCK;
+    let end = |edge: u32, limit: u32| (edge.div_ceil(span) + margin).next_multiple_of(BLOCK).min(limit.div_ceil(span));
     Window {
         x: start(x),
         y: start(y),
@@ -99,7 +41,7 @@ pub fn sample_image<S: Simd>(
     margin: u32,
     progress: &Progress,
 ) -> Result<Image, Cancelled> {
-    let window = covering(frame, margin);
+    let window = covering(frame, plan, margin);
     let mut pixels = vec![Pixel::default(); window.width as usize * window.height as usize];
     // Tiles should fill a batch, yet be many enough to keep every thread busy to the end.
     let tile_pixels =
@@ -144,19 +86,20 @@ impl Tile<'_> {
         let mut taken = plan.least_samples;
         let (half, share) = (taken / 2, (taken - taken / 2) as f32 / taken as f32);
         let halves = self.means::<S>(&noisy, &[0..half, half..taken])?;
-        let mut pixels: Vec<Pixel> = halves.chunks(2).map(|halves| halves[0].merged(&halves[1], share)).collect();
+        let mut pixels: Vec<Pixel> =
+            halves.chunks(2).map(|halves| halves[0].merged(&halves[1], share, plan.denoised)).collect();
         while taken < plan.most_samples {
             // Sums of squares of the error and of the luminance.
             let mut blocks = vec![Vec2::ZERO; (width.div_ceil(BLOCK) * height.div_ceil(BLOCK)) as usize];
             for &i in &noisy {
                 let pixel = &pixels[i as usize];
-                let (error, light) = (Vec3::from(pixel.error), luminance(pixel.total()));
-                blocks[block_of(i)] += Vec2::new(error.length_squared(), light * light);
+                let (variance, light) = (pixel.error.iter().map(|error| error * error).sum(), luminance(pixel.total()));
+                blocks[block_of(i)] += Vec2::new(variance, light * light);
             }
             noisy.retain(|&i| blocks[block_of(i)].x > blocks[block_of(i)].y * plan.noise * plan.noise);
             let more = taken..2 * taken;
             for (&i, more) in noisy.iter().zip(self.means::<S>(&noisy, std::slice::from_ref(&more))?) {
-                pixels[i as usize] = pixels[i as usize].merged(&more, 0.5);
+                pixels[i as usize] = pixels[i as usize].merged(&more, 0.5, plan.denoised);
             }
 
             taken *= 2;
@@ -171,7 +114,8 @@ impl Tile<'_> {
             .flat_map(|(mean, (pixel, range))| {
                 let (x, y) = (self.area.x + pixel % self.area.width, self.area.y + pixel / self.area.width);
                 let pixel_key = key([self.frame.settings.seed, self.frame.number as u32, x, y]);
-                let (centre, weight) = (Vec2::new(x as f32, y as f32) + 0.5, 1.0 / range.len() as f32);
+                let (centre, weight) =
+                    ((Vec2::new(x as f32, y as f32) + 0.5) * self.method.spread, 1.0 / range.len() as f32);
                 range.clone().map(move |index| (Sample { centre, pixel_key, index }, (mean, weight)))
             })
             .peekable();

@@ -174,9 +174,10 @@ fn usual_box(frame: &Frame, world: &World, world_from_tracing: &DAffine3) -> [DV
     let layers = *world_from_tracing * cube(near(-1.0, world.ground_m), near(1.0, world.ceiling_m));
     let of_volume = |volume: &Volume| match &volume.shape {
         &Shape::Box { min_m, max_m } => cube(min_m, max_m),
+        &Shape::Sphere { centre_m, radius_m } => cube(centre_m - radius_m, centre_m + radius_m),
         Shape::Grid(placed) => placed.world_from_cube(),
     };
-    let cubes = frame.volumes.iter().map(of_volume).chain((!frame.clouds.is_empty()).then_some(layers));
+    let cubes = frame.volumes.iter().map(of_volume).chain((frame.clouds.len() + frame.fog.len() > 0).then_some(layers));
     let corners =
         cubes.flat_map(|cube| cube_points(2).map(move |corner| [cube.transform_point3(corner.as_dvec3()); 2]));
     corners.reduce(|[min, max], [corner, _]| [min.min(corner), max.max(corner)]).unwrap_or_default()

@@ -9,11 +9,16 @@ use glam::Vec3;
 
 use crate::color::{Rgb, SRGB_FROM_ACES_CG};
 
+/// Sun and sky together on a clear afternoon. It is shown as white, as by a camera's daylight setting.
+const DAYLIGHT: Vec3 = Vec3::new(1.048, 0.99, 0.955);
+
 const SCENE_GREY: f32 = 0.18;
 /// In linear light. It is code value 121 of 255.
 const DISPLAY_GREY: f32 = 0.19;
 /// The curve's slope in the shadows, on log-log axes.
-const CONTRAST: f32 = 1.45;
+const CONTRAST: f32 = 1.5;
+/// How late and how sharply it bends toward white. 1 is the Naka-Rushton curve.
+const SHOULDER: f32 = 1.45;
 /// The scene value that reaches the display's white.
 const SCENE_WHITE: f32 = 16.0;
 
@@ -25,7 +30,7 @@ const SATURATION_LIMIT: f32 = 0.99;
 /// Each code value is in 0..=1.
 pub fn srgb_from_scene(scene: Rgb) -> [f32; 3] {
     // The bound is far past white, and keeps the matrix from overflowing.
-    let linear = SRGB_FROM_ACES_CG * Vec3::from(scene).clamp(Vec3::splat(-1e30), Vec3::splat(1e30));
+    let linear = SRGB_FROM_ACES_CG * (Vec3::from(scene).clamp(Vec3::splat(-1e30), Vec3::splat(1e30)) / DAYLIGHT);
     let peak = linear.max_element();
     if peak < f32::MIN_POSITIVE {
         return [0.0; 3];
@@ -49,12 +54,12 @@ fn into_gamut(ratios: Vec3) -> Vec3 {
     Vec3::ONE - (Vec3::ONE - ratios) * (compressed / saturation)
 }
 
-/// The Naka-Rushton curve, scaled to pass through grey and white.
+/// A power with a shoulder, which passes through grey and white.
 fn tone(scene: f32) -> f32 {
-    let power = |scene: f32| libm::powf(scene / SCENE_GREY, CONTRAST);
-    let (x, white) = (power(scene.min(SCENE_WHITE)), power(SCENE_WHITE));
-    let shoulder = white * (1.0 - DISPLAY_GREY) / (white * DISPLAY_GREY - 1.0);
-    x / (x + shoulder) * ((white + shoulder) / white)
+    let power = |scene: f32| libm::powf(scene / SCENE_GREY, CONTRAST * SHOULDER);
+    let (x, white, grey) = (power(scene.min(SCENE_WHITE)), power(SCENE_WHITE), libm::powf(DISPLAY_GREY, SHOULDER));
+    let knee = white * (1.0 - grey) / (white * grey - 1.0);
+    libm::powf(x / (x + knee) * ((white + knee) / white), 1.0 / SHOULDER)
 }
 
 /// The sRGB transfer function, IEC 61966-2-1.
@@ -70,7 +75,7 @@ mod tests {
     const BLUE_SKY: Vec3 = Vec3::new(0.22, 0.45, 1.0);
 
     fn shown(linear_srgb: Vec3) -> Vec3 {
-        srgb_from_scene((SRGB_FROM_ACES_CG.inverse() * linear_srgb).into()).into()
+        srgb_from_scene((SRGB_FROM_ACES_CG.inverse() * linear_srgb * DAYLIGHT).into()).into()
     }
 
     fn decoded(code: Vec3) -> Vec3 {
@@ -86,9 +91,9 @@ mod tests {
     }
 
     #[test]
-    fn greys_stay_grey_and_meet_their_marks() {
-        for (scene, code) in [(0.0, 0.0), (0.02, 25.0), (0.18, 121.0), (0.7, 208.0), (2.0, 242.0), (16.0, 255.0)] {
-            let shown = 255.0 * Vec3::from(srgb_from_scene([scene; 3]));
+    fn daylight_is_grey_and_meets_their_marks() {
+        for (scene, code) in [(0.0, 0.0), (0.02, 21.0), (0.18, 121.0), (0.7, 224.0), (2.0, 251.0), (16.0, 255.0)] {
+            let shown = 255.0 * Vec3::from(srgb_from_scene((DAYLIGHT * scene).into()));
             assert!(shown.abs_diff_eq(Vec3::splat(code), 1.0), "{scene} is shown as {shown}");
         }
     }

@@ -2,7 +2,7 @@
 
 pub mod planet;
 
-use glam::DVec3;
+use glam::{Affine3A, DAffine3, DVec3};
 
 /// The planet is a sphere of the Earth's mean radius, with its centre at (0, −radius, 0).
 pub const PLANET_RADIUS_M: f64 = 6_371_000.0;
@@ -22,4 +22,13 @@ pub fn lerp(a: f32, b: f32, t: f32) -> f32 {
 pub fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
     let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+pub fn narrow(transform: DAffine3) -> Affine3A {
+    Affine3A::from_cols_array(&transform.to_cols_array().map(|value| value as f32))
+}
+
+/// A transform into a space that repeats. Whole periods are dropped while still in f64, which keeps days of drift smooth.
+pub fn wrapped(transform: DAffine3, period: f32) -> Affine3A {
+    narrow(DAffine3 { translation: transform.translation % f64::from(period), ..transform })
 }

@@ -7,7 +7,7 @@ use std::f64::consts::{PI, TAU};
 
 use crate::simd::{F, Simd, U};
 
-const BINS: usize = 2048;
+pub const BINS: usize = 2048;
 const STRIDE: u32 = BINS as u32 + 2;
 
 /// Henyey and Greenstein, "Diffuse radiation in the Galaxy", ApJ 93 (1941), in 1/sr.
@@ -29,6 +29,13 @@ fn cos_at(node: usize) -> f64 {
     -w * (2.0 - w * w).sqrt()
 }
 
+/// How far along a table an angle lies, from 0 to 1.
+#[inline(always)]
+pub fn place<S: Simd>(cos_theta: F<S>) -> F<S> {
+    let w = (0.5 - cos_theta * 0.5).sqrt() - (cos_theta * 0.5 + 0.5).sqrt();
+    (w * 0.5 + 0.5).clamp(0.0, 1.0)
+}
+
 /// The share of scattered light per steradian, at each node.
 #[derive(Clone)]
 pub struct Phase(Vec<f64>);
@@ -48,8 +55,9 @@ impl Phase {
         (0..BINS).map(|bin| (self.0[bin] + self.0[bin + 1]) / 2.0 * TAU * (cos_at(bin) - cos_at(bin + 1)))
     }
 
-    pub fn peak_per_sr(&self) -> f64 {
-        self.0[0]
+    /// Node 0 is straight on.
+    pub fn at_node(&self, node: usize) -> f64 {
+        self.0[node]
     }
 
     /// The mean cosine.
@@ -136,8 +144,7 @@ impl PhaseTables {
     /// In 1/sr.
     #[inline(always)]
     pub fn eval<S: Simd>(&self, phase: U<S>, cos_theta: F<S>) -> F<S> {
-        let w = (0.5 - cos_theta * 0.5).sqrt() - (cos_theta * 0.5 + 0.5).sqrt();
-        Self::read(&self.values, phase, (w * 0.5 + 0.5).clamp(0.0, 1.0))
+        Self::read(&self.values, phase, place(cos_theta))
     }
 
     /// Maps `u` in 0..1 to the sine and cosine of a deflection whose density is [`Self::eval`].

@@ -62,11 +62,6 @@ impl Slot {
         }
     }
 
-    /// A section with every key at its default.
-    pub fn defaults<T: KeyType>() -> T {
-        Self::default_of(&Key::new::<T>("", "")).read(Instant::of_frame(0))
-    }
-
     pub fn read<T: KeyType>(&self, instant: Instant) -> T {
         T::read(self, instant)
     }

@@ -35,14 +35,20 @@ struct Carrier {
 }
 
 impl Carrier {
-    fn velocity_m_s(&self, instant: Instant) -> DVec3 {
+    /// With its bearing in world space.
+    fn wind(&self, instant: Instant) -> Wind {
         let mut wind: Wind = self.weather.read(instant);
         if let Some(layer) = &self.layer {
             let own: LayerWind = layer.read(instant);
             wind.speed_m_s = own.speed_m_s.unwrap_or(wind.speed_m_s);
             wind.from_deg = own.from_deg.unwrap_or(wind.from_deg);
         }
-        wind_m_s(wind.speed_m_s, wind.from_deg + self.north_yaw_deg.read::<f64>(instant))
+        Wind { from_deg: wind.from_deg + self.north_yaw_deg.read::<f64>(instant), ..wind }
+    }
+
+    fn velocity_m_s(&self, instant: Instant) -> DVec3 {
+        let wind = self.wind(instant);
+        wind_m_s(wind.speed_m_s, wind.from_deg)
     }
 
     fn clock_s(&self, instant: Instant) -> f64 {
@@ -104,6 +110,11 @@ impl Drift {
         let time = f64::from(frame);
         let (from, sum_m) = self.steps[self.steps.partition_point(|step| step.0 <= time).saturating_sub(1)];
         self.offset_m + sum_m + self.wind.carried_m(from, time)
+    }
+
+    /// Where the wind blows to on the shot's first frame, clockwise from −Z.
+    pub fn first_downwind_deg(&self) -> f64 {
+        self.wind.wind(Instant::of_frame(self.wind.shot.start)).from_deg + 180.0
     }
 
     /// While the shutter is open.

@@ -1,17 +1,15 @@
 //! From the keys of one frame to the world that a back end renders.
 
-use super::drift::Drift;
 use super::{Sequence, camera};
 use crate::astronomy::{Place, Sky};
 use crate::atmosphere::Atmosphere;
-use crate::cloud::CloudLayer;
+
 use crate::frame::{Exposure, Frame, Ground, Settings};
-use crate::light::Sun;
+use crate::light::{Gobo, Sun};
 use crate::math::direction;
+use crate::scene::Instant;
 use crate::scene::keys::{self, Scene};
-use crate::scene::{Instant, Slot};
-use crate::volume::{Shape, Volume};
-use crate::weather;
+use crate::volume::{Erosion, Shape, Volume};
 
 impl Sequence {
     /// Depends on the files and the number alone, and costs the same for any number.
@@ -19,7 +17,8 @@ impl Sequence {
     pub fn frame(&self, number: i32) -> Frame {
         let scene = self.scene(number);
         let shutter = camera::shutter(number, scene.camera.shutter_deg);
-        let render = &scene.render;
+        let (render, evolution_s) = (&scene.render, self.evolution_s(&scene, shutter[1]));
+        let volume = |(index, keys)| self.volume(index, keys, shutter, evolution_s);
         Frame {
             number,
             settings: Settings {
@@ -34,12 +33,17 @@ impl Sequence {
             },
             camera: camera::camera(self.document.root(), scene.camera.projection, shutter),
             exposure: Exposure { ev100: scene.camera.ev100, compensation_ev: scene.camera.exposure_compensation_ev },
-            sun: scene.sun.0.as_ref().map(|keys| sun(keys, &self.sky(&scene, number), scene.location.north_yaw_deg)),
+            sun: scene
+                .sun
+                .0
+                .as_ref()
+                .map(|keys| sun(keys, &self.sky(&scene, number), scene.location.north_yaw_deg, evolution_s)),
             atmosphere: scene.atmosphere.0.as_ref().map(atmosphere),
             environment_cd_m2: scene.environment.luminance_cd_m2,
             ground: scene.ground.0.as_ref().map(|keys| Ground { albedo: keys.albedo, altitude_m: keys.altitude_m }),
             clouds: self.clouds(&scene, shutter),
-            volumes: scene.volumes.iter().enumerate().filter_map(|(i, keys)| self.volume(i, keys, shutter)).collect(),
+            fog: self.fog(&scene, shutter),
+            volumes: scene.volumes.iter().enumerate().filter_map(volume).collect(),
         }
     }
 
@@ -54,56 +58,42 @@ impl Sequence {
         sky
     }
 
-    pub(super) fn clouds(&self, scene: &Scene, shutter: [Instant; 3]) -> Vec<CloudLayer> {
-        let now = shutter[1];
-        let evolution_s = self.shot.seconds(now) + scene.cloud_phase + scene.cloud_evolution_s;
-        let layer = |keys: &keys::Cloud, drift: &Drift| CloudLayer {
-            genus: keys.r#type,
-            coverage: keys.coverage,
-            base_m: keys.base_m,
-            thickness_m: keys.thickness_m,
-            density: keys.density,
-            seed: keys.seed,
-            drift_m: drift.at_m(now.frame),
-            shutter_drift_m: drift.across_m(shutter),
-            evolution_s,
-        };
-        let mut layers = match &scene.clouds {
-            Some(list) => {
-                let drifts = self.layer_drifts.iter().map(|own| own.as_ref().unwrap_or(&self.drift));
-                list.iter().zip(drifts).map(|(keys, drift)| layer(keys, drift)).collect()
-            }
-            None => vec![layer(&weather_cloud(scene.weather.intensity), &self.drift)],
-        };
-        layers.retain(|layer| layer.coverage > 0.0 && layer.density > 0.0);
-        layers
-    }
-
-    fn volume(&self, index: usize, keys: &keys::Volume, shutter: [Instant; 3]) -> Option<Volume> {
-        let shape = match keys.box_m {
+    fn volume(&self, index: usize, keys: &keys::Volume, shutter: [Instant; 3], evolution_s: f64) -> Option<Volume> {
+        let (shape, width_m) = match (keys.box_m, &keys.sphere) {
             // A track's curves may take the corners past each other.
-            Some([a, b]) => Shape::Box { min_m: a.min(b), max_m: a.max(b) },
-            None => Shape::Grid(self.placed_grid(index, shutter)?),
+            (Some([a, b]), _) => (Shape::Box { min_m: a.min(b), max_m: a.max(b) }, (a - b).abs().min_element()),
+            (_, &Some(keys::Sphere { centre_m, radius_m })) => (Shape::Sphere { centre_m, radius_m }, 2.0 * radius_m),
+            _ => (Shape::Grid(self.placed_grid(index, shutter)?), 0.0),
         };
-        let volume = Volume { shape, extinction_per_m: keys.extinction_per_m, albedo: keys.albedo, g: keys.g };
-        (keys.extinction_per_m > 0.0).then_some(volume)
+        let erosion = |noise: &keys::VolumeNoise| Erosion {
+            amount: noise.amount,
+            size_m: noise.size_m.unwrap_or(width_m as f32 / 4.0),
+            seed: noise.seed,
+            risen_m: noise.rise_m_s * evolution_s,
+        };
+        let &keys::Volume { extinction_per_m, albedo, g, emission_cd_m2, softness_m, .. } = keys;
+        let erosion = keys.noise.as_ref().map(erosion);
+        (extinction_per_m > 0.0).then_some(Volume {
+            shape,
+            extinction_per_m,
+            albedo,
+            g,
+            emission_cd_m2,
+            softness_m,
+            erosion,
+        })
     }
 }
 
-/// The layer that the weather brings, as if it had been written in the file.
-fn weather_cloud(intensity: f64) -> keys::Cloud {
-    let cover = weather::cover(intensity);
-    keys::Cloud {
-        coverage: cover.coverage as f32,
-        base_m: cover.base_m as f32,
-        thickness_m: cover.thickness_m as f32,
-        density: cover.density as f32,
-        ..Slot::defaults()
-    }
-}
-
-fn sun(keys: &keys::Sun, sky: &Sky, north_yaw_deg: f64) -> Sun {
+fn sun(keys: &keys::Sun, sky: &Sky, north_yaw_deg: f64, evolution_s: f64) -> Sun {
+    let gobo = |&keys::SunPattern { strength, size_m, change_s, seed }: &_| Gobo {
+        strength,
+        size_m,
+        seed,
+        changes: evolution_s / change_s,
+    };
     Sun {
+        pattern: keys.pattern.as_ref().map(gobo),
         direction: direction(sky.sun.azimuth_deg + north_yaw_deg, sky.sun.elevation_deg),
         illuminance_lux: keys.illuminance_lux.unwrap_or_else(|| sky.sun_illuminance_lux()),
         angular_diameter_deg: keys.angular_diameter_deg.unwrap_or_else(|| sky.sun_diameter_deg()),

@@ -29,7 +29,6 @@ impl Maps {
         Self(maps)
     }
 
-    #[expect(dead_code)]
     pub fn get(&self, path: &Path) -> Option<Arc<Map>> {
         self.0.get(path)?.as_ref().ok().cloned()
     }

@@ -2,10 +2,12 @@
 
 mod camera;
 mod clock;
+mod clouds;
 mod drift;
 mod evaluate;
 mod grids;
 mod maps;
+mod media_rules;
 mod overrides;
 mod report;
 mod rules;
@@ -52,7 +54,6 @@ pub struct Sequence {
     /// For each of `clouds` that has a wind of its own.
     layer_drifts: Vec<Option<Drift>>,
     grids: Grids,
-    #[expect(dead_code)]
     maps: Maps,
     window: Window,
     output: Output,
@@ -99,9 +100,10 @@ impl Sequence {
         let window = overrides.window(scene.render.size, &mut diagnostics);
         let story = StoryClock::new(root.get("time_of_day"), scene.location, &mut diagnostics);
         let grids = Grids::new(root.get("volumes"), &frames, &mut diagnostics);
-        let maps = Maps::load(root.get("clouds"), &[], &mut diagnostics);
+        let maps = Maps::load(root.get("clouds"), &["coverage_map.file", "image.file"], &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);
+            media_rules::check(root, &mut diagnostics);
         }
         let warnings = diagnostics.finish()?;
 

@@ -4,6 +4,8 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::{Sequence, camera};
+use crate::cloud::{CloudLayer, Genus};
+use crate::volume::fog::{Fog, FogKind};
 use crate::weather;
 
 /// Angles are geometric, as seen from the location, and azimuths run clockwise from its north.
@@ -20,6 +22,9 @@ pub struct Report {
     /// Along the weather's wind, in world space.
     pub cloud_drift_m: [f64; 3],
     pub weather: WeatherReport,
+    /// The layers that are drawn, whether given or brought by the weather.
+    pub clouds: Vec<CloudReport>,
+    pub fog: Vec<FogReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<PointReport>,
 }
@@ -50,6 +55,21 @@ pub struct WeatherReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CloudReport {
+    r#type: Genus,
+    pub coverage: f32,
+    pub base_m: f32,
+    pub thickness_m: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FogReport {
+    r#type: FogKind,
+    pub visibility_m: f32,
+    pub depth_m: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct WindReport {
     pub speed_m_s: f64,
     pub from_deg: f64,
@@ -76,8 +96,17 @@ impl Sequence {
         let (sky, local, wind) = (self.sky(&scene, frame), self.local_time(frame), &scene.weather.wind);
         let layers = self.clouds(&scene, camera::shutter(frame, 0.0));
         let clear: f64 = layers.iter().map(|layer| 1.0 - f64::from(layer.coverage)).product();
+        let cloud = |&CloudLayer { genus, coverage, base_m, thickness_m, .. }| CloudReport {
+            r#type: genus,
+            coverage,
+            base_m,
+            thickness_m,
+        };
+        let fog = |&Fog { kind, visibility_m, depth_m, .. }| FogReport { r#type: kind, visibility_m, depth_m };
         Report {
             frame,
+            clouds: layers.iter().map(cloud).collect(),
+            fog: self.fog(&scene, camera::shutter(frame, 0.0)).iter().map(fog).collect(),
             utc: local.timestamp().to_string(),
             local_time: local.timestamp().display_with_offset(local.offset()).to_string(),
             time_of_day: tidy(self.story.time_of_day(frame)),

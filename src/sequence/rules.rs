@@ -13,7 +13,7 @@ const TOLERANCE_M: f64 = 1e-6;
 pub fn check(root: &Slot, frames: &[i32], diagnostics: &mut Diagnostics) {
     camera_is_above_ground(root, frames, diagnostics);
     camera_looks_somewhere(root, frames, diagnostics);
-    volumes_have_shapes(root, diagnostics);
+
     camera_keys_have_effect(root.get("camera"), diagnostics);
     render_keys_have_effect(root.get("render"), diagnostics);
     clock_suits_place(root, diagnostics);
@@ -60,19 +60,6 @@ fn camera_looks_somewhere(root: &Slot, frames: &[i32], diagnostics: &mut Diagnos
         (distance_m < TOLERANCE_M)
             .then(|| ("the camera looks at its own position".into(), "move look_at_m away from position_m".into()))
     });
-}
-
-fn volumes_have_shapes(root: &Slot, diagnostics: &mut Diagnostics) {
-    for (index, volume) in root.get("volumes").children().iter().enumerate() {
-        let has_shape = volume.get("file").has_value() || volume.get("box_m").has_value();
-        if let Some(origin) = volume.origin.as_ref().filter(|_| volume.is_sound() && !has_shape) {
-            diagnostics.error(
-                origin,
-                &format!("volumes[{index}]"),
-                Mistake::new("it has no shape", "give file or box_m"),
-            );
-        }
-    }
 }
 
 fn camera_keys_have_effect(camera: &Slot, diagnostics: &mut Diagnostics) {

@@ -1,4 +1,6 @@
-//! Volumes that the user places: uniform boxes and voxel grids.
+//! Volumes that the user places: boxes, spheres, voxel grids and fog.
+
+pub mod fog;
 
 pub mod grid;
 
@@ -14,14 +16,29 @@ pub struct Volume {
     pub shape: Shape,
     /// Where the grid's value is 1.
     pub extinction_per_m: f32,
-    pub albedo: f32,
+    pub albedo: crate::color::Rgb,
     /// Henyey-Greenstein asymmetry.
     pub g: f32,
+    /// The luminance that each unit of optical depth adds.
+    pub emission_cd_m2: crate::color::Rgb,
+    /// The depth inside a box or a sphere at which the density reaches 1.
+    pub softness_m: f32,
+    pub erosion: Option<Erosion>,
+}
+
+/// Noise that eats into a box or a sphere.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Erosion {
+    pub amount: f32,
+    pub size_m: f32,
+    pub seed: u32,
+    pub risen_m: f64,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub enum Shape {
     Box { min_m: DVec3, max_m: DVec3 },
+    Sphere { centre_m: DVec3, radius_m: f64 },
     Grid(PlacedGrid),
 }
 

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each crate that includes this uses a part of it")]
 
+pub mod tally;
+
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
@@ -33,6 +35,8 @@ pub struct Picture {
     pub white_cd_m2: f64,
     /// In cd/m², row by row.
     pub luminance: Vec<f64>,
+    /// Empty unless the clouds layer was asked for.
+    pub opacity: Vec<f64>,
     pub file: Vec<u8>,
 }
 
@@ -99,10 +103,12 @@ impl Picture {
                 *sum += f64::from(value) * weight * white_cd_m2;
             }
         }
+        let clouds = layer.channel_data.list.iter().filter(|channel| channel.name == *"clouds.A");
+        let opacity = clouds.flat_map(|channel| channel.sample_data.values_as_f32().map(f64::from)).collect();
         let corner = layer.attributes.layer_position;
         let (corner, size) = ([corner.x() as usize, corner.y() as usize], layer.size.into());
         let (width, height) = size;
-        Self { corner, size: [width, height], white_cd_m2, luminance, file: fs::read(path).unwrap() }
+        Self { corner, size: [width, height], white_cd_m2, luminance, opacity, file: fs::read(path).unwrap() }
     }
 
     /// Each pixel's place in the whole frame, and its luminance.

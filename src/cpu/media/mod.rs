@@ -1,23 +1,31 @@
 //! Clouds and volumes as rays meet them. Overlapping media are tracked one at a time: the nearest of their
 //! collisions is the collision, and their transmittances multiply.
 
-mod layer;
+mod flat;
+mod fog;
+mod heaps;
+mod local;
 mod rows;
+mod sheet;
+mod shell;
+#[cfg(test)]
+mod tests;
 mod track;
 mod volume;
 
-use glam::{DAffine3, Vec3};
+use glam::Vec3;
 
-pub use layer::Layer;
+pub use flat::Flat;
+pub use fog::{Bank, HeightFog};
+pub use heaps::Heaps;
+pub use local::Local;
 pub use rows::Rows;
+pub use sheet::{Lenses, Threshold};
 pub use track::{Gait, Rays, Tracker};
 pub use volume::{BoxVolume, GridVolume};
 
-use crate::simd::{F, Simd, U, V3};
-
-/// How much of the phase function's forward peak a path has folded into the unscattered light: none, the
-/// diffraction spike, or most of the lobe. Each fold lengthens the free path and calms the noise.
-pub const FOLDS: usize = 3;
+use crate::bake::optics::FOLDS;
+use crate::simd::{F, M, Simd, U, V3};
 
 pub struct Medium {
     pub body: Body,
@@ -27,12 +35,22 @@ pub struct Medium {
     pub feature_m: f32,
     /// Adding this to a point in tracing space gives one that stays put as the medium drifts and the camera moves.
     pub anchor_m: Vec3,
+    /// The number of the first medium of the same layer.
+    pub owner: u32,
+    /// Of its shadow on all but its own layer.
+    pub shadow_strength: f32,
 }
 
 pub enum Body {
-    Layer(Box<Layer>),
+    Heaps(Box<Heaps>),
+    Lenses(Box<Lenses>),
+    Bank(Box<Bank>),
+    Local(Box<Local>),
     Grid(GridVolume),
+    // Rays cross the rest in closed form.
     Box(BoxVolume),
+    Flat(Flat),
+    HeightFog(HeightFog),
 }
 
 impl Medium {
@@ -55,9 +73,50 @@ trait Density {
     fn span<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>, limit: F<S>) -> Span<S>;
 
     /// The density from 0 to 1, and the metres around `p` that are empty: surely if `EXACT`, or else very likely.
-    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>) -> (F<S>, F<S>);
+    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, detail: Detail<S>) -> (F<S>, F<S>);
 }
 
-fn narrow(transform: DAffine3) -> glam::Affine3A {
-    glam::Affine3A::from_cols_array(&transform.to_cols_array().map(|value| value as f32))
+/// How much of a medium's noise each ray sees. Light that has scattered often cannot show the finest.
+#[derive(Clone, Copy)]
+pub struct Detail<S: Simd>(pub F<S>);
+
+impl<S: Simd> Detail<S> {
+    /// All of it for fold 0, and less for each fold after.
+    #[inline(always)]
+    pub fn of_fold(fold: U<S>) -> Self {
+        Self(fold.float())
+    }
+
+    #[inline(always)]
+    pub fn fine() -> Self {
+        Self(0.0.into())
+    }
+
+    #[inline(always)]
+    fn is_fine(self) -> M<S> {
+        self.0.lt(0.5)
+    }
+
+    #[inline(always)]
+    fn is_fair(self) -> M<S> {
+        self.0.lt(1.5)
+    }
+}
+
+/// How far a ray may leap across a gap, which noise makes steeper than a true distance.
+#[derive(Clone, Copy)]
+struct Leap {
+    share: f32,
+    plus: f32,
+}
+
+impl Leap {
+    const fn new(share: f32, plus: f32) -> Self {
+        Self { share, plus }
+    }
+
+    #[inline(always)]
+    fn over<S: Simd>(self, gap: F<S>) -> F<S> {
+        gap * self.share + self.plus
+    }
 }

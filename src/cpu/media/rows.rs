@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Body, BoxVolume, Density, Medium, Span};
+use super::{Body, BoxVolume, Density, Detail, Medium, Span};
 use crate::simd::{F, M, Simd, V3};
 
 /// A vector of lines in tracing space.
@@ -22,7 +22,12 @@ impl Medium {
     pub fn sample<S: Simd>(&self, rows: Rows<S>, each: impl FnMut(usize, usize, f32)) {
         let extinction_per_m = self.extinction_per_m[0];
         match &self.body {
-            Body::Layer(layer) => rows.walk(&**layer, extinction_per_m, each),
+            Body::Heaps(heaps) => rows.walk(&**heaps, extinction_per_m, each),
+            Body::Lenses(lenses) => rows.walk(&**lenses, extinction_per_m, each),
+            Body::Bank(bank) => rows.walk(&**bank, extinction_per_m, each),
+            Body::Local(local) => rows.walk(&**local, extinction_per_m, each),
+            Body::Flat(flat) => rows.walk(flat, extinction_per_m, each),
+            Body::HeightFog(fog) => rows.walk(fog, extinction_per_m, each),
             Body::Grid(grid) => rows.walk(grid, extinction_per_m, each),
             Body::Box(volume) => rows.walk(&Solid(volume), extinction_per_m, each),
         }
@@ -41,7 +46,8 @@ impl<S: Simd> Rows<S> {
             if !going.any() {
                 return;
             }
-            let (density, clear_m) = body.at::<S, true>(span.origin + span.direction * t.when(going, 0.0));
+            let (density, clear_m) =
+                body.at::<S, true>(span.origin + span.direction * t.when(going, 0.0), Detail::fine());
             let (points, values) = (point.int().lanes(), (density * extinction_per_m).lanes());
             for lane in (going & density.gt(0.0)).lanes() {
                 each(lane, points[lane] as usize, values[lane]);
@@ -61,7 +67,7 @@ impl Density for Solid<'_> {
     }
 
     #[inline(always)]
-    fn at<S: Simd, const EXACT: bool>(&self, _: V3<S>) -> (F<S>, F<S>) {
+    fn at<S: Simd, const EXACT: bool>(&self, _: V3<S>, _: Detail<S>) -> (F<S>, F<S>) {
         (1.0.into(), 0.0.into())
     }
 }

@@ -4,7 +4,8 @@
 //! Exact tracking multiplies by 1 − density at Poisson-spaced points (ratio tracking: Novák et al., SIGGRAPH Asia
 //! 2014), which has no bias. Marching uses evenly spaced points, which has far less noise.
 
-use super::{Body, BoxVolume, Density, Medium};
+use super::{Body, Density, Detail, Medium, Span};
+use crate::math::planet::FAR_M;
 use crate::sampling::{Random, hash};
 use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
 
@@ -13,6 +14,12 @@ const STEP_DEPTH: f32 = 1.0;
 
 /// A shadow ray's steps grow to this share of its length: detail far from a point hardly shows in its shadow.
 const SHADOW_STEP_GROWTH: f32 = 0.12;
+
+/// In a thin medium any ray's steps grow to this share of its length, as far as their optical depth allows.
+const FLIGHT_STEP_GROWTH: f32 = 0.004;
+
+/// A marching camera ray goes on past its collision until this little is left of it, to gauge the opacity.
+const OPAQUE: f32 = 0.01;
 
 /// How rays step through a medium.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +39,7 @@ pub struct Rays<S: Simd> {
     pub limit_m: F<S>,
     pub threshold: F<S>,
     pub fold: U<S>,
+    pub detail: Detail<S>,
     pub key: U<S>,
     /// The caller's number for each.
     pub id: U<S>,
@@ -45,14 +53,16 @@ const THROUGH: usize = 8;
 const THRESHOLD: usize = 9;
 /// The mean free path at density 1.
 const FREE_PATH: usize = 10;
-const RANDOM: usize = 11;
+/// The random stream of an exact ray, or the distance at which a marching one passed its threshold.
+const STATE: usize = 11;
 const ID: usize = 12;
+const DETAIL: usize = 13;
 
 /// Rays that are under way in one medium, and those that have finished.
 #[derive(Default)]
 pub struct Tracker {
-    active: Queue<13>,
-    /// Id, distance, and transmittance, which is 0 where the threshold stopped the ray.
+    active: Queue<14>,
+    /// Id, distance and transmittance.
     done: Queue<3>,
 }
 
@@ -60,54 +70,80 @@ impl Tracker {
     /// Rays that cannot meet the medium are dropped, and [`Self::finish`] says nothing of them.
     #[inline(always)]
     pub fn start<S: Simd>(&mut self, medium: &Medium, gait: Gait, live: M<S>, rays: Rays<S>) {
+        let (Rays { origin, direction, time, limit_m, .. }, extinction) = (rays, medium.extinction(rays.fold));
         let span = match &medium.body {
-            Body::Layer(layer) => layer.span(rays.origin, rays.direction, rays.time, rays.limit_m),
-            Body::Grid(grid) => grid.span(rays.origin, rays.direction, rays.time, rays.limit_m),
-            Body::Box(volume) => return self.cross_box(volume, medium, live, rays),
+            Body::Heaps(heaps) => heaps.span(origin, direction, time, limit_m),
+            Body::Lenses(lenses) => lenses.span(origin, direction, time, limit_m),
+            Body::Bank(bank) => bank.span(origin, direction, time, limit_m),
+            Body::Local(local) => local.span(origin, direction, time, limit_m),
+            Body::Grid(grid) => grid.span(origin, direction, time, limit_m),
+            Body::Box(volume) => return self.cross(live, rays, volume.span(origin, direction, limit_m), extinction),
+            Body::Flat(flat) => {
+                let (span, density) = flat.crossing(origin, direction, time, limit_m);
+                return self.cross(live & density.gt(1e-6), rays, span, extinction * density);
+            }
+            Body::HeightFog(fog) => {
+                let span = fog.shell.span(origin, direction, time, limit_m);
+                let (column_m, t) = fog.column(&span, -rays.threshold.ln() / extinction);
+                let through = (-column_m * extinction).exp();
+                return self.done.push(live & span.from.lt(span.to), [rays.id.as_float(), t, through]);
+            }
         };
-        let free_path = 1.0 / medium.extinction(rays.fold);
-        let mut random = Random(hash(rays.key));
+        let (free_path, mut random) = (1.0 / extinction, Random(hash(rays.key)));
         let u = random.unit();
-        let first = if gait == Gait::Exact { -u.ln() * free_path } else { u * step_m(medium, free_path) };
-        let (o, d) = (span.origin, span.direction);
-        let (t, one) = (span.from + first, F::from(1.0));
-        let (random, id) = (random.0.as_float(), rays.id.as_float());
-        let record = [o.x, o.y, o.z, d.x, d.y, d.z, t, span.to, one, rays.threshold, free_path, random, id];
+        let (first, state) = match gait {
+            Gait::Exact => (-u.ln() * free_path, random.0.as_float()),
+            _ => (u * Steps::new(medium, gait, free_path).at(span.from), FAR_M.into()),
+        };
+        let (o, d, t, one) = (span.origin, span.direction, span.from + first, F::from(1.0));
+        let (id, detail) = (rays.id.as_float(), rays.detail.0);
+        let record = [o.x, o.y, o.z, d.x, d.y, d.z, t, span.to, one, rays.threshold, free_path, state, id, detail];
         self.active.push(live & t.lt(span.to), record);
     }
 
+    /// Crosses a span of even extinction.
     #[inline(always)]
-    fn cross_box<S: Simd>(&mut self, volume: &BoxVolume, medium: &Medium, live: M<S>, rays: Rays<S>) {
-        let (span, extinction) = (volume.span(rays.origin, rays.direction, rays.limit_m), medium.extinction(rays.fold));
+    fn cross<S: Simd>(&mut self, live: M<S>, rays: Rays<S>, span: Span<S>, extinction: F<S>) {
         let t = span.from - rays.threshold.ln() / extinction;
-        let through = F::from(0.0).when(t.lt(span.to), ((span.from - span.to) * extinction).exp());
-        self.done.push(live & span.from.lt(span.to), [rays.id.as_float(), t, through]);
+        let record = [rays.id.as_float(), t.when(t.lt(span.to), FAR_M), ((span.from - span.to) * extinction).exp()];
+        self.done.push(live & span.from.lt(span.to), record);
     }
 
-    /// Calls `each` with the id, distance and transmittance of every ray that was started, in no fixed order.
+    /// Calls `each` for every ray that was started, in no fixed order, with its id, the distance at which it passed its
+    /// threshold or else [`FAR_M`], and its transmittance. That is over the whole span if it never passed the threshold,
+    /// or if it marched with all the detail.
     #[inline(always)]
     pub fn finish<S: Simd>(&mut self, medium: &Medium, gait: Gait, mut each: impl FnMut(usize, f32, f32)) {
-        let growth = if gait == Gait::Shadow { SHADOW_STEP_GROWTH } else { 0.0 };
-        match (&medium.body, gait == Gait::Exact) {
-            (Body::Layer(layer), true) => self.follow::<S, _, true>(medium, &**layer, growth),
-            (Body::Layer(layer), false) => self.follow::<S, _, false>(medium, &**layer, growth),
-            (Body::Grid(grid), true) => self.follow::<S, _, true>(medium, grid, growth),
-            (Body::Grid(grid), false) => self.follow::<S, _, false>(medium, grid, growth),
-            (Body::Box(_), _) => {}
+        match &medium.body {
+            Body::Heaps(heaps) => self.follow::<S, _>(medium, &**heaps, gait),
+            Body::Lenses(lenses) => self.follow::<S, _>(medium, &**lenses, gait),
+            Body::Bank(bank) => self.follow::<S, _>(medium, &**bank, gait),
+            Body::Local(local) => self.follow::<S, _>(medium, &**local, gait),
+            Body::Grid(grid) => self.follow::<S, _>(medium, grid, gait),
+            Body::Box(_) | Body::Flat(_) | Body::HeightFog(_) => {}
         }
         for i in 0..self.done.drain() {
             each(self.done[0][i].to_bits() as usize, self.done[1][i], self.done[2][i]);
         }
     }
 
-    fn follow<S: Simd, D: Density, const EXACT: bool>(&mut self, medium: &Medium, density: &D, growth: f32) {
+    #[inline(always)]
+    fn follow<S: Simd, D: Density>(&mut self, medium: &Medium, density: &D, gait: Gait) {
+        match gait {
+            Gait::Exact => self.empty::<S, D, true>(medium, density, gait),
+            _ => self.empty::<S, D, false>(medium, density, gait),
+        }
+    }
+
+    #[inline(never)]
+    fn empty<S: Simd, D: Density, const EXACT: bool>(&mut self, medium: &Medium, density: &D, gait: Gait) {
         S::enable(
             #[inline(always)]
             || {
                 while self.active.len() > 0 {
                     let len = self.active.drain();
                     for at in chunks::<S>(len) {
-                        self.advance::<S, D, EXACT>(medium, density, growth, at, M::within(at, len));
+                        self.advance::<S, D, EXACT>(medium, density, gait, at, M::within(at, len));
                     }
                 }
             },
@@ -120,29 +156,41 @@ impl Tracker {
         &mut self,
         medium: &Medium,
         body: &D,
-        growth: f32,
+        gait: Gait,
         at: usize,
         live: M<S>,
     ) {
         let (origin, direction) = (self.active.get3::<S>(ORIGIN, at), self.active.get3(DIRECTION, at));
         let mut record = self.active.records::<S>(at);
         let (end, threshold, free_path) = (record[END], record[THRESHOLD], record[FREE_PATH]);
-        let (mut t, mut through, mut random) = (record[T], record[THROUGH], Random(record[RANDOM].bits()));
-        let (least_step, extinction) = (step_m(medium, free_path), 1.0 / free_path);
-        let (mut going, mut last_depth) = (live, F::from(1.0));
+        let (mut t, mut through, mut going) = (record[T], record[THROUGH], live);
+        let (mut random, mut passed) = (Random(record[STATE].bits()), record[STATE]);
+        let (steps, extinction) = (Steps::new(medium, gait, free_path), 1.0 / free_path);
+        let detail = if EXACT { Detail::fine() } else { Detail(record[DETAIL]) };
+        let stop =
+            if gait == Gait::March { threshold.min(OPAQUE).when(detail.is_fine(), threshold) } else { threshold };
         loop {
-            let (density, clear) = body.at::<S, EXACT>(origin + direction * t);
-            let (factor, leap) = if EXACT {
-                (1.0 - density, clear - random.unit().ln() * free_path)
+            // Lanes that have finished ask for no noise.
+            let (density, clear) = body.at::<S, EXACT>(origin + direction * t, Detail(detail.0.when(going, 2.0)));
+            let leap = if EXACT {
+                through = (through * (1.0 - density)).when(going, through);
+                clear - random.unit().ln() * free_path
             } else {
-                let step = (t * growth).min(medium.feature_m * 4.0).max(least_step);
-                let depth = density * step * extinction;
-                last_depth = depth.when(going, last_depth);
+                let step = steps.at(t);
+                if (going & density.gt(0.0)).any() {
+                    let depth = density * steps.weight(step) * extinction;
+                    let left = (through * (-depth).exp()).when(going & density.gt(0.0), through);
+                    let passes = through.gt(threshold) & !left.gt(threshold);
+                    if passes.any() {
+                        let overshoot = ((threshold / left).ln() / depth).clamp(0.0, 1.0);
+                        passed = (t + step * (0.5 - overshoot)).clamp(0.0, end).when(passes, passed);
+                    }
+                    through = left;
+                }
                 // Whole steps keep the ray's random offset, which would otherwise settle into bands.
-                ((-depth).exp(), ((clear / step).floor() + 1.0) * step)
+                ((clear / step).floor() + 1.0) * step
             };
-            through = (through * factor).when(going, through);
-            going = going & through.gt(threshold);
+            going = going & through.gt(stop);
             // Far from the camera a step can be smaller than f32 resolves.
             t = (t + leap.max(t * (2.0 * f32::EPSILON))).when(going, t);
             going = going & t.lt(end);
@@ -150,18 +198,40 @@ impl Tracker {
                 break;
             }
         }
-        let (finished, stopped) = (live & !going, !through.gt(threshold));
-        if finished.any() {
-            let overshoot = ((threshold / through).ln() / last_depth).clamp(0.0, 1.0);
-            let t = if EXACT { t } else { (t + least_step * (0.5 - overshoot)).clamp(0.0, end) };
-            self.done.push(finished, [record[ID], t, through.when(!stopped, 0.0)]);
-        }
-        (record[T], record[THROUGH], record[RANDOM]) = (t, through, random.0.as_float());
+        let unstopped = through.gt(stop);
+        let distance = if EXACT { t.when(!unstopped, FAR_M) } else { passed };
+        self.done.push(live & !going, [record[ID], distance, through.when(unstopped, 0.0)]);
+        (record[T], record[THROUGH], record[STATE]) = (t, through, if EXACT { random.0.as_float() } else { passed });
         self.active.push(going, record);
     }
 }
 
-#[inline(always)]
-fn step_m<S: Simd>(medium: &Medium, free_path: F<S>) -> F<S> {
-    (free_path * STEP_DEPTH).min(medium.feature_m)
+/// The lengths of a marching ray's steps.
+struct Steps<S: Simd> {
+    least_m: F<S>,
+    most_m: F<S>,
+    growth: f32,
+}
+
+impl<S: Simd> Steps<S> {
+    #[inline(always)]
+    fn new(medium: &Medium, gait: Gait, free_path: F<S>) -> Self {
+        let (deepest_m, shadow) = (free_path * STEP_DEPTH, gait == Gait::Shadow);
+        Self {
+            least_m: deepest_m.min(medium.feature_m),
+            most_m: if shadow { (4.0 * medium.feature_m).into() } else { deepest_m.min(3.0 * medium.feature_m) },
+            growth: if shadow { SHADOW_STEP_GROWTH } else { FLIGHT_STEP_GROWTH },
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, t: F<S>) -> F<S> {
+        (t * self.growth).min(self.most_m).max(self.least_m)
+    }
+
+    /// The length that a point stands for. While steps grow, the one behind it was shorter.
+    #[inline(always)]
+    fn weight(&self, step: F<S>) -> F<S> {
+        (step * (1.0 - 0.47 * self.growth)).when(step.gt(self.least_m) & step.lt(self.most_m), step)
+    }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
-use super::{Density, Span, narrow};
+use super::{Density, Detail, Span};
 use crate::bake::voxels::Voxels;
+use crate::math::narrow;
 use crate::math::planet::FAR_M;
 use crate::simd::{F, Simd, V3};
 use crate::volume::{PlacedGrid, grid};
@@ -63,7 +64,7 @@ impl Density for GridVolume {
     }
 
     #[inline(always)]
-    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>) -> (F<S>, F<S>) {
+    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, _: Detail<S>) -> (F<S>, F<S>) {
         let (density, clear_cells) = self.voxels.at(p);
         (density, clear_cells * self.cell_m)
     }

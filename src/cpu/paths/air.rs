@@ -6,9 +6,9 @@ use glam::Vec3;
 use super::{DEPTH, INDEX, PIXEL_KEY};
 use super::{DIRECTION, DISTANCE, Identity, KIND, Method, POSITION, Purpose, SLOT, Tracer, WEIGHT};
 use crate::atmosphere::{Amounts, Pieces, TOP_M};
+use crate::bake::optics::FOLDS;
 use crate::bake::skylight::Sight;
 use crate::color::Spectrum;
-use crate::cpu::media::FOLDS;
 use crate::cpu::world::{Sky, World, kind};
 use crate::math::planet::{self, Chord, RADIUS_M};
 use crate::sampling::Dimension;
@@ -217,7 +217,8 @@ impl Tracer {
             let lux = method.world.sun.map_or(0.0, |sun| sun.illuminance_lux);
             let [off_gas, off_aerosol] = sky.skylight.scattered(Sight { height_m, mu, mu_sun, cos_to_sun });
             slot.skylight = tint
-                * ((gas * off_gas + aerosol * off_aerosol) * lux + (gas + aerosol) * method.world.environment * 0.5);
+                * ((gas * off_gas + aerosol * off_aerosol) * lux
+                    + (gas + aerosol) * (method.world.environment * 0.5 + super::GLIMMER_CD_M2));
         }
     }
 }

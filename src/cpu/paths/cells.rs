@@ -13,15 +13,6 @@ use crate::simd::{F, Scalar};
 /// Levels from the finest cells up to their district.
 const DISTRICT_LEVELS: f32 = 3.0;
 
-const SHADES: u32 = 4;
-
-/// Sorts paths by the sunlight at their first vertex, from 0 for none. Each sort has its own cells, so the edges of
-/// shadows stay sharp in the cached light however wide the cells are.
-#[inline(always)]
-pub fn shade(transmittance: f32) -> u8 {
-    1 + u8::from(transmittance > 0.06) + u8::from(transmittance > 0.4)
-}
-
 /// The cells around a vertex.
 pub struct Cells {
     kind: u32,
@@ -33,7 +24,7 @@ pub struct Cells {
 
 impl Cells {
     #[inline(always)]
-    pub fn at(world: &World, stop: Stop, kind: u32, first: bool, shade: u8, position: Vec3) -> Self {
+    pub fn at(world: &World, stop: Stop, kind: u32, first: bool, position: Vec3) -> Self {
         let distance_m = position.distance(world.view.position());
         // Paths spread over a free path or two before they stop, so smaller cells would only be emptier.
         let least_m = |medium: &Medium| (1.0 / medium.extinction_per_m[1]).min(medium.feature_m);
@@ -54,10 +45,10 @@ impl Cells {
         };
         let level = F::<Scalar>::from(width_m).ln().get() * LOG2_E;
         let kind = if kind == kind::AEROSOL { kind::RAYLEIGH } else { kind };
-        let variety = if kind >= kind::MEDIUM { shade.into() } else { u32::from(first) };
+        let variety = u32::from(first);
         // Blotches show sooner in the open.
         let clean = if kind >= kind::MEDIUM { stop.clean } else { stop.clean.max(400.0) };
-        Self { kind: SHADES * kind + variety, clean, level: level.clamp(-20.0, 25.0), position_m: position + anchor_m }
+        Self { kind: 2 * kind + variety, clean, level: level.clamp(-20.0, 25.0), position_m: position + anchor_m }
     }
 
     /// Cells widen where the light is noisy, as under an overcast, where few paths reach the sun. Each level down

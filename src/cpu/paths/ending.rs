@@ -37,6 +37,17 @@ pub struct Stop {
     pub clean: f32,
 }
 
+impl Stop {
+    /// The least transmittance that still tells places apart.
+    pub const FLOOR: f32 = 0.003;
+}
+
+/// From 0 deep in shade to 1 in the sun. Scattered light seeps further into a cloud than even the twice-folded beam.
+#[inline(always)]
+fn openness(through: f32) -> f32 {
+    through.max(Stop::FLOOR).sqrt()
+}
+
 /// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
 const LOW_SUN: f32 = 0.05;
 
@@ -49,7 +60,7 @@ impl Tracer {
                 for at in chunks::<S>(self.pool.len()) {
                     let (identity, kinds) = (self.identity::<S>(at), self.pool.get::<S>(KIND, at).bits());
                     let vertex = identity.depth.int() + 1;
-                    let due = kinds.float().lt(kind::MEDIUM as f32)
+                    let due = !kind::is_medium(kinds)
                         | vertex.eq(ending.stops[NEAR].vertex)
                         | vertex.eq(ending.stops[FAR].vertex);
                     let due = due & M::within(at, self.pool.len()) & self.pool.get(WEIGHT, at).gt(0.0);
@@ -84,7 +95,7 @@ impl Tracer {
             world.sun.map_or(0.0, |sun| planet::from_centre::<Scalar>(V3::from(position)).dot(sun.direction).get());
         let mu_sun = sunward / (RADIUS_M + altitude_m);
         let in_air = matches!(kind, kind::RAYLEIGH | kind::AEROSOL);
-        let expected = match kind {
+        let mut expected = match kind {
             _ if in_air => slot.skylight,
             kind::GROUND => slot.tint[0] * ambient_on_ground(world, mu_sun),
             _ => slot.tint[0],
@@ -96,14 +107,18 @@ impl Tracer {
         let (stop, vertex) = (usize::from(slot.stops_passed), self.pool[DEPTH][path] as u32 + 1);
         if ratio.is_none() && stop <= FAR && (kind < kind::MEDIUM || vertex == ending.stops[stop].vertex) {
             slot.stops_passed += 1;
-            let cells = Cells::at(world, ending.stops[stop], kind, vertex == 1, slot.shade, position);
+            let cells = Cells::at(world, ending.stops[stop], kind, vertex == 1, position);
             if ending.recording.is_none_or(|recording| recording <= stop) {
                 let district = cells.district(offset);
-                let level = cells.affordable_level(ending.surveys[stop].worth(district));
+                let (surveyed, through) =
+                    (ending.surveys[stop].district(district), std::mem::take(&mut slot.stop_through));
+                let level = cells.affordable_level(surveyed.worth);
+                let openness = openness(through);
+                expected = expected * surveyed.brightness(openness);
                 if ending.recording == Some(stop) {
                     let up = level - F::<Scalar>::from(level).floor().get();
                     let cells = [(cells.key(level, offset), 1.0 - up), (cells.key(level + 1.0, offset), up)];
-                    self.records.push((number, Record { district, cells, found: Spectrum::ZERO, expected }));
+                    self.records.push((number, Record { district, cells, found: Spectrum::ZERO, expected, openness }));
                     slot.radiance[1] = Spectrum::ZERO;
                 } else {
                     let cache = &ending.caches[stop];
@@ -128,5 +143,5 @@ fn ambient_on_ground(world: &World, mu_sun: f32) -> Spectrum {
         Some(sky) => sky.skylight.irradiance(mu_sun),
         None => Spectrum::grey(if world.is_clear() { 0.0 } else { 0.1 }),
     };
-    sky * (lux * FRAC_1_PI) + world.environment
+    sky * (lux * FRAC_1_PI) + world.environment + super::GLIMMER_CD_M2
 }

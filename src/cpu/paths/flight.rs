@@ -1,8 +1,9 @@
 //! From one vertex to the next: a medium, the ground, or space.
 
-use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
-use crate::cpu::media::{Gait, Rays};
-use crate::cpu::world::kind;
+use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, SLOT, TIME, Tracer, WEIGHT};
+use crate::color::Spectrum;
+use crate::cpu::media::{Detail, Gait, Rays};
+use crate::cpu::world::{Look, kind};
 use crate::math::planet::{Chord, FAR_M};
 use crate::sampling::{Dimension, Random};
 use crate::simd::{F, M, Simd, U, chunks};
@@ -20,6 +21,11 @@ impl Tracer {
                         if world.ground_albedo.is_some() { chord.to_surface(world.ground_m) } else { FAR_M.into() };
                     self.pool.set(DISTANCE, at, distance);
                     self.pool.set(KIND, at, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING).as_float());
+                    self.limits.set(0, at, distance);
+                    for lane in (M::within(at, len) & self.identity(at).is_first() & distance.lt(FAR_M)).lanes() {
+                        let slot = self.slot_of(at + lane);
+                        self.slots[slot].is_grounded = true;
+                    }
                 }
                 let gait = if method.exact() { Gait::Exact } else { Gait::March };
                 for (number, medium) in world.media.iter().enumerate() {
@@ -28,9 +34,18 @@ impl Tracer {
                         self.tracker.start(medium, gait, M::within(at, len), rays);
                     }
                     self.tracker.finish::<S>(medium, gait, |path, distance, through| {
-                        if through == 0.0 {
+                        if distance < self.pool[DISTANCE][path] {
                             self.pool[DISTANCE][path] = distance;
                             self.pool[KIND][path] = f32::from_bits(kind::MEDIUM + number as u32);
+                        }
+                        // A camera ray gauges the other media all the way, unless this one hides them.
+                        let mut is_gauging = self.pool[DEPTH][path] == 0.0 && gait == Gait::March;
+                        if is_gauging {
+                            self.slots[self.pool[SLOT][path].to_bits() as usize].through *= through;
+                            is_gauging = through > 0.0;
+                        }
+                        if !is_gauging {
+                            self.limits[0][path] = self.pool[DISTANCE][path];
                         }
                     });
                 }
@@ -50,9 +65,10 @@ impl Tracer {
             origin: self.pool.get3(POSITION, at),
             direction: self.pool.get3(DIRECTION, at),
             time: self.pool.get(TIME, at),
-            limit_m: self.pool.get(DISTANCE, at),
+            limit_m: self.limits.get(0, at),
             threshold,
             fold: identity.fold(method.exact()),
+            detail: Detail::of_fold(identity.fold(method.exact())),
             key: random.0,
             id: U::lane_numbers() + at as u32,
         }
@@ -80,6 +96,14 @@ impl Tracer {
                     for path in (live & kinds.eq(kind::GROUND)).lanes().map(|lane| at + lane) {
                         self.dim(path, world.ground_albedo.unwrap_or_default());
                     }
+                    if world.looks.iter().any(Option::is_some) {
+                        let folds = identity.fold(method.exact()).lanes();
+                        for lane in (live & kind::is_medium(kinds)).lanes() {
+                            if let Some(look) = &world.looks[kind::medium(kinds).lanes()[lane] as usize] {
+                                self.colour(at + lane, look, folds[lane] as usize);
+                            }
+                        }
+                    }
                     let albedo = F::gather(&world.albedos, super::turn::phase_of(kinds, identity.fold(method.exact())));
                     let stays = !kinds.eq(kind::NOTHING);
                     self.pool.set(WEIGHT, at, (self.pool.get(WEIGHT, at) * albedo).when(stays, 0.0));
@@ -90,9 +114,22 @@ impl Tracer {
         );
     }
 
+    #[inline(always)]
+    fn colour(&mut self, path: usize, look: &Look, fold: usize) {
+        let (slot, later) = (self.slot_of(path), self.pool[DEPTH][path] > 0.0);
+        let slot = &mut self.slots[slot];
+        if !later {
+            slot.tint[0] = slot.tint[0] * look.tint;
+        }
+        slot.radiance[usize::from(later)] += slot.tint[0] * look.emissions[fold] * self.pool[WEIGHT][path];
+        if look.hues[fold] != Spectrum::ONE {
+            self.dim(path, look.hues[fold]);
+        }
+    }
+
     /// Multiplies a path's throughput, keeping the tint's mean as it was so that roulette sees the loss.
     #[inline(always)]
-    pub(super) fn dim(&mut self, path: usize, factor: crate::color::Spectrum) {
+    pub(super) fn dim(&mut self, path: usize, factor: Spectrum) {
         let slot = self.slot_of(path);
         let tint = &mut self.slots[slot].tint[0];
         let grey = (*tint * factor).sum() / (tint.sum() + 1e-30);

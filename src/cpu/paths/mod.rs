@@ -12,7 +12,7 @@ mod turn;
 use glam::Vec2;
 
 pub use ending::{Ending, FAR, NEAR, Stop};
-pub use shadow::Shadows;
+pub use shadow::{Receiver, Response, Shadows};
 
 use super::media::Tracker;
 use super::world::World;
@@ -43,7 +43,10 @@ const KIND: usize = 13;
 const COLUMNS: usize = 14;
 
 /// Vertices after which a path that is not exact takes its second fold.
-const DEEP: f32 = 6.0;
+pub const DEEP: u32 = 5;
+
+/// The least light that a cache's rough model expects, so that it can scale up to that of a glowing volume.
+const GLIMMER_CD_M2: f32 = 1e-12;
 
 /// One camera ray to trace.
 #[derive(Clone, Copy, Default)]
@@ -76,15 +79,21 @@ impl Method<'_> {
 pub struct Slot {
     /// In cd/m²: from the first vertex, and from all later ones.
     pub radiance: [Spectrum; 2],
-    /// The throughput of the onward path, then that of sunlight at a vertex in the air.
+    /// The throughput of the onward path, then that of the sun's beam at a vertex in the air or at the first one.
     tint: [Spectrum; 2],
     /// What the clear sky's light would add at a vertex in the air.
     skylight: Spectrum,
     /// The kind of the first vertex, and its distance.
     pub first_kind: u32,
     pub first_m: f32,
+    /// The media's transmittance along the whole camera ray, which is far less noisy than whether it got through.
+    pub through: f32,
+    /// Whether the ground is behind them.
+    pub is_grounded: bool,
     stops_passed: u8,
-    shade: u8,
+
+    /// The sun's transmittance at the stop.
+    stop_through: f32,
 }
 
 /// One thread's working memory.
@@ -96,6 +105,8 @@ pub struct Tracer {
     /// For each slot past those of the samples: the slot that it adds to, and its path's key.
     branches: Vec<[u32; 2]>,
     tracker: Tracker,
+    /// For each path in the pool, how far its flight must still be followed.
+    limits: Queue<1>,
     shadows: Shadows,
     /// The places in the pool of flights on which the air may matter, and the chance that each had of being here.
     in_air: Queue<2>,
@@ -150,7 +161,7 @@ impl<S: Simd> Identity<S> {
     /// The fold of the flight to this vertex, and of its phase function. The camera always sees the true cloud.
     #[inline(always)]
     fn fold(self, exact: bool) -> U<S> {
-        if exact { 0.into() } else { U::from(0).when(self.is_first(), U::from(1).when(self.depth.lt(DEEP), 2)) }
+        if exact { 0.into() } else { U::from(0).when(self.is_first(), U::from(1).when(self.depth.lt(DEEP as f32), 2)) }
     }
 }
 
@@ -158,7 +169,7 @@ impl Tracer {
     /// Fills [`Self::slots`].
     pub fn trace<S: Simd>(&mut self, method: &Method, samples: &[Sample]) {
         self.slots.clear();
-        self.slots.resize(2 * samples.len(), Slot { tint: [Spectrum::ONE; 2], ..Slot::default() });
+        self.slots.resize(2 * samples.len(), Slot { tint: [Spectrum::ONE; 2], through: 1.0, ..Slot::default() });
         self.records.clear();
         let mut started = 0;
         while started < samples.len() || self.pool.len() + self.waiting.len() > 0 {

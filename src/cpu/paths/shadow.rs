@@ -3,14 +3,14 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use super::turn::phase_of;
-use super::{DIRECTION, Identity, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
+use super::{DIRECTION, Identity, KIND, Method, NEAR, POSITION, Purpose, Stop, TIME, Tracer, WEIGHT};
 use crate::atmosphere::TOP_M;
 use crate::color::Spectrum;
-use crate::cpu::media::{Gait, Rays, Tracker};
+use crate::cpu::media::{Detail, Gait, Rays, Tracker};
 use crate::cpu::world::{World, kind};
 use crate::light::Disc;
 use crate::math::planet::{self, Chord, FAR_M, RADIUS_M};
-use crate::sampling::Dimension;
+use crate::sampling::{Dimension, phase};
 use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
 
 /// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
@@ -30,6 +30,20 @@ const ID: usize = 12;
 const THROUGH: usize = 13;
 const SPREAD_FACTOR: usize = 14;
 const UNFOLDING: usize = 15;
+const OWNER: usize = 16;
+const DETAIL: usize = 17;
+
+/// A shadow that is not at full strength is followed until this little light is left.
+const DARK: f32 = 1e-3;
+
+/// What a shadow falls on, if not on one of the layers.
+#[derive(Clone, Copy)]
+pub enum Receiver {
+    /// It feels each shadow at that layer's `shadow_strength`.
+    Other = 1000,
+    /// It sees the true clouds.
+    Eye,
+}
 
 /// What to multiply the light at the end of a shadow ray by.
 #[derive(Clone, Copy)]
@@ -39,18 +53,20 @@ pub struct Response<S: Simd> {
     /// For the rest, which scattered through the folded peak. It makes the glow around the sun.
     pub spread: F<S>,
     pub unfolding: F<S>,
+    /// The owner of the medium that is lit, or a [`Receiver`].
+    pub owner: U<S>,
 }
 
-impl<S: Simd> From<F<S>> for Response<S> {
+impl<S: Simd> Response<S> {
     #[inline(always)]
-    fn from(factor: F<S>) -> Self {
-        Self { beam: factor, spread: factor, unfolding: 1.0.into() }
+    pub fn new(factor: F<S>, receiver: Receiver) -> Self {
+        Self { beam: factor, spread: factor, unfolding: 1.0.into(), owner: (receiver as u32).into() }
     }
 }
 
 /// Rays toward a distant light.
 #[derive(Default)]
-pub struct Shadows(Queue<16>);
+pub struct Shadows(Queue<18>);
 
 impl Shadows {
     /// `rays.threshold` is uniform in 0..1.
@@ -63,53 +79,72 @@ impl Shadows {
             live = live & !Chord::new(o, d).to_surface(world.ground_m).lt(FAR_M);
         }
         let (fold, key, id) = (rays.fold.as_float(), rays.key.as_float(), rays.id.as_float());
-        let (Response { beam, spread, unfolding }, one) = (response, 1.0.into());
+        let (unfolding, owner, one) = (response.unfolding, response.owner.as_float(), F::from(1.0));
+        let pattern = match &world.shutters {
+            Some(shutters) => shutters.at(o),
+            None => one,
+        };
+        let (beam, spread, detail) = (response.beam * pattern, response.spread * pattern, rays.detail.0);
         self.0.push(
             live,
-            [o.x, o.y, o.z, d.x, d.y, d.z, time, floor, threshold, fold, key, beam, id, one, spread, unfolding],
+            [
+                o.x, o.y, o.z, d.x, d.y, d.z, time, floor, threshold, fold, key, beam, id, one, spread, unfolding,
+                owner, detail,
+            ],
         );
     }
 
-    /// Calls `each` with the id, the media's transmittance and the scaled light of every ray that gets through, in order.
+    /// Calls `each` for every ray that gets through, in order, with its id, the media's transmittance, the scaled light
+    /// and the share of that which is the beam.
     #[inline(always)]
     pub fn resolve<S: Simd>(
         &mut self,
         world: &World,
         tracker: &mut Tracker,
         gait: Gait,
-        mut each: impl FnMut(u32, f32, Spectrum),
+        mut each: impl FnMut(u32, f32, Spectrum, f32),
     ) {
         let queue = &mut self.0;
         let len = queue.drain();
         for (number, medium) in world.media.iter().enumerate() {
+            let strength = medium.shadow_strength;
             for at in chunks::<S>(len) {
-                let through = queue.get::<S>(THROUGH, at);
+                let (through, threshold, owners) =
+                    (queue.get::<S>(THROUGH, at), queue.get(THRESHOLD, at), queue.get(OWNER, at).bits());
+                let is_full =
+                    owners.eq(medium.owner) | owners.eq(Receiver::Eye as u32) | F::from(1.0).lt(strength + 1e-6);
                 let rays = Rays {
                     origin: queue.get3(ORIGIN, at),
                     direction: queue.get3(TOWARD, at),
                     time: queue.get(RAY_TIME, at),
                     limit_m: FAR_M.into(),
-                    threshold: queue.get(THRESHOLD, at) / through,
+                    threshold: (threshold / through).when(is_full, DARK),
+                    detail: Detail(queue.get(DETAIL, at)),
                     fold: queue.get(FOLD, at).bits(),
                     key: queue.get(KEY, at).bits() + number as u32,
                     id: U::lane_numbers() + at as u32,
                 };
-                tracker.start(medium, gait, M::within(at, len) & through.gt(0.0), rays);
+                tracker.start(medium, gait, M::within(at, len) & through.gt(threshold), rays);
             }
-            tracker.finish::<S>(medium, gait, |ray, _, through| queue[THROUGH][ray] *= through);
+            tracker.finish::<S>(medium, gait, |ray, _, through| {
+                let owner = queue[OWNER][ray].to_bits();
+                let is_full = owner == medium.owner || owner == Receiver::Eye as u32;
+                queue[THROUGH][ray] *= if is_full { through } else { 1.0 - strength + strength * through };
+            });
         }
         for at in chunks::<S>(len) {
             let through = queue.get::<S>(THROUGH, at);
-            let lit = M::within(at, len) & through.gt(0.0);
+            let lit = M::within(at, len) & through.gt(queue.get(THRESHOLD, at));
             if !lit.any() {
                 continue;
             }
             let unscattered = (through.max(1e-20).ln() * (queue.get(UNFOLDING, at) - 1.0)).exp();
             let factor = queue.get(SPREAD_FACTOR, at).lerp(queue.get(FACTOR, at), unscattered);
+            let beam = (queue.get(FACTOR, at) * unscattered / (factor + 1e-30)).lanes();
             let grey = (through.max(queue.get(FLOOR, at)) * factor).lanes();
             let Some(sky) = &world.sky else {
                 lit.lanes().for_each(|lane| {
-                    each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], grey[lane].into())
+                    each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], grey[lane].into(), beam[lane])
                 });
                 continue;
             };
@@ -126,6 +161,7 @@ impl Shadows {
                     queue[ID][at + lane].to_bits(),
                     queue[THROUGH][at + lane],
                     sky.sunlight.read(x[lane], y[lane]) * grey[lane],
+                    beam[lane],
                 );
             }
         }
@@ -147,11 +183,11 @@ impl Tracer {
                     &mut self.tracker,
                     if method.exact() { Gait::Exact } else { Gait::Shadow },
                     #[inline(always)]
-                    |id, through, light| {
-                        let (slot, later, tint) = (&mut slots[id as usize >> 2], id as usize >> 1 & 1, id as usize & 1);
-                        slot.radiance[later] += slot.tint[tint] * light;
-                        if later == 0 {
-                            slot.shade = super::cells::shade(through);
+                    |id, through, light, beam| {
+                        let (slot, later, tint) = (&mut slots[id as usize >> 3], id as usize >> 1 & 1, id as usize & 1);
+                        slot.radiance[later] += slot.tint[0].lerp(slot.tint[tint], beam) * light;
+                        if id & 4 != 0 {
+                            slot.stop_through = through;
                         }
                     },
                 );
@@ -169,6 +205,8 @@ impl Tracer {
             if sun.sin_radius > 0.0 { sun.sample(random.unit(), random.unit()) } else { sun.direction.into() };
 
         let fold = identity.fold(method.exact());
+        // The light that later, folded vertices leave out of their phase functions arrives with the sun's beam.
+        let ray_fold = Identity { depth: identity.depth + 1.0, ..identity }.fold(method.exact());
         let in_air = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
         let cos = direction.dot(self.pool.get3(DIRECTION, at));
         let phase = world.phases.eval(phase_of(kinds, fold), cos);
@@ -176,27 +214,45 @@ impl Tracer {
         // In the air the phase functions are already in the slot's second tint.
         let factor = F::from(1.0).when(in_air, lambert.when(kinds.eq(kind::GROUND), phase)) * weight;
         let worth = (weight * 4.0).when(in_air | kinds.eq(kind::GROUND), factor * (4.0 * PI));
-        let floor = (FAINT[0] / worth.max(1.0)).when(identity.is_first(), FAINT[1] / worth);
+        let mut floor = (FAINT[0] / worth.max(1.0)).when(identity.is_first(), FAINT[1] / worth);
 
-        let mut live = M::within(at, self.pool.len()) & factor.gt(0.0);
+        let (mut live, mut id) = (M::within(at, self.pool.len()) & factor.gt(0.0), identity.slot << 3);
+        for stop in method.ending.iter().flat_map(|ending| &ending.stops[ending.recording.unwrap_or(NEAR)..]) {
+            // The caches want to know how deep in shade a stop is, which only a twice-folded ray can tell.
+            let is_stop = kind::is_medium(kinds) & (identity.depth.int() + 1).eq(stop.vertex) & ray_fold.eq(2);
+            (floor, id) = (floor.min(Stop::FLOOR).when(is_stop, floor), id + U::from(4).when(is_stop, 0));
+        }
         if method.ending.is_some_and(|ending| ending.recording.is_some()) {
-            live = live & !(identity.is_first() & kinds.float().lt(kind::MEDIUM as f32));
+            live = live & !(identity.is_first() & !kind::is_medium(kinds));
+        }
+        let seen = live & identity.is_first() & kind::is_medium(kinds);
+        // Halos, fogbows and glories are coloured. Any further scattering washes that out.
+        let (media, nodes) =
+            (kind::medium(kinds).lanes(), (phase::place(cos) * phase::BINS as f32 + 0.5).int().lanes());
+        for lane in seen.lanes() {
+            let colour = world.optics[media[lane] as usize].colours.get(nodes[lane] as usize);
+            let slot = self.slot_of(at + lane);
+            let slot = &mut self.slots[slot];
+            slot.tint[1] = slot.tint[0] * *colour.unwrap_or(&Spectrum::ONE);
         }
         let rays = Rays {
             origin,
             direction,
             time: self.pool.get(TIME, at),
+            // A shadow from afar is blurred, and one from nearby must see what its vertex's flight saw.
+            detail: Detail::of_fold(fold.when(kind::is_medium(kinds), if method.exact() { 0 } else { 2 })),
             limit_m: FAR_M.into(),
             threshold: identity.spread(Dimension::Shadow, random.unit()),
-            // The light that later, folded vertices leave out of their phase functions arrives with the sun's beam.
-            fold: Identity { depth: identity.depth + 1.0, ..identity }.fold(method.exact()),
+            fold: ray_fold,
             key: random.0,
-            id: (identity.slot << 2) + U::from(0).when(identity.is_first(), 2) + U::from(1).when(in_air, 0),
+            id: id + U::from(0).when(identity.is_first(), 2) + U::from(1).when(in_air | seen, 0),
         };
-        let mut response = Response::from(factor * sun.illuminance_lux);
-        let seen = live & identity.is_first() & !kinds.float().lt(kind::MEDIUM as f32);
+        let (mut response, medium) =
+            (Response::new(factor * sun.illuminance_lux, Receiver::Other), kind::medium(kinds));
+        if !world.owners.is_empty() {
+            response.owner = U::gather(&world.owners, medium).when(kind::is_medium(kinds), response.owner);
+        }
         if !method.exact() && seen.any() {
-            let medium = kinds + kind::MEDIUM.wrapping_neg();
             response.spread =
                 (world.spread_phases.eval(medium, cos) * weight * sun.illuminance_lux).when(seen, response.beam);
             response.unfolding = F::gather(&world.unfolding, medium).when(seen, 1.0);

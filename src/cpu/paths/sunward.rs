@@ -31,7 +31,7 @@ impl Tracer {
         };
         let (phases, kinds, identity) = (&method.world.phases, self.pool.get(KIND, at).bits(), self.identity::<S>(at));
         let (phase, incoming) = (phase_of(kinds, 0.into()), self.pool.get3::<S>(DIRECTION, at));
-        let in_medium = !kinds.float().lt(kind::MEDIUM as f32);
+        let in_medium = kind::is_medium(kinds);
         let chance = weight.min(1.0) * BRANCHING;
 
         let mut random = identity.random(Purpose::Sunward);

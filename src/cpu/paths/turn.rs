@@ -1,7 +1,7 @@
 //! Leaving a vertex: a new direction, and roulette.
 
 use super::{DEPTH, DIRECTION, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
-use crate::cpu::media::FOLDS;
+use crate::bake::optics::FOLDS;
 use crate::cpu::world::kind;
 use crate::math::planet;
 use crate::sampling::Dimension;

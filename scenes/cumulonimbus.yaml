@@ -1,0 +1,8 @@
+# A distant storm with its anvil, over small cumulus.
+version: 1
+atmosphere: {aerosol_optical_depth: 0.04}
+sun: {azimuth_deg: 265, elevation_deg: 22}
+camera: {elevation_deg: 9, fov_x_deg: 46}
+clouds:
+  - {type: cumulonimbus, coverage: 0, heroes: [{position_m: [-3000, -52000]}]}
+  - {type: cumulus, coverage: 0.15, base_m: 1000, thickness_m: 3000, clearings: [{radius_m: 17000}]}

@@ -1,0 +1,11 @@
+# Towering cumulus, seen across a clearing.
+version: 1
+atmosphere: {aerosol_optical_depth: 0.04}
+sun: {azimuth_deg: 280, elevation_deg: 28}
+camera: {elevation_deg: 15, fov_x_deg: 55}
+clouds:
+  - type: cumulus
+    coverage: 0.25
+    thickness_m: 4200
+    clearings: [{radius_m: 8000}]
+    heroes: [{position_m: [1500, -12000], width_m: 5600, seed: 1}]

@@ -1,0 +1,9 @@
+# Thick rain cloud, with scud below it.
+version: 1
+sun: {azimuth_deg: 60, elevation_deg: 35}
+camera: {elevation_deg: 15}
+clouds:
+  - {type: nimbostratus}
+  - {type: cumulus, coverage: 0.12, base_m: 400, thickness_m: 300, scale: 0.6, density: 0.4, detail: 1.6}
+fog:
+  - {type: height, visibility_m: 16000, depth_m: 500}

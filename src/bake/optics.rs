@@ -1,0 +1,60 @@
+//! A medium's phase function in the forms that paths use.
+
+use serde::Serialize;
+
+use super::Bake;
+use crate::cloud::{Particles, droplets, ice};
+use crate::color::{Spectrum, WAVELENGTH_NM};
+use crate::sampling::phase::{BINS, Phase, henyey_greenstein};
+
+/// How much of the phase function's forward peak a path has folded into the unscattered light: none, the
+/// diffraction spike, or most of the lobe. Each fold lengthens the free path and calms the noise.
+pub const FOLDS: usize = 3;
+
+/// The phase function's ceiling after the first and the second fold, in 1/sr.
+const FOLD_CAPS: [f64; FOLDS - 1] = [0.9, 0.08];
+
+#[derive(Clone, Copy, Serialize)]
+pub enum Scatterer {
+    Cloud(Particles),
+    HenyeyGreenstein { g: f32 },
+}
+
+pub struct Optics {
+    /// For each fold: the phase function, and the factor on the scattering coefficient.
+    pub folds: [(Phase, f32); FOLDS],
+    /// For sunlight that the first fold let through although it scattered.
+    pub spread: Phase,
+    /// At each of a phase function's nodes, each band's value over that at 550 nm. Empty if it is grey.
+    pub colours: Vec<Spectrum>,
+}
+
+impl Bake for Optics {
+    const NAME: &'static str = "phase functions";
+    fn bytes(&self) -> usize {
+        (FOLDS + 1) * BINS * size_of::<f64>() + size_of_val(&self.colours[..])
+    }
+}
+
+impl Optics {
+    pub fn new(scatterer: Scatterer) -> Self {
+        let coloured = |phases: [Phase; 3]| (colours(&phases), phases[1].clone());
+        let (colours, phase) = match scatterer {
+            Scatterer::Cloud(Particles::Droplets) => coloured(droplets::phases()),
+            Scatterer::Cloud(Particles::Ice { pristine }) => coloured(ice::phases(pristine.into())),
+            Scatterer::HenyeyGreenstein { g } => (Vec::new(), Phase::new(|cos| henyey_greenstein(g.into(), cos))),
+        };
+        let folds = [(phase.clone(), 1.0), phase.truncated(FOLD_CAPS[0]), phase.truncated(FOLD_CAPS[1])];
+        Self { folds, spread: phase.after_peak(FOLD_CAPS[0]), colours }
+    }
+}
+
+/// From phase functions at 450, 550 and 650 nm.
+fn colours(phases: &[Phase; 3]) -> Vec<Spectrum> {
+    let colour = |node: usize| {
+        let [blue, green, red] = [0, 1, 2].map(|wavelength| phases[wavelength].at_node(node) as f32);
+        let toward = |nm: f32| if nm < 550.0 { blue } else { red } / green;
+        WAVELENGTH_NM.map(|nm| crate::math::lerp(1.0, toward(nm), ((nm - 550.0).abs() / 100.0).min(1.0)))
+    };
+    (0..=BINS).map(colour).collect()
+}

@@ -1,0 +1,50 @@
+use glam::{DQuat, DVec3, Vec3};
+
+use super::{Body, Density, Detail};
+use crate::bake::Store;
+use crate::camera::Pose;
+use crate::cloud::{CloudLayer, Genus};
+use crate::cpu::tests::{cumulus, fog};
+use crate::cpu::world::World;
+use crate::sampling::Random;
+use crate::simd::Scalar;
+use crate::volume::fog::FogKind;
+
+const POINTS: usize = 100_000;
+
+/// The mean density at random points, and where sure and likely leaps from them land.
+fn landings(body: &impl Density, [bottom_m, top_m]: [f32; 2]) -> [f32; 3] {
+    let (mut random, mut sums, reach_m) = (Random::keyed([1]), [0.0; 3], (40.0 * top_m).min(2e4));
+    let exact = |p: Vec3| body.at::<Scalar, true>(p.into(), Detail::fine());
+    for _ in 0..POINTS {
+        let [x, z] = [(); 2].map(|()| random.between(-reach_m, reach_m));
+        let p = Vec3::new(x, random.between(bottom_m, top_m), z);
+        let direction = Vec3::from([(); 3].map(|()| random.between(-1.0, 1.0))).normalize();
+        let (density, sure) = exact(p);
+        sums[0] += density.get();
+        for (sum, leap) in sums[1..].iter_mut().zip([sure, body.at::<Scalar, false>(p.into(), Detail::fine()).1]) {
+            *sum += if leap.get() > 0.0 { exact(p + direction * leap.get()).0.get() } else { 0.0 };
+        }
+    }
+    sums.map(|sum| sum / POINTS as f32)
+}
+
+#[test]
+fn sure_leaps_miss_nothing_that_shows_and_likely_ones_little() {
+    use Genus::*;
+    let mut frame = cumulus(0.0, Pose { position_m: DVec3::Y, world_from_camera: DQuat::IDENTITY, fov_x_deg: 60.0 }, 8);
+    let layer = |genus| CloudLayer { coverage: 0.6, ..CloudLayer::of(genus) };
+    frame.clouds = [Cumulus, Stratus, Stratocumulus, Altocumulus, Cirrus, Cirrocumulus].map(layer).into();
+    frame.fog = [FogKind::Valley, FogKind::DryIce].map(fog).into();
+    let world = World::new::<Scalar>(&frame, &mut Store::default());
+    let landings: Vec<[f32; 3]> = (world.media.iter())
+        .map(|medium| match &medium.body {
+            Body::Heaps(heaps) => landings(&**heaps, [heaps.shell.bottom_m, heaps.shell.top_m]),
+            Body::Lenses(lenses) => landings(&**lenses, [lenses.shell.bottom_m, lenses.shell.top_m]),
+            Body::Bank(bank) => landings(&**bank, [bank.shell.bottom_m, bank.shell.top_m]),
+            _ => unreachable!("no other body leaps"),
+        })
+        .collect();
+    let holds = |&[mean, sure, likely]: &[f32; 3]| mean > 0.0 && sure <= 1e-4 * mean && likely < 0.03 * mean;
+    assert!(landings.iter().all(holds) && landings.iter().any(|landing| landing[2] > 0.0), "{landings:?}");
+}

@@ -1,0 +1,124 @@
+//! What a pixel keeps of its samples.
+
+use glam::Vec3;
+
+use super::paths::Slot;
+use super::world::kind;
+use crate::color::luminance;
+use crate::film::Window;
+use crate::math::lerp;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// From a medium: scattered once or emitted, and scattered more often.
+    Direct,
+    Indirect,
+    Ground,
+    /// The air in front of a medium or the ground.
+    Haze,
+    /// The air and the environment, along rays that met nothing.
+    Sky,
+}
+
+impl Part {
+    pub const COUNT: usize = 5;
+    const ALL: [Self; Self::COUNT] = [Self::Direct, Self::Indirect, Self::Ground, Self::Haze, Self::Sky];
+}
+
+/// The shares of a pixel that end on a medium, on the ground and in space.
+#[derive(Clone, Copy, Default)]
+pub struct Cover {
+    pub cloud: f32,
+    pub ground: f32,
+    sky: f32,
+}
+
+impl Cover {
+    /// From which a part's light comes.
+    pub fn share(&self, part: Part) -> f32 {
+        match part {
+            Part::Direct | Part::Indirect => self.cloud,
+            Part::Ground => self.ground,
+            Part::Haze => self.cloud + self.ground,
+            Part::Sky => self.sky,
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, through: f32, is_grounded: bool, weight: f32) {
+        self.cloud += (1.0 - through) * weight;
+        *if is_grounded { &mut self.ground } else { &mut self.sky } += through * weight;
+    }
+
+    fn lerp(self, other: Self, t: f32) -> Self {
+        let (cloud, ground) = (lerp(self.cloud, other.cloud, t), lerp(self.ground, other.ground, t));
+        Self { cloud, ground, sky: lerp(self.sky, other.sky, t) }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Pixel {
+    /// In cd/m².
+    pub light: [Vec3; Part::COUNT],
+    /// An estimate of the error in each part's luminance, from the difference between halves of the samples.
+    pub error: [f32; Part::COUNT],
+    /// By where the camera rays stopped, and by their transmittance.
+    pub sampled: Cover,
+    pub gauged: Cover,
+    /// The mean distance to a medium and the mean of its square, times its sampled share.
+    pub cloud_m: f32,
+    pub cloud_m2: f32,
+}
+
+pub struct Image {
+    pub window: Window,
+    pub pixels: Vec<Pixel>,
+}
+
+impl Pixel {
+    pub fn total(&self) -> Vec3 {
+        self.light.iter().sum()
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, ray: &Slot, air: &Slot, weight: f32) {
+        let ([direct, indirect], air) = (ray.radiance, air.radiance[0] + air.radiance[1]);
+        let mut add = |part: Part, light: crate::color::Spectrum| self.light[part as usize] += light.rgb() * weight;
+        match ray.first_kind {
+            kind::NOTHING => add(Part::Sky, direct + air),
+            kind::GROUND => {
+                add(Part::Ground, direct + indirect);
+                add(Part::Haze, air);
+            }
+            _ => {
+                add(Part::Direct, direct);
+                add(Part::Indirect, indirect);
+                add(Part::Haze, air);
+                self.cloud_m += ray.first_m * weight;
+                self.cloud_m2 += ray.first_m * ray.first_m * weight;
+            }
+        }
+        self.sampled.add(f32::from(ray.first_kind < kind::MEDIUM), ray.is_grounded, weight);
+        self.gauged.add(ray.through, ray.is_grounded, weight);
+    }
+
+    /// The mean of two estimates, where `other` has this share of the samples. If the denoiser is to put the gauged
+    /// cover in place of the sampled one, that one's noise is no error.
+    pub fn merged(&self, other: &Self, share: f32, is_regauged: bool) -> Self {
+        let error = |part: Part| {
+            let [(first, few), (second, more)] =
+                [self, other].map(|half| (luminance(half.light[part as usize]), half.sampled.share(part)));
+            let is_comparable = is_regauged && few.min(more) > 0.0;
+            let explained = if is_comparable { (first + second) * (more - few) / (few + more) } else { 0.0 };
+            (second - first - explained) / 2.0
+        };
+        Self {
+            light: std::array::from_fn(|part| self.light[part].lerp(other.light[part], share)),
+            error: Part::ALL.map(error),
+            sampled: self.sampled.lerp(other.sampled, share),
+            gauged: self.gauged.lerp(other.gauged, share),
+            cloud_m: lerp(self.cloud_m, other.cloud_m, share),
+            cloud_m2: lerp(self.cloud_m2, other.cloud_m2, share),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! From the keys of one frame to its layers of cloud and its fog.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::Sequence;
+use super::drift::Drift;
+use crate::cloud::direction::{Bank, Clearing, Direction};
+use crate::cloud::{CloudLayer, Hero, Motion, Plan};
+use crate::math::direction;
+use crate::scene::Instant;
+use crate::scene::keys::{self, Scene};
+use crate::volume::fog::Fog;
+use crate::weather;
+
+impl Sequence {
+    /// The clock by which clouds and fog change shape.
+    pub(super) fn evolution_s(&self, scene: &Scene, now: Instant) -> f64 {
+        self.shot.seconds(now) + scene.cloud_phase + scene.cloud_evolution_s
+    }
+
+    pub(super) fn clouds(&self, scene: &Scene, shutter: [Instant; 3]) -> Vec<CloudLayer> {
+        let motion = |drift: &Drift| {
+            let first_drift_m = drift.at_m(self.shot.start).xz();
+            Motion {
+                first_drift_m,
+                later_drift_m: drift.at_m(shutter[1].frame).xz() - first_drift_m,
+                shutter_drift_m: drift.across_m(shutter).xz(),
+                downwind_deg: drift.first_downwind_deg(),
+                evolution_s: self.evolution_s(scene, shutter[1]),
+                ..Motion::default()
+            }
+        };
+        let mut layers: Vec<CloudLayer> = match &scene.clouds {
+            Some(list) => {
+                let drifts = self.layer_drifts.iter().map(|own| own.as_ref().unwrap_or(&self.drift));
+                list.iter().zip(drifts).map(|(keys, drift)| self.layer(scene, keys, motion(drift))).collect()
+            }
+            None => weather::clouds(scene.weather.intensity, motion(&self.drift)),
+        };
+        layers.retain(|layer| (layer.coverage > 0.0 || !layer.heroes.is_empty()) && layer.density > 0.0);
+        layers
+    }
+
+    fn layer(&self, scene: &Scene, keys: &keys::Cloud, motion: Motion) -> CloudLayer {
+        let usual = CloudLayer::of(keys.r#type);
+        let thickness_m = keys.thickness_m.unwrap_or(usual.thickness_m);
+        let plan = |keys: &keys::Plan| {
+            Some(Plan { map: self.maps.get(keys.file.as_ref()?)?, centre_m: keys.centre_m, width_m: keys.width_m })
+        };
+        let hero = |keys: &keys::Hero| {
+            let height_m = keys.height_m.unwrap_or(thickness_m);
+            let width_m = keys.width_m.unwrap_or(1.3 * height_m);
+            Hero { position_m: keys.position_m, width_m, height_m, age: keys.age, seed: keys.seed }
+        };
+        let clearing = |keys: &keys::Clearing| {
+            let softness_m = keys.softness_m.unwrap_or(0.5 * keys.radius_m);
+            Clearing { centre_m: keys.centre_m, radius_m: keys.radius_m, softness_m }
+        };
+        let bank = |keys: &keys::Toward| {
+            let toward = direction(keys.bearing_deg + scene.location.north_yaw_deg, 0.0).xz().as_vec2();
+            Bank { toward, amount: keys.amount, distance_m: keys.distance_m }
+        };
+        let image = keys.image.as_ref().and_then(plan);
+        let motion = if image.is_some() { Motion::default() } else { motion };
+        CloudLayer {
+            genus: keys.r#type,
+            coverage: image.as_ref().map_or(keys.coverage.unwrap_or(usual.coverage), |image| image.map.mean()),
+            base_m: keys.base_m.unwrap_or(usual.base_m),
+            thickness_m,
+            scale: keys.scale,
+            density: keys.density,
+            detail: keys.detail,
+            seed: keys.seed,
+            tint: keys.tint,
+            shadow_strength: keys.shadow_strength,
+            heroes: keys.heroes.iter().map(hero).collect(),
+            direction: Direction {
+                clearings: keys.clearings.iter().map(clearing).collect(),
+                map: keys.coverage_map.as_ref().and_then(plan),
+                bank: keys.toward.as_ref().map(bank),
+            },
+            image,
+            motion: Motion { offset_m: keys.offset_m, rotation_deg: keys.rotation_deg, ..motion },
+        }
+    }
+
+    pub(super) fn fog(&self, scene: &Scene, shutter: [Instant; 3]) -> Vec<Fog> {
+        let fog = |keys: &keys::Fog| {
+            let usual = keys.r#type.usual();
+            let carried = |metres: glam::DVec3| -> DVec2 { metres.xz() * keys.wind_share.unwrap_or(usual.wind_share) };
+            Fog {
+                kind: keys.r#type,
+                visibility_m: keys.visibility_m.unwrap_or(usual.visibility_m),
+                floor_m: scene.ground.0.as_ref().map_or(0.0, |ground| ground.altitude_m as f32),
+                depth_m: keys.depth_m.unwrap_or(usual.depth_m),
+                scale: keys.scale,
+                seed: keys.seed,
+                tint: keys.tint,
+                patch_m: keys.patch.as_ref().map(|patch| (patch.centre_m, patch.radius_m)),
+                drift_m: carried(self.drift.at_m(shutter[1].frame)),
+                shutter_drift_m: carried(self.drift.across_m(shutter)),
+                evolution_s: self.evolution_s(scene, shutter[1]),
+            }
+        };
+        scene.fog.iter().map(fog).collect()
+    }
+}

@@ -1,0 +1,190 @@
+//! The shapes of clouds, and what a director can do to them, as the real binary draws them from above.
+
+mod common;
+
+use common::tally::Tally;
+use common::{Shot, mean};
+
+/// High enough to see straight down everywhere.
+const HEIGHT_M: f64 = 4e6;
+
+/// Each pixel's opacity, row by row. The top is toward −Z.
+struct Plan {
+    side: usize,
+    width_m: f64,
+    opacity: Vec<f64>,
+}
+
+/// `layer` is the keys of one layer.
+fn shot(layer: &str) -> Shot {
+    Shot::new(&format!(
+        "sun: none\natmosphere: none\nrender: {{layers: [clouds]}}\n\
+         camera: {{position_m: [0, {HEIGHT_M}, 0], elevation_deg: -90}}\nweather: {{wind: {{speed_m_s: 0}}}}\n\
+         clouds: [{{{layer}}}]"
+    ))
+}
+
+impl Plan {
+    fn of(shot: &Shot, width_m: f64, side: usize, flags: &str) -> Self {
+        let fov = 2.0 * libm::atan(width_m / 2.0 / HEIGHT_M).to_degrees();
+        let flags = format!("--quality draft --samples 1 --size {side}x{side} --set camera.fov_x_deg={fov} {flags}");
+        Self { side, width_m, opacity: shot.picture(&flags).opacity }
+    }
+
+    /// The mean opacity of the places, in km, that pass a test.
+    fn cover(&self, is_in: impl Fn(f64, f64) -> bool) -> f64 {
+        let km = |pixel: usize| ((pixel as f64 + 0.5) / self.side as f64 - 0.5) * self.width_m / 1000.0;
+        let pixels = self.opacity.iter().enumerate();
+        mean(pixels.filter(|(i, _)| is_in(km(i % self.side), km(i / self.side))).map(|(_, opacity)| *opacity))
+    }
+
+    /// From how the clouds' perimeters grow with their areas, P ∝ A^(D/2) (Lovejoy, Science 216, 1982).
+    fn fractal_dimension(&self) -> f64 {
+        let (side, mut seen, mut points) = (self.side, vec![false; self.opacity.len()], Vec::new());
+        for start in 0..seen.len() {
+            let (mut area, mut perimeter, mut is_cut, mut stack) = (0.0, 0.0, false, vec![start]);
+            while let Some(i) = stack.pop() {
+                if self.opacity[i] < 0.5 {
+                    perimeter += 1.0;
+                } else if !std::mem::replace(&mut seen[i], true) {
+                    area += 1.0;
+                    let is_inner = [i % side, i / side].iter().all(|place| (1..side - 1).contains(place));
+                    stack.extend(is_inner.then(|| [i - 1, i + 1, i - side, i + side]).into_iter().flatten());
+                    is_cut |= !is_inner;
+                }
+            }
+            // The pixels, not the cloud, shape a tiny one.
+            points.extend((area >= 16.0 && !is_cut).then(|| [libm::log(area), libm::log(perimeter)]));
+        }
+        assert!(points.len() > 30, "only {} clouds", points.len());
+        let [x, y] = [0, 1].map(|axis| mean(points.iter().map(|point| point[axis])));
+        2.0 * mean(points.iter().map(|p| (p[0] - x) * (p[1] - y)))
+            / mean(points.iter().map(|p| (p[0] - x) * (p[0] - x)))
+    }
+
+    /// The best correlation of the top left corner with any other place. Slow changes, which any two places may share
+    /// by chance, are taken out first.
+    fn best_match(&self) -> f32 {
+        const PATCH: usize = 48;
+        let side = self.side;
+        let edges: Vec<f32> =
+            self.opacity.windows(3).map(|three| (three[2] - three[0]) as f32).chain([0.0; 2]).collect();
+        let dot = |a: usize, b: usize| {
+            let mut sums = [0.0; PATCH];
+            for row in (0..PATCH).map(|row| row * side) {
+                let pairs = edges[a + row..][..PATCH].iter().zip(&edges[b + row..][..PATCH]);
+                sums.iter_mut().zip(pairs).for_each(|(sum, (a, b))| *sum += a * b);
+            }
+            sums.iter().sum::<f32>()
+        };
+        let places = (0..side - PATCH).flat_map(|y| (0..side - PATCH).map(move |x| (x, y)));
+        let (places, own) = (places.filter(|(x, y)| x + y > 8).map(|(x, y)| y * side + x), dot(0, 0));
+        assert!(own > 1.0, "the corner is blank");
+        places.map(|place| dot(0, place) / (own * dot(place, place) + 1e-9).sqrt()).fold(0.0, f32::max)
+    }
+
+    fn difference(&self, other: &Self) -> f64 {
+        mean(self.opacity.iter().zip(&other.opacity).map(|(a, b)| (a - b).abs()))
+    }
+}
+
+#[test]
+fn outlines_have_the_fractal_dimension_of_real_clouds() {
+    let mut tally = Tally::default();
+    for (layer, width_m) in [
+        ("type: cumulus", 25e3),
+        ("type: cumulus, seed: 7, coverage: 0.2", 25e3),
+        ("type: stratocumulus, coverage: 0.3", 40e3),
+    ] {
+        let dimension = Plan::of(&shot(layer), width_m, 768, "").fractal_dimension();
+        tally.holds((1.25..1.45).contains(&dimension), format!("{layer}: {dimension:.3}"));
+    }
+    let smooth = Plan::of(&shot("detail: 0"), 25e3, 768, "").fractal_dimension();
+    tally.holds(smooth < 1.25, format!("without detail: {smooth:.3}"));
+    tally.finish();
+}
+
+#[test]
+fn a_field_of_200_km_has_no_repeat() {
+    let mut tally = Tally::default();
+    for genus in ["cumulus", "stratocumulus", "altocumulus", "cirrus"] {
+        let best = Plan::of(&shot(&format!("type: {genus}, coverage: 0.5")), 200e3, 512, "").best_match();
+        tally.holds(best < 0.35, format!("{genus}: {best:.2}"));
+    }
+    let best = Plan::of(&shot("coverage: 0.5, scale: 0.75"), 200e3, 512, "").best_match();
+    tally.holds(best > 0.35, format!("cumulus shrunk to repeat after 154 km: {best:.2}"));
+    tally.finish();
+}
+
+#[test]
+fn clouds_change_smoothly_and_more_coverage_grows_those_that_are_there() {
+    let mut tally = Tally::default();
+    for genus in ["cumulus", "stratocumulus", "cirrus", "flat"] {
+        let shot = shot(&format!("type: {genus}, coverage: 0.4"));
+        let [now, soon, later, fuller] =
+            ["cloud_phase=0", "cloud_phase=1", "cloud_phase=4000", "clouds.0.coverage=0.5"]
+                .map(|key| Plan::of(&shot, 40e3, 96, &format!("--set {key}")));
+        let (step, change) = (now.difference(&soon), now.difference(&later));
+        let is_smooth = step < 0.04 * change && change > 0.3 * now.cover(|_, _| true);
+        tally.holds(is_smooth, format!("{genus}: changes by {step:.4} in a second and {change:.3} in an hour"));
+        let grown = fuller.cover(|_, _| true) - now.cover(|_, _| true);
+        let lost = (now.difference(&fuller) - grown) / 2.0;
+        tally.holds(lost < 0.15 * grown, format!("{genus}: gains {grown:.3} and loses {lost:.4}"));
+    }
+    tally.finish();
+}
+
+#[test]
+fn a_hero_stands_where_it_is_put_and_lives_its_life() {
+    let shot = shot("coverage: 0, heroes: [{position_m: [4000, -3000], width_m: 3000}]");
+    let is_near = |km: f64| move |x: f64, z: f64| libm::hypot(x - 4.0, z + 3.0) < km;
+    // The phase that a shot starts with does not carry it away.
+    let grown = Plan::of(&shot, 20e3, 64, "--set cloud_phase=3000 --set weather.wind.speed_m_s=10");
+    assert!(grown.cover(is_near(0.8)) > 0.9 && grown.cover(|x, z| !is_near(2.8)(x, z)) < 1e-4);
+    let [young, gone] = [0.2, 1.0].map(|age| Plan::of(&shot, 20e3, 64, &format!("--set clouds.0.heroes.0.age={age}")));
+    let share = young.cover(is_near(3.0)) / grown.cover(is_near(3.0));
+    assert!((0.2..0.9).contains(&share) && gone.cover(|_, _| true) < 1e-4, "{share}");
+
+    let moved = Plan::of(&shot, 20e3, 64, "--set clouds.0.rotation_deg=90 --set clouds.0.offset_m=[-5000,0]");
+    assert!(moved.cover(|x, z| libm::hypot(x + 2.0, z - 4.0) < 0.8) > 0.9, "clockwise, and then moved");
+}
+
+/// White in its top left quarter, and black elsewhere.
+fn paint(shot: &Shot) {
+    let image = image::GrayImage::from_fn(16, 16, |x, y| [if x < 8 && y < 8 { 255 } else { 0 }].into());
+    image.save(shot.folder().join("map.png")).unwrap();
+}
+
+#[test]
+fn clearings_maps_and_bearings_stay_put_while_clouds_drift() {
+    let mut tally = Tally::default();
+    type Area = fn(f64, f64) -> bool;
+    let cases: [(&str, Area, Area); 3] = [
+        (
+            "clearings: [{centre_m: [9000, 0], radius_m: 12000, softness_m: 1000}]",
+            |x, _| x < -8.0,
+            |x, z| libm::hypot(x - 9.0, z) < 10.0,
+        ),
+        ("coverage_map: {file: map.png}", |x, z| x.max(z) < -4.0, |x, z| x.max(z) > 4.0),
+        ("toward: {bearing_deg: 90}", |x, _| x > 10.0, |x, _| x < -12.0),
+    ];
+    for genus in ["cumulus", "stratocumulus", "flat"] {
+        for (keys, cloudy, clear) in cases {
+            let shot = shot(&format!("type: {genus}, coverage: 0.6, {keys}"));
+            paint(&shot);
+            let plan = Plan::of(&shot, 60e3, 48, "--set cloud_phase=3000 --set weather.wind.speed_m_s=10");
+            let (cloudy, clear) = (plan.cover(cloudy), plan.cover(clear));
+            tally.holds(cloudy > 0.15 && clear < 0.003, format!("{genus}, {keys}: {cloudy:.2} and {clear:.4}"));
+        }
+    }
+    tally.finish();
+}
+
+#[test]
+fn an_image_is_a_still_layers_opacity() {
+    let shot = shot("type: flat, image: {file: map.png, width_m: 20000}");
+    paint(&shot);
+    let plan = Plan::of(&shot, 30e3, 48, "--set cloud_phase=3000 --set weather.wind.speed_m_s=10");
+    assert!(plan.cover(|x, z| x.max(z) < -1.5 && x.min(z) > -9.0) > 0.98);
+    assert!(plan.cover(|x, z| x.max(z) > 1.5 || x.min(z) < -11.0) < 1e-4);
+}
