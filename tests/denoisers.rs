@@ -75,7 +75,7 @@ fn verify_refuses_open_image_denoise() {
 fn open_image_denoise_removes_noise_and_keeps_the_level() {
     let shot = Shot::new(FOG);
     for quality in ["draft", "production", "reference"] {
-        let flags = format!("--quality {quality} --samples 16");
+        let flags = format!("--quality {quality} --samples 16 --size 128x96");
         let raw = shot.picture(&format!("{flags} --set render.denoiser=none"));
         let clean = shot.picture(&format!("{flags} {OIDN}"));
         assert!(noise(&clean) < 0.25 * noise(&raw), "{quality}: noise went from {} to {}", noise(&raw), noise(&clean));
