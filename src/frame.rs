@@ -3,11 +3,14 @@
 use serde::Serialize;
 
 use crate::atmosphere::Atmosphere;
+use crate::aurora::Aurora;
 use crate::camera::{Camera, Filter};
 use crate::cloud::CloudLayer;
 use crate::color::Rgb;
+use crate::environment::{Environment, Stars, Town};
 use crate::film::Window;
 use crate::light::Sun;
+use crate::moon::Moon;
 use crate::volume::Volume;
 use crate::volume::fog::Fog;
 
@@ -20,8 +23,13 @@ pub struct Frame {
     pub exposure: Exposure,
     pub sun: Option<Sun>,
     pub atmosphere: Option<Atmosphere>,
-    /// A uniform white sky beyond the air.
-    pub environment_cd_m2: f32,
+    pub moon: Option<Moon>,
+    pub stars: Option<Stars>,
+    pub aurora: Option<Aurora>,
+    pub towns: Vec<Town>,
+    pub environment: Environment,
+    /// Multiplies the light that clouds and ground get from the sky, but not the sky as the camera sees it.
+    pub sky_light: Rgb,
     pub ground: Option<Ground>,
     pub clouds: Vec<CloudLayer>,
     pub fog: Vec<Fog>,
@@ -67,6 +75,8 @@ pub struct Exposure {
     pub ev100: Option<f32>,
     /// Stops by which the picture is made brighter, whether metered or not.
     pub compensation_ev: f32,
+    /// The least and the most that the meter may choose.
+    pub metered_ev100: [f32; 2],
 }
 
 /// A Lambertian sphere.

@@ -2,12 +2,14 @@
 
 mod astronomy;
 mod atmosphere;
+mod aurora;
 mod bake;
 mod camera;
 mod cli;
 mod cloud;
 mod color;
 mod cpu;
+mod environment;
 mod film;
 mod formats;
 mod frame;
@@ -15,12 +17,14 @@ mod job;
 mod light;
 mod map;
 mod math;
+mod moon;
 mod noise;
 mod oidn;
 mod sampling;
 pub mod scene;
 pub mod sequence;
 mod simd;
+mod texture;
 mod volume;
 mod weather;
 

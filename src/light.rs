@@ -5,17 +5,18 @@ use std::f32::consts::PI;
 use glam::{DAffine3, DVec3, Vec3};
 use serde::Serialize;
 
-use crate::color::{Spectrum, WAVELENGTH_NM};
+use crate::color::{Rgb, Spectrum, WAVELENGTH_NM};
 use crate::simd::{F, Simd, V3};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sun {
     /// Unit vector toward the centre of the disc, in world space.
     pub direction: DVec3,
-    /// Above the air, on a plane that faces it.
+    /// Above the air, on a plane that faces it, before any eclipse.
     pub illuminance_lux: f64,
     /// 0 is a parallel beam, whose disc is not drawn.
     pub angular_diameter_deg: f64,
+    pub tint: Rgb,
     pub pattern: Option<Gobo>,
 }
 

@@ -25,9 +25,10 @@ const FOREIGN_CALLS: (&str, &str) = ("oidn", "unsafe");
 
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
-    Row { modules: &["math", "simd", "sampling", "color", "noise", "map"], must_not_know: &[FILES, TERMINAL] },
+    Row { modules: &["math", "simd", "sampling", "color", "noise", "map", "texture"], must_not_know: &[FILES, TERMINAL] },
     Row {
         modules: &[
+            "moon", "stars", "environment",
             "astronomy", "atmosphere", "cloud", "aurora", "volume", "precipitation", "lightning", "geometry",
             "material", "light", "camera",
         ],

@@ -30,6 +30,10 @@ pub struct Atmosphere {
     pub aerosol_albedo: f32,
     pub aerosol_g: f32,
     pub ozone_du: f32,
+    /// Multiplies the bending of light near the horizon.
+    pub refraction: f32,
+    /// Multiplies the upper air's own faint light.
+    pub airglow: f32,
 }
 
 /// The coefficients, per metre, of each kind of matter where its [`Amounts`] is 1.

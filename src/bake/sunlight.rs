@@ -111,6 +111,8 @@ mod tests {
                 aerosol_albedo: 0.9,
                 aerosol_g: 0.7,
                 ozone_du: 0.0,
+                refraction: 0.0,
+                airglow: 0.0,
             };
             -libm::logf(Sunlight::new::<Scalar>(&Air::new(&atmosphere), 0.0).at(0.0, 1.0).0[4])
         };

@@ -31,7 +31,7 @@ pub fn develop(frame: &Frame, world: &World, image: &Image, span: u32, white: f3
     let (mut light, cover): (Vec<Vec3>, Vec<Vec2>) =
         (0..window.width as usize * window.height as usize).into_par_iter().map(pixel).unzip();
     super::disc::add_disc(world, frame, &mut light);
-    let backed = world.sky.is_some() || frame.environment_cd_m2 > 0.0;
+    let backed = world.sky.is_some() || frame.environment.uniform_cd_m2 > 0.0;
     // The deepest reds of a sunset lie just outside ACEScg.
     let colour = |channel: usize| light.iter().map(|light| (light[channel] / white).max(0.0)).collect();
     let alpha = cover.iter().map(|cover| if backed { 1.0 } else { cover.element_sum().min(1.0) }).collect();

@@ -30,7 +30,7 @@ fn metered(frame: &Frame, world: &World) -> f32 {
     let (mu, lux) = world.sun.map_or((0.0, 0.0), |sun| (sun.direction.y, sun.illuminance_lux));
     let altitude_m = world.view.position().y;
     let glows = frame.volumes.iter().map(|volume| luminance(volume.emission_cd_m2.into()));
-    let ambient_cd_m2 = frame.environment_cd_m2 + glows.fold(0.0, f32::max);
+    let ambient_cd_m2 = frame.environment.uniform_cd_m2 + glows.fold(0.0, f32::max);
     let Some(sky) = &world.sky else {
         return (lux / PI + ambient_cd_m2).max(STARLIGHT_LUX);
     };

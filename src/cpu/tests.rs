@@ -6,6 +6,7 @@ use super::*;
 use crate::atmosphere::Atmosphere;
 use crate::camera::{Camera, Filter, Pose, Projection};
 use crate::cloud::{CloudLayer, Genus, Motion};
+use crate::environment::Environment;
 use crate::film::Window;
 use crate::frame::{Denoiser, Exposure, Ground, Quality, Settings};
 use crate::light::{Gobo, Sun};
@@ -50,10 +51,15 @@ pub fn cumulus(coverage: f32, pose: Pose, side: u32) -> Frame {
             filter: Filter::Film,
         },
         camera: Camera { projection: Projection::Perspective, poses: [pose; 3] },
-        exposure: Exposure { ev100: None, compensation_ev: 0.0 },
+        exposure: Exposure { ev100: None, compensation_ev: 0.0, metered_ev100: [-40.0, 40.0] },
         sun: None,
         atmosphere: None,
-        environment_cd_m2: 100.0,
+        moon: None,
+        stars: None,
+        aurora: None,
+        towns: Vec::new(),
+        sky_light: [1.0; 3],
+        environment: Environment { uniform_cd_m2: 100.0, map: None, gradient: None },
         ground: Some(Ground { albedo: [0.1, 0.2, 0.1], altitude_m: 0.0 }),
         clouds: vec![layer(Genus::Cumulus, coverage)],
         fog: Vec::new(),
@@ -70,12 +76,15 @@ fn every_instruction_set_gives_the_same_bits() {
     let pose = Pose { position_m: DVec3::Y * 2.0, world_from_camera: DQuat::from_rotation_x(0.4), fov_x_deg: 70.0 };
     let mut frame = cumulus(0.4, pose, 23);
     frame.sun = Some(Sun {
+        tint: [1.0; 3],
         direction: DVec3::new(0.0, 0.6, -0.8),
         illuminance_lux: 1e5,
         angular_diameter_deg: 0.5,
         pattern: Some(Gobo { strength: 0.5, size_m: 50.0, seed: 1, changes: 0.0 }),
     });
     frame.atmosphere = Some(Atmosphere {
+        refraction: 1.0,
+        airglow: 1.0,
         aerosol_optical_depth: 0.1,
         angstrom_exponent: 1.0,
         aerosol_albedo: 0.9,

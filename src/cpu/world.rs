@@ -112,7 +112,7 @@ impl World {
             shutters,
             view: View::new(&frame.camera, frame.settings.size, &tracing_from_world),
             sun: frame.sun.as_ref().map(|sun| Disc::new(sun, &tracing_from_world)),
-            environment: Spectrum::light(Vec3::splat(frame.environment_cd_m2)),
+            environment: Spectrum::light(Vec3::splat(frame.environment.uniform_cd_m2)),
             ground_albedo: (frame.ground.is_some() || sky.is_some()).then(|| Spectrum::reflectance(albedo)),
             sky,
             ground_m,

@@ -32,14 +32,27 @@ impl Sequence {
                 filter: render.filter,
             },
             camera: camera::camera(self.document.root(), scene.camera.projection, shutter),
-            exposure: Exposure { ev100: scene.camera.ev100, compensation_ev: scene.camera.exposure_compensation_ev },
+            exposure: Exposure {
+                ev100: scene.camera.ev100,
+                compensation_ev: scene.camera.exposure_compensation_ev,
+                metered_ev100: [-40.0, 40.0],
+            },
             sun: scene
                 .sun
                 .0
                 .as_ref()
                 .map(|keys| sun(keys, &self.sky(&scene, number), scene.location.north_yaw_deg, evolution_s)),
             atmosphere: scene.atmosphere.0.as_ref().map(atmosphere),
-            environment_cd_m2: scene.environment.luminance_cd_m2,
+            moon: None,
+            stars: None,
+            aurora: None,
+            towns: Vec::new(),
+            sky_light: [1.0; 3],
+            environment: crate::environment::Environment {
+                uniform_cd_m2: scene.environment.luminance_cd_m2,
+                map: None,
+                gradient: None,
+            },
             ground: scene.ground.0.as_ref().map(|keys| Ground { albedo: keys.albedo, altitude_m: keys.altitude_m }),
             clouds: self.clouds(&scene, shutter),
             fog: self.fog(&scene, shutter),
@@ -93,6 +106,7 @@ fn sun(keys: &keys::Sun, sky: &Sky, north_yaw_deg: f64, evolution_s: f64) -> Sun
         changes: evolution_s / change_s,
     };
     Sun {
+        tint: [1.0; 3],
         pattern: keys.pattern.as_ref().map(gobo),
         direction: direction(sky.sun.azimuth_deg + north_yaw_deg, sky.sun.elevation_deg),
         illuminance_lux: keys.illuminance_lux.unwrap_or_else(|| sky.sun_illuminance_lux()),
@@ -102,5 +116,13 @@ fn sun(keys: &keys::Sun, sky: &Sky, north_yaw_deg: f64, evolution_s: f64) -> Sun
 
 fn atmosphere(keys: &keys::Atmosphere) -> Atmosphere {
     let &keys::Atmosphere { aerosol_optical_depth, angstrom_exponent, aerosol_albedo, aerosol_g, ozone_du } = keys;
-    Atmosphere { aerosol_optical_depth, angstrom_exponent, aerosol_albedo, aerosol_g, ozone_du }
+    Atmosphere {
+        aerosol_optical_depth,
+        angstrom_exponent,
+        aerosol_albedo,
+        aerosol_g,
+        ozone_du,
+        refraction: 1.0,
+        airglow: 1.0,
+    }
 }
