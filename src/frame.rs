@@ -9,6 +9,7 @@ use crate::cloud::CloudLayer;
 use crate::color::Rgb;
 use crate::environment::{Environment, Stars, Town};
 use crate::film::Window;
+use crate::grade::Grade;
 use crate::light::Sun;
 use crate::moon::Moon;
 use crate::volume::Volume;
@@ -21,6 +22,7 @@ pub struct Frame {
     pub settings: Settings,
     pub camera: Camera,
     pub exposure: Exposure,
+    pub grade: Grade,
     pub sun: Option<Sun>,
     pub atmosphere: Option<Atmosphere>,
     pub moon: Option<Moon>,

@@ -13,6 +13,7 @@ mod environment;
 mod film;
 mod formats;
 mod frame;
+mod grade;
 mod job;
 mod light;
 mod map;

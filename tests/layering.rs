@@ -34,7 +34,7 @@ const ROWS: &[Row] = &[
         ],
         must_not_know: &[FILES, TERMINAL],
     },
-    Row { modules: &["film", "frame"], must_not_know: &[FILES, TERMINAL] },
+    Row { modules: &["film", "frame", "grade"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["bake"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["cpu", "gpu"], must_not_know: &[BACK_ENDS, FILES, TERMINAL] },
     Row { modules: &["formats", "scene", "sequence", "weather", "oidn"], must_not_know: &[BACK_ENDS, TERMINAL] },

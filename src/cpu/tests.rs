@@ -54,6 +54,7 @@ pub fn cumulus(coverage: f32, pose: Pose, side: u32) -> Frame {
         exposure: Exposure { ev100: None, compensation_ev: 0.0, metered_ev100: [-40.0, 40.0] },
         sun: None,
         atmosphere: None,
+        grade: Default::default(),
         moon: None,
         stars: None,
         aurora: None,

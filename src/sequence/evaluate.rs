@@ -43,6 +43,7 @@ impl Sequence {
                 .as_ref()
                 .map(|keys| sun(keys, &self.sky(&scene, number), scene.location.north_yaw_deg, evolution_s)),
             atmosphere: scene.atmosphere.0.as_ref().map(atmosphere),
+            grade: Default::default(),
             moon: None,
             stars: None,
             aurora: None,
