@@ -100,6 +100,41 @@ impl View {
         if self.projection == Projection::Latlong { 0.0 } else { self.poses[1][3].dot(direction) }
     }
 
+    pub fn centre(&self) -> Vec2 {
+        self.size / 2.0
+    }
+
+    /// Whether the image's left edge joins its right.
+    pub fn wraps(&self) -> bool {
+        self.projection == Projection::Latlong
+    }
+
+    /// False only if nothing within this angle of a direction is in view at the frame's own time.
+    pub fn may_see(&self, direction: Vec3, radians: f32) -> bool {
+        let [_, right, up, forward] = self.poses[1];
+        let is_within = |axis: Vec3, pixels: f32| {
+            let tan = axis.length() * (pixels / 2.0 + 3.0);
+            direction.dot(axis).abs() / axis.length() - tan * direction.dot(forward)
+                < radians * (1.0 + tan * tan).sqrt()
+        };
+        self.wraps() || is_within(right, self.size.x) && is_within(up, self.size.y)
+    }
+
+    /// Roughly the most that the picture of the sky moves while the shutter is open.
+    pub fn turn_radians(&self) -> f32 {
+        let corner =
+            |time: f32, side: f32| self.ray::<Scalar>((side * self.size.x).into(), 0.0.into(), time.into()).1.get();
+        let moved =
+            |side| corner(-0.5, side).distance(corner(0.0, side)) + corner(0.0, side).distance(corner(0.5, side));
+        self.poses[0][3].distance(self.poses[2][3]).max(moved(0.0)).max(moved(1.0))
+    }
+
+    /// Pixels per radian where there are so many per steradian. A lat-long is stretched sideways toward its poles.
+    pub fn magnification(&self, pixels_per_sr: f32) -> f32 {
+        let even = pixels_per_sr.sqrt();
+        if self.wraps() { (pixels_per_sr * self.pixel_radians()).min(2.0 * even) } else { even }
+    }
+
     /// The angle across a pixel at the image's centre.
     pub fn pixel_radians(&self) -> f32 {
         match self.projection {

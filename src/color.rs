@@ -73,9 +73,14 @@ impl Spectrum {
         (PRIMARIES[0] * shares.x + PRIMARIES[1] * shares.y + PRIMARIES[2] * shares.z).map(|value| value.max(0.0))
     }
 
-    /// A surface that multiplies the colour of sunlight by `rgb`.
+    /// What multiplies the colour of sunlight by `rgb`.
+    pub fn filter(rgb: Rgb) -> Self {
+        if rgb == [rgb[0]; 3] { Self::grey(rgb[0]) } else { Self::light(Vec3::from(rgb) * Self::ONE.rgb()) }
+    }
+
+    /// The same, as a surface, which cannot give more than it gets.
     pub fn reflectance(rgb: Rgb) -> Self {
-        Self::light(Vec3::from(rgb) * Self::ONE.rgb()).map(|value| value.min(1.0))
+        Self::filter(rgb).map(|value| value.min(1.0))
     }
 
     #[inline(always)]

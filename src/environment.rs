@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec2, DVec3, Vec3};
 use serde::Serialize;
 
 use crate::color::Rgb;
@@ -15,6 +15,13 @@ pub struct Environment {
     pub uniform_cd_m2: f32,
     pub map: Option<SkyMap>,
     pub gradient: Option<Gradient>,
+}
+
+impl Environment {
+    /// Whether it fills the picture's background.
+    pub fn is_seen(&self) -> bool {
+        self.uniform_cd_m2 > 0.0 || self.gradient.is_some() || self.map.as_ref().is_some_and(|map| map.is_visible)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -37,6 +44,17 @@ pub struct Gradient {
     pub glow: Rgb,
     /// Unit vector toward the sun, in world space, even if no sun is drawn.
     pub sunward: DVec3,
+}
+
+impl Gradient {
+    /// In cd/m². The horizon's colour carries on below it.
+    pub fn toward(&self, direction: DVec3) -> Vec3 {
+        let (height, from_sun) = (direction.y.max(0.0) as f32, direction.distance(self.sunward) as f32);
+        let low = (1.0 - height) * libm::expf(-2.5 * height);
+        // An aureole, and a wider glow that spreads along the horizon.
+        let glow = 0.6 * libm::expf(-7.0 * from_sun) + 0.4 * libm::expf(-2.0 * from_sun) * (0.25 + 0.75 * low);
+        Vec3::from(self.zenith).lerp(self.horizon.into(), low) + Vec3::from(self.glow) * glow
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use serde::Serialize;
 
 use crate::color::{Rgb, Spectrum, WAVELENGTH_NM};
+use crate::math::smoothstep;
 use crate::simd::{F, Simd, V3};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,6 +39,7 @@ pub struct Disc {
     pub direction: Vec3,
     pub sin_radius: f32,
     pub illuminance_lux: f32,
+    pub tint: Spectrum,
 }
 
 /// α in the middle of the spectrum.
@@ -49,15 +51,41 @@ impl Disc {
             direction: tracing_from_world.transform_vector3(sun.direction).as_vec3(),
             sin_radius: libm::sin(sun.angular_diameter_deg.to_radians() / 2.0) as f32,
             illuminance_lux: sun.illuminance_lux as f32,
+            tint: Spectrum::filter(sun.tint),
         }
     }
 
-    /// A direction drawn in proportion to the disc's luminance.
+    /// A direction drawn in proportion to the luminance of a disc.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, u: F<S>, turn: F<S>) -> V3<S> {
+    pub fn sample<S: Simd>(centre: V3<S>, sin_radius: F<S>, u: F<S>, turn: F<S>) -> V3<S> {
         let mu_squared = (u.ln() * (2.0 / (LIMB_DARKENING + 2.0))).exp();
-        let sin = (1.0 - mu_squared).sqrt() * self.sin_radius;
-        V3::from(self.direction).deflected(sin, (1.0 - sin * sin).sqrt(), turn)
+        let sin = (1.0 - mu_squared).sqrt() * sin_radius;
+        centre.deflected(sin, (1.0 - sin * sin).sqrt(), turn)
+    }
+
+    /// The share of its light that gets past a dark disc, summed over rings of equal light.
+    pub fn share_past(&self, centre: Vec3, sin_radius: f32) -> f32 {
+        const RINGS: usize = 256;
+        let apart = centre.distance(self.direction);
+        let open = |ring: usize| {
+            let mu_squared = libm::powf((ring as f32 + 0.5) / RINGS as f32, 2.0 / (LIMB_DARKENING + 2.0));
+            let radius = (1.0 - mu_squared).sqrt() * self.sin_radius;
+            let cos = (radius * radius + apart * apart - sin_radius * sin_radius) / (2.0 * radius * apart + 1e-20);
+            1.0 - libm::acosf(cos.clamp(-1.0, 1.0)) / PI
+        };
+        if apart > sin_radius + self.sin_radius { 1.0 } else { (0..RINGS).map(open).sum::<f32>() / RINGS as f32 }
+    }
+
+    /// How far the corona is drawn.
+    pub const CORONA_RADII: f32 = 6.0;
+
+    /// In cd/m² (Baumbach, Astron. Nachr. 263, 1937).
+    pub fn corona(&self, direction: Vec3) -> Spectrum {
+        let radii = (direction.distance(self.direction) / self.sin_radius).max(1.0);
+        let millionths =
+            0.0532 * libm::powf(radii, -2.5) + 1.425 * libm::powf(radii, -7.0) + 2.565 * libm::powf(radii, -17.0);
+        let centre_cd_m2 = self.density_and_tint(self.direction).0 * self.illuminance_lux;
+        self.tint * (1e-6 * millionths * centre_cd_m2 * smoothstep(Self::CORONA_RADII, 3.0, radii))
     }
 
     /// The density of [`Self::sample`] in 1/sr, and the radiance per lux over that density.
@@ -70,6 +98,21 @@ impl Disc {
         }
         let profile = |alpha: f32| (alpha + 2.0) / 2.0 * libm::powf(mu_squared, alpha / 2.0);
         let grey = profile(LIMB_DARKENING);
-        (grey * cos / (PI * area), WAVELENGTH_NM.map(|nm| profile(292.0 / nm - 0.023) / grey))
+        (grey * cos / (PI * area), WAVELENGTH_NM.map(|nm| profile(292.0 / nm - 0.023) / grey) * self.tint)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_eclipse_takes_the_light_of_the_part_covered() {
+        let sun = Disc { direction: Vec3::Y, sin_radius: 0.005, illuminance_lux: 1.0, tint: Spectrum::ONE };
+        let past = |apart: f32, radius| sun.share_past(Vec3::new(apart, 1.0, 0.0).normalize(), radius);
+        assert_eq!([past(0.011, 0.005), past(0.0, 0.0051)], [1.0, 0.0]);
+        // An annulus keeps μ^(α + 2) of the light, and a far larger disc whose edge crosses the centre hides half.
+        assert!((past(0.0, 0.004) - libm::powf(0.6, LIMB_DARKENING + 2.0)).abs() < 0.004);
+        assert!((past(0.1, 0.09963) - 0.5).abs() < 0.01);
     }
 }

@@ -1,6 +1,11 @@
 //! Clear air: Rayleigh scattering, aerosol and ozone.
 
+pub mod airglow;
+mod refraction;
+
 use serde::Serialize;
+
+pub use refraction::Refraction;
 
 use crate::color::{Spectrum, WAVELENGTH_NM};
 use crate::math::planet::Chord;

@@ -5,6 +5,7 @@ pub mod light_cache;
 pub mod optics;
 mod pages;
 pub mod plane;
+pub mod sky_map;
 pub mod skylight;
 pub mod sunlight;
 pub mod voxels;

@@ -201,6 +201,13 @@ impl Skylight {
         self.table.scattered::<TERMS>(self.aerosol_g, sight)
     }
 
+    /// Per lux of sun: the skylight's mean radiance, and its mean product with the sine of its elevation.
+    pub fn moments(&self, height_m: f32, mu_sun: f32) -> [Spectrum; 2] {
+        let around = self.table.around(height_m, mu_sun);
+        let term = |i: usize| around.iter().fold(Spectrum::ZERO, |sum, (node, weight)| sum + node.terms[i] * *weight);
+        [term(0) / (4.0 * PI).sqrt(), term(1) / (12.0 * PI).sqrt()]
+    }
+
     /// The skylight on the ground, per lux of sun.
     #[inline(always)]
     pub fn irradiance(&self, mu_sun: f32) -> Spectrum {

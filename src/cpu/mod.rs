@@ -1,9 +1,10 @@
 //! The CPU back end.
 
+mod backdrop;
 mod denoise;
 mod develop;
-mod disc;
 mod gobo;
+mod lights;
 mod long_paths;
 mod media;
 mod meter;
@@ -63,8 +64,8 @@ impl Renderer {
         self.level.run(Render { frame, store: &mut self.store, report: progress })
     }
 
-    /// The sunlight that reaches the camera through the air and the clouds, on a plane that faces the sun.
-    pub fn sun_illuminance_lux(&mut self, frame: &Frame) -> f64 {
+    /// The sunlight and the moonlight that reach the camera through the air and the clouds, each on a plane that faces it.
+    pub fn illuminances_lux(&mut self, frame: &Frame) -> [f64; 2] {
         self.level.run(Sunshine { frame, store: &mut self.store })
     }
 
@@ -89,11 +90,15 @@ struct Sunshine<'a> {
 }
 
 impl Task for Sunshine<'_> {
-    type Output = f64;
+    type Output = [f64; 2];
 
-    fn run<S: Simd>(self) -> f64 {
+    fn run<S: Simd>(self) -> [f64; 2] {
         let world = World::new::<S>(self.frame, self.store);
-        world.sun.map_or(0.0, |sun| disc::illuminance_lux(&world, &sun).into())
+        let [sun, moon] = [lights::sunlight, lights::moonlight].map(|light| {
+            light(self.frame, &world.world_from_tracing.inverse())
+                .map_or(0.0, |disc| backdrop::illuminance_lux(&world, &disc))
+        });
+        [sun * world.sun_pattern(), moon].map(f64::from)
     }
 }
 
@@ -136,7 +141,7 @@ impl Task for Render<'_> {
             finished("denoising", 0);
         }
         let film = develop::develop(frame, &world, &image, plan.pixel_span, white);
-        finished("sun's disc and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
+        finished("backdrop and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
         Ok(film)
     }
 }

@@ -30,7 +30,7 @@ impl Part {
 pub struct Cover {
     pub cloud: f32,
     pub ground: f32,
-    sky: f32,
+    pub sky: f32,
 }
 
 impl Cover {

@@ -143,7 +143,7 @@ impl World {
         let optics = store.get(&stuff.scatterer, || Optics::new(stuff.scatterer));
         self.has_sharp_peak |= optics.folds[0].0.at_node(0) > SHARP_PEAK_PER_SR;
         let is_grey = |rgb: Rgb| rgb == [rgb[0]; 3];
-        let albedos = if is_grey(stuff.albedo) { stuff.albedo[0].into() } else { Spectrum::reflectance(stuff.albedo) };
+        let albedos = Spectrum::reflectance(stuff.albedo);
         let albedo = albedos.0.into_iter().fold(0.0, f32::max);
         let thinning = optics.folds.each_ref().map(|(phase, kept)| {
             let thinning = albedo * kept + (1.0 - albedo);
@@ -156,7 +156,7 @@ impl World {
         self.owners.push(stuff.owner);
         let is_plain = is_grey(stuff.albedo) && stuff.tint == [1.0; 3] && stuff.emission_cd_m2 == [0.0; 3];
         self.looks.push((!is_plain).then(|| Look {
-            tint: Spectrum::light(Vec3::from(stuff.tint) * Spectrum::ONE.rgb()),
+            tint: Spectrum::filter(stuff.tint),
             // A folded vertex stands for several true ones.
             hues: thinning.map(|thinning| albedos.map(|band| libm::powf(band / albedo.max(1e-9), 1.0 / thinning))),
             emissions: thinning.map(|thinning| Spectrum::light(stuff.emission_cd_m2.into()) / thinning),

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::gobo::Shutters;
+use super::lights::{Lights, Stand};
 use super::media::Medium;
-use crate::atmosphere::Air;
+use crate::atmosphere::{Air, Refraction, TOP_M};
 use crate::bake::Store;
 use crate::bake::optics::{FOLDS, Optics};
 use crate::bake::skylight::Skylight;
@@ -15,10 +16,10 @@ use crate::bake::voxels::Voxels;
 use crate::camera::View;
 use crate::color::Spectrum;
 use crate::frame::Frame;
-use crate::light::Disc;
-use crate::math::{PLANET_RADIUS_M, planet};
+use crate::math::PLANET_RADIUS_M;
+use crate::math::planet::{self, Chord, FAR_M, RADIUS_M};
 use crate::sampling::phase::{Phase, PhaseTables, henyey_greenstein, rayleigh};
-use crate::simd::Simd;
+use crate::simd::{F, Scalar, Simd, V3};
 use crate::volume::Volume;
 
 /// What a path meets at a vertex. Media are numbered from `MEDIUM`.
@@ -57,14 +58,38 @@ pub struct Sky {
     pub air: Air,
     pub sunlight: Arc<Sunlight>,
     pub skylight: Arc<Skylight>,
+    pub ground_m: f32,
+}
+
+impl Sky {
+    /// The place in the sunlight table of a ray to space. From above the air, it is where the ray enters.
+    #[inline(always)]
+    pub fn place<S: Simd>(&self, origin: V3<S>, direction: V3<S>) -> [F<S>; 2] {
+        let enter = Chord::new(origin, direction).crossings(TOP_M).0;
+        let origin = origin + direction * enter.max(0.0).when(enter.lt(FAR_M), 0.0);
+        let altitude = planet::altitude(origin);
+        let mu = planet::from_centre(origin).dot(direction) / (altitude + RADIUS_M);
+        self.sunlight.place(altitude, mu.when(enter.lt(FAR_M), 1.0))
+    }
+
+    /// Along a ray to space. The planet is left to the caller.
+    pub fn transmittance(&self, origin: Vec3, direction: Vec3) -> Spectrum {
+        let [x, y] = self.place::<Scalar>(origin.into(), direction.into());
+        self.sunlight.read(x.get(), y.get())
+    }
 }
 
 pub struct World {
     pub view: View,
-    pub sun: Option<Disc>,
+    pub lights: Lights,
+    pub refraction: Refraction,
+    /// Across the sun's beam.
     pub shutters: Option<Shutters>,
     pub sky: Option<Sky>,
-    pub environment: Spectrum,
+    /// The part of the environment that camera rays find for themselves. The rest is in the backdrop.
+    pub uniform: Spectrum,
+    /// Multiplies the sky's light on clouds and ground.
+    pub sky_light: Spectrum,
     /// Air with no ground lies on a black planet.
     pub ground_albedo: Option<Spectrum>,
     pub ground_m: f32,
@@ -102,18 +127,25 @@ impl World {
             let air = Air::new(atmosphere);
             let sunlight = store.get(&(atmosphere, ground_m), || Sunlight::new::<S>(&air, ground_m));
             let solve = || Skylight::new::<S>(&air, &sunlight, ground_m, Spectrum::reflectance(albedo));
-            Sky { skylight: store.get(&(atmosphere, ground_m, albedo), solve), air, sunlight }
+            Sky { skylight: store.get(&(atmosphere, ground_m, albedo), solve), air, sunlight, ground_m }
         });
         let shutters = frame.sun.as_ref().and_then(|sun| {
             let gobo = sun.pattern.as_ref()?;
             Some(Shutters::new(gobo, sun.direction, super::populate::noise(store), &world_from_tracing))
         });
+        let planet_m = (frame.ground.is_some() || sky.is_some()).then_some(ground_m);
+        let altitude_m = altitude_m(camera_m) as f32;
+        let refraction =
+            Refraction::new(frame.atmosphere.as_ref().map_or(0.0, |air| air.refraction), altitude_m, ground_m);
+        let stand = Stand { sky: sky.as_ref(), planet_m, altitude_m, refraction, tracing_from_world };
         let mut world = Self {
+            lights: Lights::new(frame, &stand, store),
+            refraction,
             shutters,
             view: View::new(&frame.camera, frame.settings.size, &tracing_from_world),
-            sun: frame.sun.as_ref().map(|sun| Disc::new(sun, &tracing_from_world)),
-            environment: Spectrum::light(Vec3::splat(frame.environment.uniform_cd_m2)),
-            ground_albedo: (frame.ground.is_some() || sky.is_some()).then(|| Spectrum::reflectance(albedo)),
+            sky_light: Spectrum::filter(frame.sky_light),
+            uniform: Spectrum::light(Vec3::splat(frame.environment.uniform_cd_m2)),
+            ground_albedo: planet_m.map(|_| Spectrum::reflectance(albedo)),
             sky,
             ground_m,
             media: Vec::new(),
@@ -139,9 +171,15 @@ impl World {
         world
     }
 
+    /// The factor on the sun's beam at the camera.
+    pub fn sun_pattern(&self) -> f32 {
+        self.shutters.as_ref().map_or(1.0, |shutters| shutters.at::<Scalar>(self.view.position().into()).get())
+    }
+
     /// Whether the sky's tables hold all the light that the air and the ground receive.
     pub fn is_clear(&self) -> bool {
-        self.media.is_empty() && (self.sky.is_none() || self.environment == Spectrum::ZERO)
+        let is_tabulated = self.lights.ambient.as_ref().is_none_or(|ambient| ambient.is_tabulated);
+        self.media.is_empty() && self.lights.towns.is_empty() && is_tabulated
     }
 }
 

@@ -10,9 +10,9 @@ use crate::bake::optics::FOLDS;
 use crate::bake::skylight::Sight;
 use crate::color::Spectrum;
 use crate::cpu::world::{Sky, World, kind};
-use crate::math::planet::{self, Chord, RADIUS_M};
+use crate::math::planet::{Chord, RADIUS_M};
 use crate::sampling::Dimension;
-use crate::simd::{F, M, MAX_LANES, Simd, U, V3, chunks};
+use crate::simd::{F, M, MAX_LANES, Scalar, Simd, U, V3, chunks};
 
 const PIECES: usize = 12;
 
@@ -26,10 +26,10 @@ struct Crossing<T> {
     columns_before: [T; 3],
     /// Of gas and aerosol at the point, over the density with which it was drawn.
     scatterers: [T; 2],
-    /// Their phase functions toward the sun.
+    /// Their phase functions toward the light that the point chose.
     phases: [T; 2],
-    /// The fields of a [`Sight`].
-    sight: [T; 4],
+    altitude_m: T,
+    position: [T; 3],
     /// For choosing whether to scatter, and off what.
     choices: [T; 2],
 }
@@ -58,7 +58,7 @@ impl Tracer {
     /// Most flights are a few metres inside a cloud. They see the air only now and then, that much more strongly.
     #[inline(always)]
     fn pick_flights<S: Simd>(&mut self, world: &World, sky: &Sky) {
-        let densest = Amounts::<crate::simd::Scalar>::at((world.ground_m - 10.0).into()).0.map(F::get);
+        let densest = Amounts::<Scalar>::at((world.ground_m - 10.0).into()).0.map(F::get);
         let most_per_m = sky.air.extinction([densest[0], densest[1], 1.0]).0.into_iter().fold(0.0, f32::max);
         for at in chunks::<S>(self.pool.len()) {
             let identity = self.identity::<S>(at);
@@ -95,18 +95,14 @@ impl Tracer {
         let origin = origin + direction * skipped;
         let chord = Chord::new(origin, direction);
         let pieces = Pieces::new(chord, 0.0.into(), length);
-        let sun = world.sun.map_or(Vec3::Y, |sun| sun.direction);
-        let (sunward, cos_to_sun) = (planet::from_centre(origin).dot(sun), direction.dot(sun));
-        let ambient = world.environment.mean() * 12.0 / world.sun.map_or(1e-9, |sun| sun.illuminance_lux + 1e-9);
 
         // Each piece is weighed by the light that it scatters and the share of that which gets back.
         let (mut columns, mut sums) = ([Amounts::none(); PIECES + 1], [F::from(0.0); PIECES + 1]);
         let (mut near, mut near_glow, mut through) = (F::from(0.0), F::from(0.0), F::from(1.0));
         for knot in 0..=PIECES {
             let far = pieces.knot(knot as f32 / PIECES as f32);
-            let altitude = chord.altitude_at(far);
-            let mu_sun = (sunward + cos_to_sun * far) / (altitude + RADIUS_M);
-            let glow = sky.skylight.glow(altitude - world.ground_m, mu_sun) + ambient;
+            let [twilight, rest] = world.lights.glow(sky, origin + direction * far, chord.altitude_at(far));
+            let glow = twilight + rest;
             if knot > 0 {
                 columns[knot] = columns[knot - 1].plus_stretch(chord, near, far);
                 let gas = columns[knot].0[0];
@@ -142,18 +138,19 @@ impl Tracer {
         let altitude = chord.altitude_at(t);
         let Amounts([gas, aerosol, _]) = Amounts::at(altitude);
         let (Amounts(all), Amounts(before)) = (columns[PIECES], before.plus_stretch(chord, from, t));
-        let (mu, mu_sun) =
-            ((chord.past_lowest + t) / (altitude + RADIUS_M), (sunward + cos_to_sun * t) / (altitude + RADIUS_M));
+        let position = origin + direction * t;
+        let cos_to_light = world.lights.choose(position, identity.light_random()).direction.dot(direction);
         Crossing {
             columns: [all[0].lanes(), all[1].lanes(), all[2].lanes()],
             distance_m: (skipped + t).lanes(),
             columns_before: [before[0].lanes(), before[1].lanes(), before[2].lanes()],
             scatterers: [(gas * per_density).lanes(), (aerosol * per_density).lanes()],
             phases: [
-                world.phases.eval((kind::RAYLEIGH * FOLDS as u32).into(), cos_to_sun).lanes(),
-                world.phases.eval((kind::AEROSOL * FOLDS as u32).into(), cos_to_sun).lanes(),
+                world.phases.eval((kind::RAYLEIGH * FOLDS as u32).into(), cos_to_light).lanes(),
+                world.phases.eval((kind::AEROSOL * FOLDS as u32).into(), cos_to_light).lanes(),
             ],
-            sight: [(altitude - world.ground_m).lanes(), mu.lanes(), mu_sun.lanes(), cos_to_sun.lanes()],
+            altitude_m: altitude.lanes(),
+            position: [position.x.lanes(), position.y.lanes(), position.z.lanes()],
             choices: [random.unit().lanes(), random.unit().lanes()],
         }
     }
@@ -176,9 +173,11 @@ impl Tracer {
         let tint = self.slots[slot].tint[0];
         let mut odds = 1.0;
         if !first {
-            let dark_beyond =
-                self.pool[KIND][path].to_bits() == kind::NOTHING && method.world.environment == Spectrum::ZERO;
-            odds = if dark_beyond { 1.0 } else { 1.0 - (tint * through).sum() / (tint.sum() + 1e-30) };
+            odds = 1.0 - (tint * through).sum() / (tint.sum() + 1e-30);
+            if self.pool[KIND][path].to_bits() == kind::NOTHING {
+                // Space is dark, or else may be no brighter than the air.
+                odds = odds.max(if method.world.lights.ambient.is_none() { 1.0 } else { 0.4 });
+            }
             if all.choices[0][lane] >= odds {
                 return self.dim(path, through / (1.0 - odds));
             }
@@ -208,17 +207,36 @@ impl Tracer {
         self.pool[WEIGHT][branch] *= grey;
         self.pool[DISTANCE][branch] = all.distance_m[lane];
         self.pool[KIND][branch] = f32::from_bits(kind);
-        let (slot, tint) = (self.slot_of(branch), tint / (grey + 1e-30));
+        let (slot, direction) = (self.slot_of(branch), self.vector(DIRECTION, branch));
         let slot = &mut self.slots[slot];
+        let tint = tint * slot.sky_light(method.world) / (grey + 1e-30);
         slot.tint = [tint * onward, tint * (gas * all.phases[0][lane] + aerosol * all.phases[1][lane])];
         if !method.exact() {
-            let [height_m, mu, mu_sun, cos_to_sun] =
-                [all.sight[0][lane], all.sight[1][lane], all.sight[2][lane], all.sight[3][lane]];
-            let lux = method.world.sun.map_or(0.0, |sun| sun.illuminance_lux);
-            let [off_gas, off_aerosol] = sky.skylight.scattered(Sight { height_m, mu, mu_sun, cos_to_sun });
-            slot.skylight = tint
-                * ((gas * off_gas + aerosol * off_aerosol) * lux
-                    + (gas + aerosol) * (method.world.environment * 0.5 + super::GLIMMER_CD_M2));
+            let [off_gas, off_aerosol] =
+                clear_sky(method.world, sky, three(&all.position).into(), all.altitude_m[lane], direction);
+            slot.skylight = tint * (gas * off_gas + aerosol * off_aerosol);
         }
     }
+}
+
+/// The diffuse light that a unit of Rayleigh and of aerosol scattering would send back along a ray with no clouds.
+#[inline(always)]
+fn clear_sky(world: &World, sky: &Sky, position: Vec3, altitude_m: f32, direction: Vec3) -> [Spectrum; 2] {
+    let (up, height_m) = ((position + Vec3::Y * RADIUS_M) / (altitude_m + RADIUS_M), altitude_m - sky.ground_m);
+    // A town's light on the air comes back from a tenth of the sky or so.
+    let towns = world.lights.towns.iter().map(|town| town.glow_lux::<Scalar>(position.into()).get() * 0.01);
+    let mut sums = [Spectrum::grey(towns.sum::<f32>() + super::GLIMMER_CD_M2); 2];
+    for light in &world.lights.distant {
+        let (mu_sun, cos_to_sun) = (up.dot(light.direction), direction.dot(light.direction));
+        let [gas, aerosol] = sky.skylight.scattered(Sight { height_m, mu: up.dot(direction), mu_sun, cos_to_sun });
+        let lux = light.tint * light.illuminance_lux;
+        sums = [sums[0] + gas * lux, sums[1] + aerosol * lux];
+    }
+    if let Some(ambient) = &world.lights.ambient {
+        // Its elevation here, and its bearing as the camera would give it.
+        let local = Vec3::new(direction.x, up.dot(direction), direction.z);
+        let [gas, aerosol] = ambient.scattered(height_m, local, sky.air.aerosol_g);
+        sums = [sums[0] + gas, sums[1] + aerosol];
+    }
+    sums
 }

@@ -10,7 +10,7 @@ use crate::bake::light_cache::{LightCache, Record, Survey};
 use crate::color::Spectrum;
 use crate::cpu::world::{World, kind};
 use crate::math::planet::{self, RADIUS_M};
-use crate::simd::{F, M, Scalar, Simd, V3, chunks};
+use crate::simd::{F, M, Scalar, Simd, chunks};
 
 /// Paths that are not exact can stop at two points, each with a cache. Long paths fill the far one. Shorter paths,
 /// which end there, fill the near one with far less noise. The image's own paths end in that.
@@ -48,8 +48,16 @@ fn openness(through: f32) -> f32 {
     through.max(Stop::FLOOR).sqrt()
 }
 
-/// Below this sine of the sun's elevation, air above the clouds is lit by other air, as the tables assume.
-const LOW_SUN: f32 = 0.05;
+/// Whether air is above the clouds and lit mostly by other air, as the sky's tables assume. Long paths would be far
+/// too noisy there.
+#[inline(always)]
+fn is_in_twilight(world: &World, position: Vec3) -> bool {
+    let altitude_m = planet::altitude::<Scalar>(position.into());
+    world.sky.as_ref().filter(|_| altitude_m.get() > world.ceiling_m).is_some_and(|sky| {
+        let [twilight, rest] = world.lights.glow(sky, position.into(), altitude_m);
+        twilight.get() > rest.get()
+    })
+}
 
 impl Tracer {
     pub(super) fn end<S: Simd>(&mut self, method: &Method) {
@@ -87,23 +95,17 @@ impl Tracer {
     #[inline(always)]
     fn end_path(&mut self, world: &World, ending: &Ending, path: usize, offset: Vec3, level_choice: f32) {
         let (number, kind) = (self.slot_of(path), self.pool[KIND][path].to_bits());
+        let position = self.vector(POSITION, path);
         let (slot, weight) = (&mut self.slots[number], self.pool[WEIGHT][path]);
-        let position =
-            Vec3::new(self.pool[POSITION][path], self.pool[POSITION + 1][path], self.pool[POSITION + 2][path]);
-        let altitude_m = planet::altitude::<Scalar>(position.into()).get();
-        let sunward =
-            world.sun.map_or(0.0, |sun| planet::from_centre::<Scalar>(V3::from(position)).dot(sun.direction).get());
-        let mu_sun = sunward / (RADIUS_M + altitude_m);
         let in_air = matches!(kind, kind::RAYLEIGH | kind::AEROSOL);
         let mut expected = match kind {
             _ if in_air => slot.skylight,
-            kind::GROUND => slot.tint[0] * ambient_on_ground(world, mu_sun),
+            kind::GROUND if slot.owes_sky_light => slot.tint[0] * ambient_on_ground(world, position) * world.sky_light,
+            kind::GROUND => slot.tint[0] * ambient_on_ground(world, position),
             _ => slot.tint[0],
         } * weight;
 
-        let twilight =
-            in_air && altitude_m > world.ceiling_m && mu_sun < LOW_SUN && world.environment == Spectrum::ZERO;
-        let mut ratio = (world.is_clear() || twilight).then_some(Spectrum::ONE);
+        let mut ratio = (world.is_clear() || in_air && is_in_twilight(world, position)).then_some(Spectrum::ONE);
         let (stop, vertex) = (usize::from(slot.stops_passed), self.pool[DEPTH][path] as u32 + 1);
         if ratio.is_none() && stop <= FAR && (kind < kind::MEDIUM || vertex == ending.stops[stop].vertex) {
             slot.stops_passed += 1;
@@ -135,13 +137,17 @@ impl Tracer {
     }
 }
 
-/// The radiance of white ground under a clear sky with the sun's disc hidden.
+/// The radiance of white ground under a clear sky, with the discs of the lights hidden.
 #[inline(always)]
-fn ambient_on_ground(world: &World, mu_sun: f32) -> Spectrum {
-    let lux = world.sun.map_or(0.0, |sun| sun.illuminance_lux);
-    let sky = match &world.sky {
-        Some(sky) => sky.skylight.irradiance(mu_sun),
-        None => Spectrum::grey(if world.is_clear() { 0.0 } else { 0.1 }),
-    };
-    sky * (lux * FRAC_1_PI) + world.environment + super::GLIMMER_CD_M2
+fn ambient_on_ground(world: &World, position: Vec3) -> Spectrum {
+    let up = (position + Vec3::Y * RADIUS_M) / (RADIUS_M + world.ground_m);
+    let mut lux = world.lights.ambient.as_ref().map_or(Spectrum::ZERO, |ambient| ambient.irradiance);
+    for light in &world.lights.distant {
+        let sky = match &world.sky {
+            Some(sky) => sky.skylight.irradiance(up.dot(light.direction)),
+            None => Spectrum::grey(if world.is_clear() { 0.0 } else { 0.1 }),
+        };
+        lux += sky * light.tint * light.illuminance_lux;
+    }
+    lux * FRAC_1_PI + super::GLIMMER_CD_M2
 }

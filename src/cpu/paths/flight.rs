@@ -3,7 +3,7 @@
 use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, SLOT, TIME, Tracer, WEIGHT};
 use crate::color::Spectrum;
 use crate::cpu::media::{Detail, Gait, Rays};
-use crate::cpu::world::{Look, kind};
+use crate::cpu::world::{Look, World, kind};
 use crate::math::planet::{Chord, FAR_M};
 use crate::sampling::{Dimension, Random};
 use crate::simd::{F, M, Simd, U, chunks};
@@ -88,13 +88,12 @@ impl Tracer {
                         self.slots[slot].first_kind = self.pool[KIND][path].to_bits();
                         self.slots[slot].first_m = self.pool[DISTANCE][path];
                     }
-                    for path in (live & kinds.eq(kind::NOTHING)).lanes().map(|lane| at + lane) {
-                        let slot = self.slot_of(path);
-                        let (slot, later) = (&mut self.slots[slot], usize::from(self.pool[DEPTH][path] > 0.0));
-                        slot.radiance[later] += slot.tint[0] * world.environment * self.pool[WEIGHT][path];
-                    }
+                    let stays = !kinds.eq(kind::NOTHING);
+                    self.leave(world, at, live & !stays);
+                    let step = self.pool.get3(DIRECTION, at) * self.pool.get(DISTANCE, at).when(stays, 0.0);
+                    self.pool.set3(POSITION, at, self.pool.get3::<S>(POSITION, at) + step);
                     for path in (live & kinds.eq(kind::GROUND)).lanes().map(|lane| at + lane) {
-                        self.dim(path, world.ground_albedo.unwrap_or_default());
+                        self.land(world, path);
                     }
                     if world.looks.iter().any(Option::is_some) {
                         let folds = identity.fold(method.exact()).lanes();
@@ -105,13 +104,45 @@ impl Tracer {
                         }
                     }
                     let albedo = F::gather(&world.albedos, super::turn::phase_of(kinds, identity.fold(method.exact())));
-                    let stays = !kinds.eq(kind::NOTHING);
                     self.pool.set(WEIGHT, at, (self.pool.get(WEIGHT, at) * albedo).when(stays, 0.0));
-                    let step = self.pool.get3(DIRECTION, at) * self.pool.get(DISTANCE, at).when(stays, 0.0);
-                    self.pool.set3(POSITION, at, self.pool.get3::<S>(POSITION, at) + step);
                 }
             },
         );
+    }
+
+    #[inline(always)]
+    fn leave<S: Simd>(&mut self, world: &World, at: usize, leaving: M<S>) {
+        let Some(ambient) = world.lights.ambient.as_ref().filter(|_| leaving.any()) else { return };
+        let is_first = self.identity::<S>(at).is_first();
+        for path in (leaving & is_first).lanes().map(|lane| at + lane) {
+            let slot = self.slot_of(path);
+            let slot = &mut self.slots[slot];
+            slot.radiance[0] += slot.tint[0] * world.uniform * self.pool[WEIGHT][path];
+        }
+        let (origin, direction) = (self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at));
+        ambient.look(
+            leaving & !is_first,
+            origin,
+            direction,
+            #[inline(always)]
+            |lane, light| {
+                let slot = self.slot_of(at + lane);
+                let slot = &mut self.slots[slot];
+                let light = light * slot.sky_light(world);
+                slot.radiance[1] += slot.tint[0] * light * self.pool[WEIGHT][at + lane];
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn land(&mut self, world: &World, path: usize) {
+        // Later vertices get a town's light from their shadow rays.
+        for town in world.lights.towns.iter().filter(|_| self.pool[DEPTH][path] == 0.0) {
+            let (slot, light) = (self.slot_of(path), town.radiance(self.vector(POSITION, path)));
+            let slot = &mut self.slots[slot];
+            slot.radiance[0] += slot.tint[0] * light * self.pool[WEIGHT][path];
+        }
+        self.dim(path, world.ground_albedo.unwrap_or_default());
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ mod shadow;
 mod sunward;
 mod turn;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 pub use ending::{Ending, FAR, NEAR, Stop};
 pub use shadow::{Receiver, Response, Shadows};
@@ -91,9 +91,18 @@ pub struct Slot {
     /// Whether the ground is behind them.
     pub is_grounded: bool,
     stops_passed: u8,
-
-    /// The sun's transmittance at the stop.
+    /// Whether the world's `sky_light` is still to be applied, when the path next meets the air or space.
+    owes_sky_light: bool,
+    /// The light's transmittance at the stop.
     stop_through: f32,
+}
+
+impl Slot {
+    /// The factor on light that comes from the sky, the first time that a path asks.
+    #[inline(always)]
+    fn sky_light(&mut self, world: &World) -> Spectrum {
+        if std::mem::take(&mut self.owes_sky_light) { world.sky_light } else { Spectrum::ONE }
+    }
 }
 
 /// One thread's working memory.
@@ -126,6 +135,7 @@ enum Purpose {
     Ending,
     Turn,
     Sunward,
+    Light,
 }
 
 /// What identifies a vector of paths and their current vertices.
@@ -142,6 +152,12 @@ impl<S: Simd> Identity<S> {
     fn random(self, purpose: Purpose) -> Random<S> {
         let vertex = (self.depth.int() << 3) + purpose as u32;
         Random(hash(hash(self.pixel_key ^ (self.index >> 8)) + vertex * 0x2c1b_3c6d))
+    }
+
+    /// A camera ray's branch has the opposite key, and must choose the light that the ray chose for it.
+    #[inline(always)]
+    fn light_random(self) -> Random<S> {
+        Self { pixel_key: self.pixel_key ^ (self.pixel_key >> 31) * u32::MAX, ..self }.random(Purpose::Light)
     }
 
     #[inline(always)]
@@ -170,6 +186,9 @@ impl Tracer {
     pub fn trace<S: Simd>(&mut self, method: &Method, samples: &[Sample]) {
         self.slots.clear();
         self.slots.resize(2 * samples.len(), Slot { tint: [Spectrum::ONE; 2], through: 1.0, ..Slot::default() });
+        if method.world.sky_light != Spectrum::ONE {
+            self.slots.iter_mut().step_by(2).for_each(|slot| slot.owes_sky_light = true);
+        }
         self.records.clear();
         let mut started = 0;
         while started < samples.len() || self.pool.len() + self.waiting.len() > 0 {
@@ -181,7 +200,7 @@ impl Tracer {
             self.fly::<S>(method);
             self.cross_air::<S>(method);
             self.arrive::<S>(method);
-            self.gather_sunlight::<S>(method);
+            self.gather_light::<S>(method);
             self.end::<S>(method);
             self.turn::<S>(method);
         }
@@ -226,6 +245,11 @@ impl Tracer {
             slot: self.pool.get(SLOT, at).bits(),
             depth: self.pool.get(DEPTH, at),
         }
+    }
+
+    #[inline(always)]
+    fn vector(&self, column: usize, path: usize) -> Vec3 {
+        Vec3::new(self.pool[column][path], self.pool[column + 1][path], self.pool[column + 2][path])
     }
 
     #[inline(always)]

@@ -1,17 +1,17 @@
-//! Direct light: shadow rays from every vertex to the sun.
+//! Direct light: shadow rays from every vertex to one of the lights.
 
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use super::turn::phase_of;
 use super::{DIRECTION, Identity, KIND, Method, NEAR, POSITION, Purpose, Stop, TIME, Tracer, WEIGHT};
-use crate::atmosphere::TOP_M;
 use crate::color::Spectrum;
+use crate::cpu::lights::Choice;
 use crate::cpu::media::{Detail, Gait, Rays, Tracker};
 use crate::cpu::world::{World, kind};
 use crate::light::Disc;
 use crate::math::planet::{self, Chord, FAR_M, RADIUS_M};
-use crate::sampling::{Dimension, phase};
-use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
+use crate::sampling::{Dimension, Random, phase};
+use crate::simd::{F, M, Queue, Simd, U, chunks};
 
 /// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
 /// would: at the first vertex, and at later ones.
@@ -32,6 +32,7 @@ const SPREAD_FACTOR: usize = 14;
 const UNFOLDING: usize = 15;
 const OWNER: usize = 16;
 const DETAIL: usize = 17;
+const LIMIT: usize = 18;
 
 /// A shadow that is not at full strength is followed until this little light is left.
 const DARK: f32 = 1e-3;
@@ -64,9 +65,9 @@ impl<S: Simd> Response<S> {
     }
 }
 
-/// Rays toward a distant light.
+/// Rays toward lights.
 #[derive(Default)]
-pub struct Shadows(Queue<18>);
+pub struct Shadows(Queue<19>);
 
 impl Shadows {
     /// `rays.threshold` is uniform in 0..1.
@@ -76,20 +77,33 @@ impl Shadows {
         let threshold = rays.threshold * floor;
         let mut live = live & threshold.lt(1.0);
         if world.ground_albedo.is_some() {
-            live = live & !Chord::new(o, d).to_surface(world.ground_m).lt(FAR_M);
+            live = live & !Chord::new(o, d).to_surface(world.ground_m).lt(rays.limit_m);
         }
         let (fold, key, id) = (rays.fold.as_float(), rays.key.as_float(), rays.id.as_float());
         let (unfolding, owner, one) = (response.unfolding, response.owner.as_float(), F::from(1.0));
-        let pattern = match &world.shutters {
-            Some(shutters) => shutters.at(o),
-            None => one,
-        };
-        let (beam, spread, detail) = (response.beam * pattern, response.spread * pattern, rays.detail.0);
+        let (beam, spread, detail) = (response.beam, response.spread, rays.detail.0);
         self.0.push(
             live,
             [
-                o.x, o.y, o.z, d.x, d.y, d.z, time, floor, threshold, fold, key, beam, id, one, spread, unfolding,
-                owner, detail,
+                o.x,
+                o.y,
+                o.z,
+                d.x,
+                d.y,
+                d.z,
+                time,
+                floor,
+                threshold,
+                fold,
+                key,
+                beam,
+                id,
+                one,
+                spread,
+                unfolding,
+                owner,
+                detail,
+                rays.limit_m,
             ],
         );
     }
@@ -117,7 +131,7 @@ impl Shadows {
                     origin: queue.get3(ORIGIN, at),
                     direction: queue.get3(TOWARD, at),
                     time: queue.get(RAY_TIME, at),
-                    limit_m: FAR_M.into(),
+                    limit_m: queue.get(LIMIT, at),
                     threshold: (threshold / through).when(is_full, DARK),
                     detail: Detail(queue.get(DETAIL, at)),
                     fold: queue.get(FOLD, at).bits(),
@@ -149,33 +163,41 @@ impl Shadows {
                 continue;
             };
             let (origin, direction) = (queue.get3(ORIGIN, at), queue.get3::<S>(TOWARD, at));
-            // From above the air, the table is read where the ray enters it.
-            let enter = Chord::new(origin, direction).crossings(TOP_M).0;
-            let origin = origin + direction * enter.max(0.0).when(enter.lt(FAR_M), 0.0);
-            let altitude = planet::altitude(origin);
-            let mu = (planet::from_centre(origin).dot(direction) / (altitude + RADIUS_M)).when(enter.lt(FAR_M), 1.0);
-            let [x, y] = sky.sunlight.place(altitude, mu);
-            let (x, y) = (x.lanes(), y.lanes());
+            let (limit_m, [x, y]) = (queue.get(LIMIT, at), sky.place(origin, direction));
+            let (mut places, is_near) = ([[x.lanes(), y.lanes()]; 2], lit & limit_m.lt(FAR_M));
+            if is_near.any() {
+                // The air from a lamp to space, less that from the vertex on.
+                let away = direction * -1.0;
+                let ([x0, y0], [x1, y1]) = (sky.place(origin + direction * limit_m, away), sky.place(origin, away));
+                places = [[x0.when(is_near, x).lanes(), y0.when(is_near, y).lanes()], [x1.lanes(), y1.lanes()]];
+            }
             for lane in lit.lanes() {
-                each(
-                    queue[ID][at + lane].to_bits(),
-                    queue[THROUGH][at + lane],
-                    sky.sunlight.read(x[lane], y[lane]) * grey[lane],
-                    beam[lane],
-                );
+                let mut air = sky.sunlight.read(places[0][0][lane], places[0][1][lane]);
+                if queue[LIMIT][at + lane] < FAR_M {
+                    air =
+                        (air / (sky.sunlight.read(places[1][0][lane], places[1][1][lane]) + 1e-30)).map(|t| t.min(1.0));
+                }
+                each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], air * grey[lane], beam[lane]);
             }
         }
     }
 }
 
+/// A ray's id holds its slot, above the number of its source, above three flags.
+const SOURCE_BIT: u32 = 3;
+const SLOT_BIT: u32 = 8;
+
 impl Tracer {
-    pub(super) fn gather_sunlight<S: Simd>(&mut self, method: &Method) {
-        let Some(sun) = &method.world.sun else { return };
+    pub(super) fn gather_light<S: Simd>(&mut self, method: &Method) {
+        let lights = &method.world.lights;
+        if lights.sources() == 0 {
+            return;
+        }
         S::enable(
             #[inline(always)]
             || {
                 for at in chunks::<S>(self.pool.len()) {
-                    self.aim_at::<S>(method, sun, at);
+                    self.aim::<S>(method, at);
                 }
                 let slots = &mut self.slots;
                 self.shadows.resolve::<S>(
@@ -184,7 +206,9 @@ impl Tracer {
                     if method.exact() { Gait::Exact } else { Gait::Shadow },
                     #[inline(always)]
                     |id, through, light, beam| {
-                        let (slot, later, tint) = (&mut slots[id as usize >> 3], id as usize >> 1 & 1, id as usize & 1);
+                        let (slot, later, tint) =
+                            (&mut slots[id as usize >> SLOT_BIT], id as usize >> 1 & 1, id as usize & 1);
+                        let light = light * lights.tint(id as usize % (1 << SLOT_BIT) >> SOURCE_BIT);
                         slot.radiance[later] += slot.tint[0].lerp(slot.tint[tint], beam) * light;
                         if id & 4 != 0 {
                             slot.stop_through = through;
@@ -196,13 +220,21 @@ impl Tracer {
     }
 
     #[inline(always)]
-    fn aim_at<S: Simd>(&mut self, method: &Method, sun: &Disc, at: usize) {
+    fn aim<S: Simd>(&mut self, method: &Method, at: usize) {
         let (world, identity) = (method.world, self.identity::<S>(at));
         let (origin, kinds, weight) =
             (self.pool.get3(POSITION, at), self.pool.get(KIND, at).bits(), self.pool.get(WEIGHT, at));
         let mut random = identity.random(Purpose::Shadow);
-        let direction: V3<S> =
-            if sun.sin_radius > 0.0 { sun.sample(random.unit(), random.unit()) } else { sun.direction.into() };
+        let Choice { source, mut direction, sin_radius, distance_m, mut lux } =
+            world.lights.choose(origin, identity.light_random());
+        if sin_radius.gt(0.0).any() {
+            let mut random = Random(!random.0);
+            direction =
+                Disc::sample(direction, sin_radius, random.unit(), random.unit()).when(sin_radius.gt(0.0), direction);
+        }
+        if let Some(shutters) = &world.shutters {
+            lux = lux * shutters.at(origin).when(source.eq(0), 1.0);
+        }
 
         let fold = identity.fold(method.exact());
         // The light that later, folded vertices leave out of their phase functions arrives with the sun's beam.
@@ -216,7 +248,10 @@ impl Tracer {
         let worth = (weight * 4.0).when(in_air | kinds.eq(kind::GROUND), factor * (4.0 * PI));
         let mut floor = (FAINT[0] / worth.max(1.0)).when(identity.is_first(), FAINT[1] / worth);
 
-        let (mut live, mut id) = (M::within(at, self.pool.len()) & factor.gt(0.0), identity.slot << 3);
+        let (mut live, mut id) = (
+            M::within(at, self.pool.len()) & factor.gt(0.0) & lux.gt(0.0),
+            (identity.slot << SLOT_BIT) + (source << SOURCE_BIT),
+        );
         for stop in method.ending.iter().flat_map(|ending| &ending.stops[ending.recording.unwrap_or(NEAR)..]) {
             // The caches want to know how deep in shade a stop is, which only a twice-folded ray can tell.
             let is_stop = kind::is_medium(kinds) & (identity.depth.int() + 1).eq(stop.vertex) & ray_fold.eq(2);
@@ -241,20 +276,18 @@ impl Tracer {
             time: self.pool.get(TIME, at),
             // A shadow from afar is blurred, and one from nearby must see what its vertex's flight saw.
             detail: Detail::of_fold(fold.when(kind::is_medium(kinds), if method.exact() { 0 } else { 2 })),
-            limit_m: FAR_M.into(),
+            limit_m: distance_m,
             threshold: identity.spread(Dimension::Shadow, random.unit()),
             fold: ray_fold,
             key: random.0,
             id: id + U::from(0).when(identity.is_first(), 2) + U::from(1).when(in_air | seen, 0),
         };
-        let (mut response, medium) =
-            (Response::new(factor * sun.illuminance_lux, Receiver::Other), kind::medium(kinds));
+        let (mut response, medium) = (Response::new(factor * lux, Receiver::Other), kind::medium(kinds));
         if !world.owners.is_empty() {
             response.owner = U::gather(&world.owners, medium).when(kind::is_medium(kinds), response.owner);
         }
         if !method.exact() && seen.any() {
-            response.spread =
-                (world.spread_phases.eval(medium, cos) * weight * sun.illuminance_lux).when(seen, response.beam);
+            response.spread = (world.spread_phases.eval(medium, cos) * weight * lux).when(seen, response.beam);
             response.unfolding = F::gather(&world.unfolding, medium).when(seen, 1.0);
         }
         self.shadows.push(world, live, rays, floor, response);

@@ -26,7 +26,7 @@ impl Tracer {
         onward: V3<S>,
     ) -> (F<S>, F<S>) {
         let weight = self.pool.get(WEIGHT, at);
-        let Some(sun) = method.world.sun.filter(|_| method.exact() && method.world.has_sharp_peak) else {
+        let Some(sun) = method.world.lights.key.filter(|_| method.exact() && method.world.has_sharp_peak) else {
             return (weight, weight);
         };
         let (phases, kinds, identity) = (&method.world.phases, self.pool.get(KIND, at).bits(), self.identity::<S>(at));
@@ -36,11 +36,10 @@ impl Tracer {
 
         let mut random = identity.random(Purpose::Sunward);
         let (sin, cos) = phases.sample(phase, random.unit());
-        let aimed = V3::from(sun.direction).deflected(sin, cos, random.unit());
+        let aimed = V3::from(sun).deflected(sin, cos, random.unit());
         let mut shares = [(weight, weight); 2];
         for (share, direction) in shares.iter_mut().zip([onward, aimed]) {
-            let (own, sunward) =
-                (phases.eval(phase, incoming.dot(direction)), phases.eval(phase, direction.dot(sun.direction)));
+            let (own, sunward) = (phases.eval(phase, incoming.dot(direction)), phases.eval(phase, direction.dot(sun)));
             let shared = weight * own / (own + chance * sunward);
             *share = (
                 shared.when(in_medium, weight),
@@ -68,7 +67,8 @@ impl Tracer {
         let (parent, first_branch) = (path[SLOT].to_bits(), self.slots.len() - self.branches.len());
         let root = (parent as usize).checked_sub(first_branch).map_or(parent, |branch| self.branches[branch][0]);
         path[SLOT] = f32::from_bits(self.slots.len() as u32);
-        self.slots.push(Slot { tint: self.slots[parent as usize].tint, ..Slot::default() });
+        let Slot { tint, owes_sky_light, .. } = self.slots[parent as usize];
+        self.slots.push(Slot { tint, owes_sky_light, ..Slot::default() });
         self.branches.push([root, path[PIXEL_KEY].to_bits()]);
         self.waiting.push(path);
     }
