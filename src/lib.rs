@@ -25,6 +25,7 @@ mod sampling;
 pub mod scene;
 pub mod sequence;
 mod simd;
+mod stars;
 mod texture;
 mod volume;
 mod weather;
