@@ -82,7 +82,7 @@ pub struct Face<'a> {
 }
 
 impl<'a> Face<'a> {
-    pub fn new(moon: &'a Moon, real_map: impl FnOnce() -> &'a Texture, tracing_from_world: &DAffine3) -> Self {
+    pub fn new(moon: &'a Moon, real_map: &'a Texture, tracing_from_world: &DAffine3) -> Self {
         let turned = |vector: DVec3| tracing_from_world.transform_vector3(vector).as_vec3();
         // A texture is laid out for an eye inside it.
         let axes = [DVec3::X, DVec3::Y, DVec3::NEG_Z].map(|axis| turned(moon.world_from_moon * axis).to_array());
@@ -92,7 +92,7 @@ impl<'a> Face<'a> {
             direction: turned(moon.direction),
             sin_radius: moon.drawn_sin_radius(),
             sunward: turned(moon.sunward),
-            map: moon.texture.as_deref().unwrap_or_else(real_map),
+            map: moon.texture.as_deref().unwrap_or(real_map),
             map_from_tracing: Mat3::from_cols_array_2d(&axes).transpose(),
             // McEwen, "A precise lunar photometric function", LPSC 27 (1996).
             dustiness: 1.0 + degrees * (-0.019 + degrees * (2.42e-4 - 1.46e-6 * degrees)),
@@ -177,7 +177,7 @@ mod tests {
         let map = Texture::new([4, 1], vec![[0.1; 3], [0.1; 3], [0.2; 3], [0.1; 3]]);
         for (phase_deg, lux) in [(0.0, 0.314), (90.0, 0.0286), (140.0, 0.00267)] {
             let moon = moon(phase_deg);
-            let face = Face::new(&moon, || &map, &DAffine3::IDENTITY);
+            let face = Face::new(&moon, &map, &DAffine3::IDENTITY);
             let step = face.sin_radius / 100.0;
             let mut halves = [0.0; 2];
             for (x, y) in (-100..100).flat_map(|x| (-100..100).map(move |y| (x as f32 + 0.5, y as f32 + 0.5))) {

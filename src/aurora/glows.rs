@@ -22,7 +22,7 @@ pub struct Glow {
 }
 
 pub trait Viewer: Sync {
-    type Seen: Send;
+    type Seen: Send + Sync;
 
     /// The finest detail worth having within `reach_m` of a line of the field, or `None` if none of that shows.
     fn detail_m(&self, line: &FieldLine, reach_m: f32) -> Option<f32>;

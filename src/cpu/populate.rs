@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::media::{Bank, Body, BoxVolume, Flat, GridVolume, Heaps, HeightFog, Lenses, Local, Medium, Threshold};
 use super::world::{Look, World, altitude_m};

@@ -14,7 +14,7 @@ use super::world::World;
 use crate::atmosphere::airglow;
 use crate::color::Spectrum;
 use crate::frame::Frame;
-use crate::moon::Face;
+use crate::moon::{Face, Moon};
 use crate::sampling::{Dimension, lattice};
 use crate::simd::{F, Scalar};
 use crate::texture::Texture;
@@ -26,10 +26,21 @@ const NEGLIGIBLE: f32 = 1e-3;
 /// In cd/m²: the brightest of the Milky Way, and of the airglow at the horizon.
 const NIGHT_SKY_CD_M2: f32 = 1e-3;
 
+/// In radians: more than refraction moves anything.
+const MOST_LIFT: f32 = 0.06;
+
 /// In cd/m², for each pixel of the frame's window. `open` is the share of each that sees past the clouds and the ground.
 pub fn draw(world: &World, frame: &Frame, open: &[f32]) -> Vec<Vec3> {
     let tracing_from_world = world.world_from_tracing.inverse();
-    let moon = frame.moon.as_ref().map(|moon| Face::new(moon, crate::stars::moon_map, &tracing_from_world));
+    let is_in_view = |moon: &&Moon| {
+        let reach = 1.2 * moon.drawn_sin_radius() + MOST_LIFT + world.view.turn_radians();
+        world.view.may_see(tracing_from_world.transform_vector3(moon.direction).as_vec3(), reach)
+    };
+    let moon = frame
+        .moon
+        .as_ref()
+        .filter(is_in_view)
+        .map(|moon| Face::new(moon, crate::stars::moon_map(), &tracing_from_world));
     let mut pixels = vec![Vec3::ZERO; open.len()];
     stars::add(world, frame, moon.as_ref(), &mut pixels);
     pixels.par_iter_mut().zip(open).for_each(|(pixel, open)| *pixel *= *open);

@@ -42,7 +42,9 @@ struct Exposure<'a> {
 impl Exposure<'_> {
     fn spark(&self, direction: Vec3, light: Spectrum, time: f32) -> Option<Spark> {
         let (view, turned) = (&self.world.view, Quat::from_scaled_axis(self.sweep * time) * direction);
-        if !view.may_see(turned, 0.03 + self.turn_radians) || self.moon.is_some_and(|moon| moon.hides(turned)) {
+        if !view.may_see(turned, super::MOST_LIFT + self.turn_radians)
+            || self.moon.is_some_and(|moon| moon.hides(turned))
+        {
             return None;
         }
         let (seen, flattening) = self.world.refraction.apparent(turned);
@@ -56,7 +58,7 @@ impl Exposure<'_> {
     fn trail(&self, star: &Star) -> impl Iterator<Item = Spark> {
         let (view, direction) = (&self.world.view, self.tracing_from_stars * star.direction);
         let radians = self.sweep.cross(direction).length() + self.turn_radians;
-        let may_show = view.may_see(direction, 0.03 + radians);
+        let may_show = view.may_see(direction, super::MOST_LIFT + radians);
         let steps = if may_show { (radians / view.pixel_radians() / BLUR).clamp(1.0, MOST_STEPS).ceil() } else { 0.0 };
         let light = star.light * self.tint / steps;
         (0..steps as u32).filter_map(move |step| self.spark(direction, light, (step as f32 + 0.5) / steps - 0.5))

@@ -2,6 +2,7 @@
 //! see this blurred form of it. The camera sees the backdrop.
 
 use std::f32::consts::PI;
+use std::sync::Arc;
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -16,6 +17,7 @@ use crate::cpu::world::Sky;
 use crate::frame::Frame;
 use crate::simd::{F, M, Scalar, Simd, U, V3};
 use crate::stars;
+use crate::texture::Texture;
 
 /// Of the octahedral map of directions.
 const SIDE: usize = 48;
@@ -77,7 +79,9 @@ impl Ambient {
     ) -> Option<Self> {
         let (environment, world_from_tracing) = (&frame.environment, stand.tracing_from_world.inverse());
         let starlight = frame.stars.as_ref().map_or(Spectrum::ZERO, |stars| {
-            let own = |(map, white): &(_, f32)| Spectrum::light(store.get(map, || MapLight::new(map)).mean * *white);
+            let own = |(map, white): &(Arc<Texture>, f32)| {
+                Spectrum::light(store.get(map, || MapLight::new(map)).mean * *white)
+            };
             let usual = || Spectrum::grey(stars::CATALOGUE_MEAN_CD_M2 + stars::MILKY_WAY_MEAN_CD_M2 * stars.milky_way);
             stars.map.as_ref().map_or_else(usual, own) * Spectrum::filter(stars.tint) * stars.brightness
         });

@@ -228,7 +228,7 @@ impl Tracer {
         let Choice { source, mut direction, sin_radius, distance_m, mut lux } =
             world.lights.choose(origin, identity.light_random());
         if sin_radius.gt(0.0).any() {
-            let mut random = Random(!random.0);
+            let mut random = Random(random.0 ^ u32::MAX);
             direction =
                 Disc::sample(direction, sin_radius, random.unit(), random.unit()).when(sin_radius.gt(0.0), direction);
         }
