@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use super::denoise::denoise;
 use super::{Event, JobError, Observer};
 use crate::cpu::{Renderer, SimdChoice, Stage};
-use crate::film::Film;
+use crate::film::{Film, Window};
 use crate::formats::exr::{self, Metadata};
 use crate::frame::{Denoiser, Frame};
+use crate::grade::Grade;
 use crate::oidn::Oidn;
 use crate::sequence::{Precision, Sequence};
 
@@ -36,6 +37,15 @@ impl Timings {
             Some(sum) => (sum.seconds, sum.bytes) = (sum.seconds + stage.seconds, sum.bytes.max(stage.bytes)),
             None => self.stages.push(stage.clone()),
         }
+    }
+
+    /// Times a part of rendering that is not the back end's.
+    fn stage<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        let mut spent = Duration::ZERO;
+        let result = timed(&mut spent, work);
+        self.render += spent;
+        self.add(&Stage { name, seconds: spent.as_secs_f64(), bytes: 0 });
+        result
     }
 }
 
@@ -88,9 +98,11 @@ impl Shot {
     /// Only the layers that were asked for, rounded to the file's precision. A PNG or a digest made from these is the
     /// same as one made from the file.
     pub(super) fn film(&mut self, metadata: &Metadata, observer: &dyn Observer) -> Result<Film, JobError> {
-        let number = metadata.frame.number;
+        let whole = metadata.frame.grade.spreads_light().then(|| uncropped(metadata.frame));
+        let frame = whole.as_ref().unwrap_or(metadata.frame);
+        let number = frame.number;
         let progress = |share| observer.progress(share);
-        let mut film = timed(&mut self.timings.render, || self.renderer.render(metadata.frame, &progress))?;
+        let mut film = timed(&mut self.timings.render, || self.renderer.render(frame, &progress))?;
         self.renderer.stats().iter().for_each(|stage| self.timings.add(stage));
         film.channels
             .retain(|channel| channel.name.split_once('.').is_none_or(|(layer, _)| metadata.layers.contains(layer)));
@@ -102,11 +114,12 @@ impl Shot {
             )));
         }
         if let Some(oidn) = &self.oidn {
-            let mut spent = Duration::ZERO;
-            timed(&mut spent, || denoise(oidn, metadata.frame, &mut film))?;
-            self.timings.render += spent;
-            self.timings.add(&Stage { name: "Open Image Denoise", seconds: spent.as_secs_f64(), bytes: 0 });
+            self.timings.stage("Open Image Denoise", || denoise(oidn, frame, &mut film))?;
         }
+        if frame.grade != Grade::default() {
+            self.timings.stage("grade", || frame.grade.apply(&mut film, frame.camera.projection));
+        }
+        cut(&mut film, metadata.frame.settings.window);
         let lost = if metadata.half { timed(&mut self.timings.write, || exr::round_to_half(&mut film)) } else { 0.0 };
         if lost > 0.0 && !mem::replace(&mut self.warned_of_half_range, true) {
             observer.event(Event::Warning(&format!(
@@ -116,5 +129,69 @@ impl Shot {
             )));
         }
         Ok(film)
+    }
+}
+
+/// Light from anywhere in the image may bloom into a crop.
+fn uncropped(frame: &Frame) -> Frame {
+    let (mut frame, [width, height]) = (frame.clone(), frame.settings.size);
+    frame.settings.window = Window { x: 0, y: 0, width, height };
+    frame
+}
+
+/// `window` lies inside the film's.
+fn cut(film: &mut Film, window: Window) {
+    let from = mem::replace(&mut film.window, window);
+    if from == window {
+        return;
+    }
+    let (left, top) = ((window.x - from.x) as usize, (window.y - from.y) as usize);
+    for channel in &mut film.channels {
+        let rows = channel.values.chunks_exact(from.width as usize).skip(top).take(window.height as usize);
+        channel.values = rows.flat_map(|row| &row[left..][..window.width as usize]).copied().collect();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grade::Bloom;
+
+    struct Quiet;
+
+    impl Observer for Quiet {
+        fn progress(&self, _: f32) -> bool {
+            true
+        }
+
+        fn event(&self, _: Event) {}
+    }
+
+    #[test]
+    fn a_crop_with_bloom_has_the_full_frames_pixels() {
+        let sequence = Sequence::from_text(
+            "shot.yaml",
+            "version: 1\nsun: {azimuth_deg: 0, elevation_deg: 10}",
+            &Default::default(),
+        )
+        .unwrap();
+        let mut shot = Shot::new(sequence, SimdChoice::Auto);
+        let mut frame = shot.evaluate(shot.sequence.frames()[0]).unwrap();
+        frame.settings.size = [48, 32];
+        let mut film = |window, bloom| {
+            (frame.settings.window, frame.grade.bloom) = (window, bloom);
+            shot.film(&shot.metadata(&frame), &Quiet).unwrap()
+        };
+        let bloom = Bloom { strength: 0.5, size: 0.5, threshold: 0.0 };
+        let window = Window { x: 5, y: 17, width: 11, height: 7 };
+        let whole = film(Window { x: 0, y: 0, width: 48, height: 32 }, Some(bloom.clone()));
+        let (crop, plain) = (film(window, Some(bloom)), film(window, None));
+        assert_eq!(crop.window, window);
+        for (crop, whole) in crop.channels.iter().zip(&whole.channels) {
+            let expected: Vec<f32> = (0..77).map(|at| whole.values[(17 + at / 11) * 48 + 5 + at % 11]).collect();
+            assert_eq!(crop.values, expected, "{}", crop.name);
+        }
+        assert_ne!(crop.channel("G"), plain.channel("G"));
+        assert!(shot.timings.stages.iter().any(|stage| stage.name == "grade"));
     }
 }
