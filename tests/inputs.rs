@@ -91,7 +91,7 @@ fn other_ways_to_write_a_file_mean_the_same() {
         ("speed_m_s: 10", "speed_m_s: 36 km/h"),
         ("{type: cumulus, ", "{<<: {type: cumulus, coverage: 1}, "),
         ("weather:\n  wind", "weather.wind"),
-        ("weather:", "sun: yes\nmoon: none\ncamera:\nweather:"),
+        ("weather:", "sun: yes\nmoon: on\naurora: none\ncamera:\nweather:"),
         ("{1: 40, 3: 50}", "[{frame: 3, value: 50°}, {frame: 1, value: 40}]"),
         ("{1: 40, 3: 50}", "{0001: 40, \"3\": 50}"),
         ("camera.fov_x_deg:", "camera:\n    fov_x_deg:"),
@@ -145,7 +145,6 @@ fn a_mistake_names_its_line_its_key_and_its_fix() {
     assert_refused("# nothing\n", &["empty"]);
     assert_refused("version: 2\nportals: 3", &[":1", "upgrade"]);
     assert_refused("ground:\n  albedo: #ff8800", &[":2", "in quotes"]);
-    assert_refused("moon: {age_days: 3}", &[":1", "write none"]);
     assert_refused("sun: none\ntracks: {sun.elevation_deg: {1: 5}}", &[":2", "sun is none"]);
     assert_refused("volumes: [{box_m: [[0, 9, 0], [1, 1, 1]]}]", &["y runs from 9 to 1"]);
     assert_refused("volumes: [{g: 0}]", &["volumes[0]", "file, box_m or sphere"]);

@@ -1,11 +1,10 @@
 //! The Earth's clock, tilt, spin and shape: from the ecliptic to an observer's horizon.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
-use super::{Place, from_spherical, polynomial};
+use super::{DAY_S, Place, from_spherical, local_from_meridian, polynomial};
 
 const J2000_UNIX_S: f64 = 946_728_000.0;
-const DAY_S: f64 = 86_400.0;
 const CENTURY_DAYS: f64 = 36_525.0;
 /// WGS 84.
 const EQUATORIAL_RADIUS_KM: f64 = 6378.137;
@@ -39,9 +38,10 @@ pub struct Epoch {
     /// Julian centuries of terrestrial time since J2000.
     pub centuries: f64,
     nutation_in_longitude: f64,
+    mean_obliquity: f64,
     obliquity: f64,
-    /// Apparent, at Greenwich.
-    sidereal_angle: f64,
+    /// Apparent, at Greenwich. It counts on through whole turns.
+    pub sidereal_angle: f64,
 }
 
 impl Epoch {
@@ -55,10 +55,31 @@ impl Epoch {
         let radians = |arcseconds: f64| (arcseconds / 3600.0).to_radians();
         let nutation_in_longitude = radians(-17.20 * node.0 - 1.32 * sun.0 - 0.23 * moon.0);
         let obliquity = radians(84_381.448 - 46.815 * t + 9.20 * node.1 + 0.57 * sun.1 + 0.10 * moon.1);
+        let mean_obliquity = radians(84_381.448 - 46.815 * t);
         // Equation 12.4.
         let mean_sidereal_deg = polynomial(days, &[280.460_618_37, 360.985_647_366_29]) + 0.000_387_933 * t * t;
         let sidereal_angle = mean_sidereal_deg.to_radians() + nutation_in_longitude * libm::cos(obliquity);
-        Self { centuries: t, nutation_in_longitude, obliquity, sidereal_angle }
+        Self { centuries: t, nutation_in_longitude, mean_obliquity, obliquity, sidereal_angle }
+    }
+
+    /// From the mean ecliptic and equinox of the date, to the space of [`local_from_meridian`] at this longitude.
+    pub fn meridian_from_ecliptic(&self, longitude_deg: f64) -> DQuat {
+        DQuat::from_rotation_z(-self.sidereal_angle - longitude_deg.to_radians())
+            * DQuat::from_rotation_x(self.obliquity)
+            * DQuat::from_rotation_z(self.nutation_in_longitude)
+    }
+
+    pub fn local_from_ecliptic(&self, place: Place) -> DQuat {
+        local_from_meridian(place.latitude_deg) * self.meridian_from_ecliptic(place.longitude_deg)
+    }
+
+    /// From the equator and equinox of J2000, by the precession of equation 21.3.
+    pub fn ecliptic_from_j2000(&self) -> DQuat {
+        let angle = |[a, b, c]: [f64; 3]| (polynomial(self.centuries, &[0.0, a, b, c]) / 3600.0).to_radians();
+        DQuat::from_rotation_x(-self.mean_obliquity)
+            * DQuat::from_rotation_z(angle([2306.2181, 1.094_68, 0.018_203]))
+            * DQuat::from_rotation_y(-angle([2004.3109, -0.426_65, -0.041_833]))
+            * DQuat::from_rotation_z(angle([2306.2181, 0.301_88, 0.017_998]))
     }
 
     /// `position_km` is from the Earth's centre, in the mean ecliptic and equinox of the date.

@@ -1,8 +1,18 @@
 //! The moon, from the largest terms of ELP-2000/82 (Chapront-Touzé and Chapront 1983) as in Meeus's chapter 47.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::{from_spherical, polynomial};
+
+/// In degrees, by power of time.
+const MEAN_LONGITUDE: [f64; 3] = [218.316_447_7, 481_267.881_234_21, -0.001_578_6];
+const ARGUMENT_OF_LATITUDE: [f64; 3] = [93.272_095, 483_202.017_523_3, -0.003_653_9];
+/// Of the moon's equator to the ecliptic.
+const INCLINATION_DEG: f64 = 1.542_42;
+
+/// From the moon's own space, in which +Y is north and +Z the middle of the near side, to one in which +Z is north
+/// and the Earth lies toward −X.
+pub const ORBIT_FROM_MOON: DQuat = DQuat::from_xyzw(-0.5, 0.5, 0.5, -0.5);
 
 /// Multiples of the elongation D, the sun's anomaly M, the moon's anomaly M′ and its argument of latitude F.
 type Multiples = [i8; 4];
@@ -70,12 +80,12 @@ const LATITUDE: [(Multiples, i32); 20] = [
 /// From the Earth's centre, in the mean ecliptic and equinox of the date.
 pub fn position_km(centuries: f64) -> DVec3 {
     let angle = |degrees: &[f64]| polynomial(centuries, degrees).to_radians();
-    let mean_longitude = angle(&[218.316_447_7, 481_267.881_234_21, -0.001_578_6]);
+    let mean_longitude = angle(&MEAN_LONGITUDE);
     let arguments = [
         angle(&[297.850_192_1, 445_267.111_403_4, -0.001_881_9]),
         angle(&[357.529_109_2, 35_999.050_290_9, -0.000_153_6]),
         angle(&[134.963_396_4, 477_198.867_505_5, 0.008_741_4]),
-        angle(&[93.272_095, 483_202.017_523_3, -0.003_653_9]),
+        angle(&ARGUMENT_OF_LATITUDE),
     ];
     // Terms in M shrink with the eccentricity of the Earth's orbit.
     let wave = |multiples: Multiples| {
@@ -101,4 +111,34 @@ pub fn position_km(centuries: f64) -> DVec3 {
         (1e-6 * latitude).to_radians(),
         distance_m / 1000.0,
     )
+}
+
+/// By Cassini's laws, which give the optical libration of chapter 53. The physical one, under 0.04°, is left out.
+pub fn ecliptic_from_moon(centuries: f64) -> DQuat {
+    let [longitude, from_node] =
+        [MEAN_LONGITUDE, ARGUMENT_OF_LATITUDE].map(|degrees| polynomial(centuries, &degrees).to_radians());
+    DQuat::from_rotation_z(longitude - from_node)
+        * DQuat::from_rotation_x(-INCLINATION_DEG.to_radians())
+        * DQuat::from_rotation_z(from_node)
+        * ORBIT_FROM_MOON
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::sun;
+    use super::*;
+
+    #[test]
+    fn the_earth_and_the_sun_stand_over_the_places_of_example_53a() {
+        // 1992 April 12, 0h TD.
+        let centuries = -0.077_221_081_451;
+        let below = |offset_km: DVec3| {
+            let up = ecliptic_from_moon(centuries).inverse() * offset_km.normalize();
+            [libm::atan2(up.x, up.z), libm::asin(up.y)].map(f64::to_degrees)
+        };
+        let [longitude, latitude] = below(-position_km(centuries));
+        assert!((longitude + 1.206).abs() < 0.01 && (latitude - 4.194).abs() < 0.01, "{longitude} {latitude}");
+        let [longitude, latitude] = below(sun::position_km(centuries) - position_km(centuries));
+        assert!((longitude - 67.89).abs() < 0.05 && (latitude - 1.46).abs() < 0.05, "{longitude} {latitude}");
+    }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use jiff::Timestamp;
 
 use super::export::Format;
 use crate::cpu::SimdChoice;
@@ -50,6 +51,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   welkin probe shot.yaml --frames 1001
+  welkin probe shot.yaml --now
   welkin probe shot.yaml --at -20,1.5,300")]
     Probe(ProbeArgs),
     /// Render a shot and compare its pixels with its lock file
@@ -98,6 +100,8 @@ pub struct RenderArgs {
     #[arg(long, value_name = "KEY=A..B[xSTEP]", conflicts_with_all = ["resume", "png", "jpeg", "crop", "layers"])]
     pub contact_sheet: Option<String>,
     #[command(flatten)]
+    pub now: NowFlag,
+    #[command(flatten)]
     pub shot: ShotFlags,
     #[command(flatten)]
     pub machine: MachineFlags,
@@ -120,6 +124,8 @@ pub struct ProbeArgs {
     /// Also report the weather at this point, in metres
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     pub at: Option<[f64; 3]>,
+    #[command(flatten)]
+    pub now: NowFlag,
     #[command(flatten)]
     pub shot: ShotFlags,
     #[command(flatten)]
@@ -144,6 +150,13 @@ pub struct OutFlag {
     /// The frames' path, with ####, %04d or $F4 for the number; or a folder/ [default: out/NAME.####.exr]
     #[arg(long = "out", value_name = "PATH")]
     pub path: Option<String>,
+}
+
+#[derive(Args)]
+pub struct NowFlag {
+    /// Take the present date and time, and print the --set flags that make the same frames again
+    #[arg(long)]
+    now: bool,
 }
 
 #[derive(Args)]
@@ -219,7 +232,13 @@ impl ShotFlags {
             QualityName::Production => Quality::Production,
             QualityName::Reference => Quality::Reference,
         });
-        Overrides { frames, set, size, crop, quality, samples, seed, layers, out }
+        Overrides { frames, set, size, crop, quality, samples, seed, layers, out, now: None }
+    }
+}
+
+impl NowFlag {
+    pub fn added_to(&self, overrides: Overrides) -> Overrides {
+        Overrides { now: self.now.then(Timestamp::now), ..overrides }
     }
 }
 

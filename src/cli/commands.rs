@@ -23,7 +23,7 @@ pub fn render(args: RenderArgs) -> Result<(), Stop> {
     }
     let stats = Stats::start(args.machine.stats);
     let file = args.file.as_deref();
-    let mut shot = load(file, &args.shot.overrides(args.out.path), args.machine.simd())?;
+    let mut shot = load(file, &args.now.added_to(args.shot.overrides(args.out.path)), args.machine.simd())?;
     let destination = destination(&shot, file.unwrap_or(Path::new(DEMO_NAME)))?;
     start_backend(&args.machine, None)?;
     let options = RenderOptions { resume: args.resume, png: args.png || file.is_none(), jpeg: args.jpeg };
@@ -38,7 +38,7 @@ pub fn render(args: RenderArgs) -> Result<(), Stop> {
 fn contact_sheet(args: RenderArgs, range: &str) -> Result<(), Stop> {
     let stats = Stats::start(args.machine.stats);
     let file = args.file.as_deref();
-    let mut overrides = args.shot.overrides(None);
+    let mut overrides = args.now.added_to(args.shot.overrides(None));
     // First, so that it wins over the files and yields to the user's flags.
     overrides.set.insert(0, "render.quality=draft".into());
     let (out, stem) = (args.out.path.as_ref().map(Path::new), stem(file.unwrap_or(Path::new(DEMO_NAME))));
@@ -71,7 +71,7 @@ pub fn check(args: CheckArgs) -> Result<(), Stop> {
 
 pub fn probe(args: ProbeArgs) -> Result<(), Stop> {
     let stats = Stats::start(args.machine.stats);
-    let mut shot = load(Some(&args.file), &args.shot.overrides(None), args.machine.simd())?;
+    let mut shot = load(Some(&args.file), &args.now.added_to(args.shot.overrides(None)), args.machine.simd())?;
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     start_backend(&args.machine, Some(cores.min(MAX_DEFAULT_PROBE_THREADS)))?;
     for number in shot.sequence.frames().to_vec() {
@@ -112,10 +112,14 @@ pub fn schema(reference: bool) -> Result<(), Stop> {
 
 /// With no file, the demo.
 fn read(file: Option<&Path>, overrides: &Overrides) -> Result<Sequence, InputErrors> {
-    match file {
-        Some(file) => Sequence::load(file, overrides),
-        None => Sequence::from_text(DEMO_NAME, DEMO, overrides),
+    let sequence = match file {
+        Some(file) => Sequence::load(file, overrides)?,
+        None => Sequence::from_text(DEMO_NAME, DEMO, overrides)?,
+    };
+    if overrides.now.is_some() {
+        note(format_args!("--now is --set {}", sequence.now_assignments().join(" --set ")));
     }
+    Ok(sequence)
 }
 
 pub fn load(file: Option<&Path>, overrides: &Overrides, simd: SimdChoice) -> Result<Shot, Stop> {

@@ -9,6 +9,7 @@ pub mod pattern;
 pub mod picture;
 pub mod png;
 pub mod sheet;
+pub mod texture;
 pub mod thumbnail;
 pub mod vdb;
 pub mod view;

@@ -293,7 +293,7 @@ fn unknown_key(keys: &[Key], label: &str, path: &[&str]) -> Mistake {
 mod tests {
     use glam::DVec2;
 
-    use super::super::key::{KeyType, section};
+    use super::super::key::section;
     use super::super::track::Instant;
     use super::*;
 

@@ -64,6 +64,7 @@ fn shape(key: &Key) -> Value {
         }
         Kind::Size => json!({"anyOf": [array(number("integer"), 2), {"type": "string", "pattern": "^[0-9]+x[0-9]+$"}]}),
         Kind::TimeOfDay => json!({"type": ["number", "string"], "minimum": key.min, "maximum": key.max}),
+        Kind::Switch => json!({"type": "boolean"}),
         Kind::Choice(words) => json!({"enum": words}),
         Kind::Names(words) => {
             let name = json!({"enum": ([words, &["all"]].concat())});

@@ -25,6 +25,8 @@ pub enum Kind {
     Corners,
     Size,
     TimeOfDay,
+    /// True or false.
+    Switch,
     Choice(&'static [&'static str]),
     /// Any of these words, or `all`.
     Names(&'static [&'static str]),
@@ -159,13 +161,13 @@ macro_rules! section {
             $($(#[doc = $help])+ pub $field: $type,)+
         }
 
-        impl KeyType for $section {
-            const KIND: Kind = Kind::Section(&[$(
-                Key::new::<$type>(stringify!($field), concat!($($help),+))
+        impl $crate::scene::key::KeyType for $section {
+            const KIND: $crate::scene::key::Kind = $crate::scene::key::Kind::Section(&[$(
+                $crate::scene::key::Key::new::<$type>(stringify!($field), concat!($($help),+))
                     $(.with_default($default))? $(.$rule($($arg),*))*
             ),+]);
 
-            fn read(slot: &Slot, instant: Instant) -> Self {
+            fn read(slot: &$crate::scene::Slot, instant: $crate::scene::Instant) -> Self {
                 let mut slots = slot.children().iter();
                 Self { $($field: slots.next().expect("a section has a slot for each key").read(instant)),+ }
             }
@@ -176,10 +178,10 @@ macro_rules! section {
 /// Gives each variant of an enum its word.
 macro_rules! choice {
     ($choice:ident { $($word:literal => $variant:ident),+ $(,)? }) => {
-        impl KeyType for $choice {
-            const KIND: Kind = Kind::Choice(&[$($word),+]);
+        impl $crate::scene::key::KeyType for $choice {
+            const KIND: $crate::scene::key::Kind = $crate::scene::key::Kind::Choice(&[$($word),+]);
 
-            fn read(slot: &Slot, instant: Instant) -> Self {
+            fn read(slot: &$crate::scene::Slot, instant: $crate::scene::Instant) -> Self {
                 [$(Self::$variant),+][slot.number(0, instant) as usize]
             }
         }
@@ -204,6 +206,10 @@ macro_rules! numeric {
 /// Hundredths of an hour on the local clock, from the midnight that starts the date.
 pub struct TimeOfDay;
 
+/// Hundredths of an hour on the clock, on any day.
+#[derive(Clone, Copy)]
+pub struct ClockTime(pub f64);
+
 /// Frames per second, as a fraction.
 #[derive(Clone, Copy)]
 pub struct Rate(pub u32, pub u32);
@@ -227,6 +233,8 @@ numeric! {
     [u32; 2], Size, |c| [c(0) as u32, c(1) as u32];
     Rate, Rate, |c| Rate(c(0) as u32, c(1) as u32);
     TimeOfDay, TimeOfDay, |_c| TimeOfDay;
+    ClockTime, TimeOfDay, |c| ClockTime(c(0));
+    bool, Switch, |c| c(0) != 0.0;
     Tracks, Tracks, |_c| Tracks;
 }
 

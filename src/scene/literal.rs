@@ -15,6 +15,9 @@ const MAX_PIXELS: f64 = (1 << 28) as f64;
 pub fn read(key: &Key, node: &Node, folder: &Path) -> Result<Value, Mistake> {
     Ok(match key.kind {
         Kind::Choice(words) => choice(words, node.text(&words.join(" or "))?)?,
+        Kind::Switch if says(node, &["true", "yes", "on"]) => Value::Numbers(vec![1.0]),
+        Kind::Switch if says(node, &["false", "no", "off"]) => Value::Numbers(vec![0.0]),
+        Kind::Switch => return Err(node.is_not("true or false")),
         Kind::Names(words) => Value::List(names(words, node)?.into_iter().map(Slot::new).collect()),
         Kind::Path => Value::Path(folder.join(path(node)?)),
         Kind::Text => Value::Text(node.text("a name")?.into()),

@@ -29,4 +29,4 @@ pub use reference::reference_page;
 pub(crate) use slot::Slot;
 pub(crate) use sweep::Sweep;
 pub(crate) use time::{SECONDS_PER_UNIT, clock_text};
-pub(crate) use track::Instant;
+pub(crate) use track::{Ease, Instant, Keyframe, Track};

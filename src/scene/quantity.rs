@@ -35,6 +35,8 @@ const UNITS: &[Unit] = &[
     Unit { suffix: "_deg", symbol: "°", others: DEGREES },
     Unit { suffix: "_s", symbol: "s", others: SECONDS },
     Unit { suffix: "cloud_phase", symbol: "s", others: SECONDS },
+    Unit { suffix: "_days", symbol: "days", others: &[("day", 1.0), ("d", 1.0)] },
+    Unit { suffix: "_k", symbol: "K", others: &[("kelvin", 1.0)] },
     Unit { suffix: "_lux", symbol: "lux", others: &[("lx", 1.0)] },
     Unit { suffix: "_du", symbol: "DU", others: &[] },
     Unit { suffix: "_ev", symbol: "EV", others: &[("stops", 1.0)] },

@@ -1,44 +1,113 @@
-//! The story's clock, which moves the sun.
+//! The story's clock, which moves the sky.
 //!
 //! Each keyframe of `time_of_day` is a reading of the local clock. They become moments first and are interpolated
-//! afterwards, so the sun glides through a change of daylight saving while the clock jumps.
+//! afterwards, so the sun glides through a change of daylight saving while the clock jumps. A running clock then goes
+//! on from that moment for as long as the shot has lasted.
+
+use std::ops::RangeInclusive;
 
 use jiff::civil::DateTime;
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
-use crate::scene::keys::Location;
+use super::ShotClock;
+use super::elapsed::Elapsed;
+use crate::astronomy::{Cycle, DAY_S, Path, Paths, Place, Site};
+use crate::scene::keys::{Clock, Day, Location};
 use crate::scene::{Diagnostics, Instant, Mistake, SECONDS_PER_UNIT, Slot, clock_text};
+
+/// From 1599 to 2413, which holds every date with every `time_of_day`. A running clock stops at the ends.
+const UNIX_S: RangeInclusive<f64> = -11_707_632_000.0..=13_979_779_200.0;
+const IN_RANGE: &str = "the keys' ranges lie within jiff's";
 
 #[derive(Debug)]
 pub struct StoryClock {
-    unix_s: Slot,
+    /// Before the clock has run.
+    start_unix_s: Slot,
+    pace: Pace,
+    shot: ShotClock,
     midnight: DateTime,
+    midnight_unix_s: f64,
     zone: TimeZone,
+    location: Slot,
+    day: Slot,
+}
+
+#[derive(Debug)]
+enum Pace {
+    Speed(Elapsed),
+    Lengths(Cycle),
 }
 
 impl StoryClock {
-    pub fn new(time_of_day: &Slot, location: Location, diagnostics: &mut Diagnostics) -> Self {
-        let (midnight, zone) = (DateTime::from(location.date), location.time_zone);
-        let unix_s = time_of_day.converted(|reading| {
+    pub fn new(root: &Slot, location: Location, clock: Clock, shot: ShotClock, diagnostics: &mut Diagnostics) -> Self {
+        let (time_of_day, day) = (root.get("time_of_day"), root.get("day").clone());
+        let (midnight, mut zone) = (DateTime::from(location.date), location.time_zone);
+        // Dawn and dusk are clock times, so daylight saving would make their sun jump.
+        if day.has_value() {
+            let noon = zone.to_timestamp(midnight + SignedDuration::from_hours(12)).expect(IN_RANGE);
+            zone = TimeZone::fixed(zone.to_offset(noon));
+        }
+        let start_unix_s = time_of_day.converted(|reading| {
             let local = midnight + SignedDuration::from_millis((reading * SECONDS_PER_UNIT * 1000.0).round() as i64);
             let moments = zone.to_ambiguous_timestamp(local);
             if let (Some(origin), Some(doubt)) = (&time_of_day.origin, doubt(reading, local, moments.offset())) {
                 diagnostics.warn(origin, "time_of_day", doubt);
             }
-            moments.compatible().expect("the keys' ranges lie within jiff's").as_millisecond() as f64 / 1000.0
+            moments.compatible().expect(IN_RANGE).as_millisecond() as f64 / 1000.0
         });
-        Self { unix_s, midnight, zone }
+        let pace = match (clock.day_length_s, clock.night_length_s) {
+            (Some(day_s), Some(night_s)) => Pace::Lengths(Cycle { day_s, night_s }),
+            _ => Pace::Speed(Elapsed::new(root.get("clock.speed"), shot)),
+        };
+        let midnight_unix_s = zone.to_timestamp(midnight).expect(IN_RANGE).as_second() as f64;
+        Self { start_unix_s, pace, shot, midnight, midnight_unix_s, zone, location: root.get("location").clone(), day }
     }
 
-    pub fn unix_s(&self, frame: i32) -> f64 {
-        self.unix_s.read(Instant::of_frame(frame))
+    /// Refuses a clock that runs out of the years that the ephemeris serves.
+    pub fn check_years(&self, clock: &Slot, frames: &[i32], diagnostics: &mut Diagnostics) {
+        let is_stopped =
+            |&&frame: &&i32| [UNIX_S.start(), UNIX_S.end()].contains(&&self.unix_s(Instant::of_frame(frame)));
+        let given = clock.children().iter().find_map(|key| key.origin.as_ref()).filter(|_| clock.is_sound());
+        if let Some(origin) = given
+            && let Some(frame) = frames.iter().min().into_iter().chain(frames.iter().max()).find(is_stopped)
+        {
+            let problem = format!("by frame {frame} it has run out of the years 1600 to 2400");
+            diagnostics.error(origin, "clock", Mistake::new(problem, "slow it down, or change location.date"));
+        }
+    }
+
+    pub fn site(&self, instant: Instant) -> Site {
+        let Some(day) = self.day.read::<Option<Day>>(instant) else {
+            let Location { latitude_deg, longitude_deg, .. } = self.location.read(instant);
+            return Site::Real(Place { latitude_deg, longitude_deg });
+        };
+        let sun = Path { tilt_deg: day.sun_path.tilt_deg, bearing_deg: day.sun_path.bearing_deg };
+        Site::Invented(Paths {
+            dawn_unix_s: self.midnight_unix_s + day.dawn.0 * SECONDS_PER_UNIT,
+            // Tracks may bring the two together between frames.
+            daylight_s: ((day.dusk.0 - day.dawn.0) * SECONDS_PER_UNIT).rem_euclid(DAY_S).clamp(1.0, DAY_S - 1.0),
+            sun,
+            moon: day.moon_path.map(|path| Path {
+                tilt_deg: path.tilt_deg.unwrap_or(sun.tilt_deg),
+                bearing_deg: path.bearing_deg.unwrap_or(sun.bearing_deg),
+            }),
+        })
+    }
+
+    pub fn unix_s(&self, instant: Instant) -> f64 {
+        let start_s: f64 = self.start_unix_s.read(instant);
+        let unix_s = match &self.pace {
+            Pace::Speed(elapsed) => start_s + elapsed.seconds(instant),
+            Pace::Lengths(cycle) => cycle.advanced(&self.site(instant), start_s, self.shot.seconds(instant)),
+        };
+        unix_s.clamp(*UNIX_S.start(), *UNIX_S.end())
     }
 
     /// To the millisecond.
     pub fn local_time(&self, frame: i32) -> ZonedDateTime {
-        let moment = Timestamp::from_millisecond((self.unix_s(frame) * 1000.0).round() as i64);
-        moment.expect("the keys' ranges lie within jiff's").to_zoned_datetime(self.zone.clone())
+        let moment = Timestamp::from_millisecond((self.unix_s(Instant::of_frame(frame)) * 1000.0).round() as i64);
+        moment.expect(IN_RANGE).to_zoned_datetime(self.zone.clone())
     }
 
     /// What the local clock reads, on the scale of the key.

@@ -1,14 +1,10 @@
 //! From the keys of one frame to the world that a back end renders.
 
-use super::{Sequence, camera};
-use crate::astronomy::{Place, Sky};
+use super::{Sequence, camera, lights, look};
 use crate::atmosphere::Atmosphere;
-
 use crate::frame::{Exposure, Frame, Ground, Settings};
-use crate::light::{Gobo, Sun};
-use crate::math::direction;
 use crate::scene::Instant;
-use crate::scene::keys::{self, Scene};
+use crate::scene::keys;
 use crate::volume::{Erosion, Shape, Volume};
 
 impl Sequence {
@@ -19,6 +15,9 @@ impl Sequence {
         let shutter = camera::shutter(number, scene.camera.shutter_deg);
         let (render, evolution_s) = (&scene.render, self.evolution_s(&scene, shutter[1]));
         let volume = |(index, keys)| self.volume(index, keys, shutter, evolution_s);
+        let (sky, metering, sky_light) = (self.sky(&scene, number), &scene.camera.metering, &scene.look.sky_light);
+        let sunward = lights::toward(&scene, sky.sun);
+        let painted = look::painted_sky(&scene.look.sky, self.story.time_of_day(number), sunward);
         Frame {
             number,
             settings: Settings {
@@ -35,41 +34,23 @@ impl Sequence {
             exposure: Exposure {
                 ev100: scene.camera.ev100,
                 compensation_ev: scene.camera.exposure_compensation_ev,
-                metered_ev100: [-40.0, 40.0],
+                // Tracks may cross on a frame that is not rendered, and so was not checked.
+                metered_ev100: [metering.min_ev100, metering.max_ev100.max(metering.min_ev100)],
             },
-            sun: scene
-                .sun
-                .0
-                .as_ref()
-                .map(|keys| sun(keys, &self.sky(&scene, number), scene.location.north_yaw_deg, evolution_s)),
-            atmosphere: scene.atmosphere.0.as_ref().map(atmosphere),
-            grade: Default::default(),
-            moon: None,
-            stars: None,
-            aurora: None,
-            towns: Vec::new(),
-            sky_light: [1.0; 3],
-            environment: crate::environment::Environment {
-                uniform_cd_m2: scene.environment.luminance_cd_m2,
-                map: None,
-                gradient: None,
-            },
+            grade: look::grade(&scene.look),
+            sun: lights::sun(&scene, &sky, painted.as_ref().map_or([1.0; 3], |sky| sky.sun_tint), evolution_s),
+            atmosphere: scene.atmosphere.0.as_ref().filter(|_| painted.is_none()).map(atmosphere),
+            moon: self.moon(&scene, &sky),
+            stars: self.stars(&scene, &sky, shutter),
+            aurora: self.aurora(&scene, number),
+            towns: scene.towns.iter().filter_map(lights::town).collect(),
+            environment: self.environment(&scene, painted.map(|sky| sky.gradient)),
+            sky_light: sky_light.tint.map(|channel| channel * sky_light.strength),
             ground: scene.ground.0.as_ref().map(|keys| Ground { albedo: keys.albedo, altitude_m: keys.altitude_m }),
             clouds: self.clouds(&scene, shutter),
             fog: self.fog(&scene, shutter),
             volumes: scene.volumes.iter().enumerate().filter_map(volume).collect(),
         }
-    }
-
-    /// The real sky, with the sun moved to where the keys put it.
-    pub(super) fn sky(&self, scene: &Scene, frame: i32) -> Sky {
-        let place = Place { latitude_deg: scene.location.latitude_deg, longitude_deg: scene.location.longitude_deg };
-        let mut sky = Sky::new(self.story.unix_s(frame), place);
-        if let Some(keys) = &scene.sun.0 {
-            sky.sun.azimuth_deg = keys.azimuth_deg.map_or(sky.sun.azimuth_deg, |azimuth| azimuth.rem_euclid(360.0));
-            sky.sun.elevation_deg = keys.elevation_deg.unwrap_or(sky.sun.elevation_deg);
-        }
-        sky
     }
 
     fn volume(&self, index: usize, keys: &keys::Volume, shutter: [Instant; 3], evolution_s: f64) -> Option<Volume> {
@@ -99,31 +80,15 @@ impl Sequence {
     }
 }
 
-fn sun(keys: &keys::Sun, sky: &Sky, north_yaw_deg: f64, evolution_s: f64) -> Sun {
-    let gobo = |&keys::SunPattern { strength, size_m, change_s, seed }: &_| Gobo {
-        strength,
-        size_m,
-        seed,
-        changes: evolution_s / change_s,
-    };
-    Sun {
-        tint: [1.0; 3],
-        pattern: keys.pattern.as_ref().map(gobo),
-        direction: direction(sky.sun.azimuth_deg + north_yaw_deg, sky.sun.elevation_deg),
-        illuminance_lux: keys.illuminance_lux.unwrap_or_else(|| sky.sun_illuminance_lux()),
-        angular_diameter_deg: keys.angular_diameter_deg.unwrap_or_else(|| sky.sun_diameter_deg()),
-    }
-}
-
 fn atmosphere(keys: &keys::Atmosphere) -> Atmosphere {
-    let &keys::Atmosphere { aerosol_optical_depth, angstrom_exponent, aerosol_albedo, aerosol_g, ozone_du } = keys;
-    Atmosphere {
+    let &keys::Atmosphere {
         aerosol_optical_depth,
         angstrom_exponent,
         aerosol_albedo,
         aerosol_g,
         ozone_du,
-        refraction: 1.0,
-        airglow: 1.0,
-    }
+        refraction,
+        airglow,
+    } = keys;
+    Atmosphere { aerosol_optical_depth, angstrom_exponent, aerosol_albedo, aerosol_g, ozone_du, refraction, airglow }
 }

@@ -4,13 +4,18 @@ mod camera;
 mod clock;
 mod clouds;
 mod drift;
+mod elapsed;
 mod evaluate;
 mod grids;
+mod lights;
+mod look;
 mod maps;
 mod media_rules;
 mod overrides;
 mod report;
 mod rules;
+mod sky_rules;
+mod textures;
 mod variants;
 
 use std::path::{Path, PathBuf};
@@ -26,10 +31,12 @@ pub use crate::scene::{Diagnostic, InputErrors};
 use crate::scene::{Diagnostics, Document, Instant};
 use clock::StoryClock;
 use drift::Drift;
+use elapsed::Elapsed;
 use grids::Grids;
 use maps::Maps;
 pub use overrides::Overrides;
 pub use report::Report;
+use textures::Textures;
 pub(crate) use variants::Variants;
 
 /// How frames are written.
@@ -53,11 +60,14 @@ pub struct Sequence {
     drift: Drift,
     /// For each of `clouds` that has a wind of its own.
     layer_drifts: Vec<Option<Drift>>,
+    aurora_clock: Option<Elapsed>,
     grids: Grids,
     maps: Maps,
+    textures: Textures,
     window: Window,
     output: Output,
     warnings: Vec<Diagnostic>,
+    now_assignments: Vec<String>,
 }
 
 /// Counts the seconds that the audience sees.
@@ -70,7 +80,11 @@ struct ShotClock {
 
 impl ShotClock {
     fn seconds(self, instant: Instant) -> f64 {
-        (instant.in_frames() - f64::from(self.start)) * f64::from(self.fps.1) / f64::from(self.fps.0)
+        self.duration_s(instant.in_frames() - f64::from(self.start))
+    }
+
+    fn duration_s(self, frames: f64) -> f64 {
+        frames * f64::from(self.fps.1) / f64::from(self.fps.0)
     }
 }
 
@@ -91,6 +105,7 @@ impl Sequence {
 
     fn new(mut document: Document, overrides: &Overrides, mut diagnostics: Diagnostics) -> Result<Self, InputErrors> {
         overrides.apply(&mut document, &mut diagnostics);
+        let now_assignments = overrides.apply_now(&mut document, &mut diagnostics);
         let root = document.root();
         // Only keys that take no track are read from this.
         let scene: Scene = root.read(Instant::of_frame(0));
@@ -98,12 +113,15 @@ impl Sequence {
         let shot = ShotClock { start, fps: (scene.fps.0, scene.fps.1) };
         let frames = overrides.frames(&mut diagnostics).unwrap_or(scene.frames);
         let window = overrides.window(scene.render.size, &mut diagnostics);
-        let story = StoryClock::new(root.get("time_of_day"), scene.location, &mut diagnostics);
+        let story = StoryClock::new(root, scene.location, scene.clock, shot, &mut diagnostics);
         let grids = Grids::new(root.get("volumes"), &frames, &mut diagnostics);
         let maps = Maps::load(root.get("clouds"), &["coverage_map.file", "image.file"], &mut diagnostics);
+        let textures = Textures::load(root, &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);
             media_rules::check(root, &mut diagnostics);
+            sky_rules::check(root, &frames, &mut diagnostics);
+            story.check_years(root.get("clock"), &frames, &mut diagnostics);
         }
         let warnings = diagnostics.finish()?;
 
@@ -117,7 +135,28 @@ impl Sequence {
         let drift = Drift::of_weather(root, shot);
         let layer_drifts =
             root.get("clouds").children().iter().map(|layer| Drift::of_layer(root, layer, shot)).collect();
-        Ok(Self { document, frames, shot, story, drift, layer_drifts, grids, maps, window, output, warnings })
+        let aurora_clock = scene.aurora.map(|_| Elapsed::new(root.get("aurora.speed"), shot));
+        Ok(Self {
+            document,
+            frames,
+            shot,
+            story,
+            drift,
+            layer_drifts,
+            aurora_clock,
+            grids,
+            maps,
+            textures,
+            window,
+            output,
+            warnings,
+            now_assignments,
+        })
+    }
+
+    /// What [`Overrides::now`] stood for, each as `dotted.key=YAML`. Set in its place, they give the same frames.
+    pub fn now_assignments(&self) -> &[String] {
+        &self.now_assignments
     }
 
     /// What is allowed but was probably not meant.

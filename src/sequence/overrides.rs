@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use crate::film::Window;
 use crate::frame::Quality;
-use crate::scene::{Diagnostics, Document, Mistake, Origin, parse_frames};
+use crate::scene::{Diagnostics, Document, Instant, Mistake, Origin, parse_frames};
 
 /// Each wins over the files. The named ones also win over `set`.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +24,8 @@ pub struct Overrides {
     /// `all`, or names with commas between them.
     pub layers: Option<String>,
     pub out: Option<String>,
+    /// Sets the date and the time of day to this moment, in whole seconds.
+    pub now: Option<Timestamp>,
 }
 
 impl Overrides {
@@ -40,6 +45,21 @@ impl Overrides {
                 document.apply_flag(&format!("--{name}"), &format!("render.{name}"), &text, diagnostics);
             }
         }
+    }
+
+    /// Comes after [`Self::apply`], which may change the time zone. Returns the assignments that it made.
+    pub(super) fn apply_now(&self, document: &mut Document, diagnostics: &mut Diagnostics) -> Vec<String> {
+        let Some(now) = self.now else { return Vec::new() };
+        let zone: TimeZone = document.root().get("location.time_zone").read(Instant::of_frame(0));
+        let local = now.to_zoned_datetime(zone.clone());
+        let mut formats = vec!["location.date=%Y-%m-%d", "time_of_day=%H:%M:%S"];
+        // When the clocks go back, a reading alone would name two moments.
+        if zone.to_ambiguous_timestamp(local.datetime()).is_ambiguous() {
+            formats.push("location.time_zone=UTC%:z");
+        }
+        let assignments: Vec<String> = formats.into_iter().map(|format| local.strftime(format).to_string()).collect();
+        assignments.iter().for_each(|assignment| document.apply_set(assignment, diagnostics));
+        assignments
     }
 
     pub(super) fn frames(&self, diagnostics: &mut Diagnostics) -> Option<Arc<[i32]>> {

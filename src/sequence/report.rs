@@ -19,6 +19,8 @@ pub struct Report {
     pub time_of_day: f64,
     pub sun: SunReport,
     pub moon: MoonReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aurora: Option<AuroraReport>,
     /// Along the weather's wind, in world space.
     pub cloud_drift_m: [f64; 3],
     pub weather: WeatherReport,
@@ -42,6 +44,18 @@ pub struct MoonReport {
     pub azimuth_deg: f64,
     pub elevation_deg: f64,
     pub illuminated_fraction: f64,
+    pub age_days: f64,
+    /// Like the sun's, it is 0 until the caller fills it in.
+    pub illuminance_lux: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct AuroraReport {
+    pub intensity: f32,
+    pub activity: f32,
+    pub bearing_deg: f64,
+    /// Seconds of its own motion.
+    pub clock_s: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -118,8 +132,16 @@ impl Sequence {
             moon: MoonReport {
                 azimuth_deg: tidy(sky.moon.azimuth_deg),
                 elevation_deg: tidy(sky.moon.elevation_deg),
-                illuminated_fraction: tidy(sky.moon_illuminated_fraction),
+                illuminated_fraction: tidy(sky.moon_illuminated_fraction()),
+                age_days: tidy(sky.moon_age_days),
+                illuminance_lux: 0.0,
             },
+            aurora: self.aurora(&scene, frame).map(|aurora| AuroraReport {
+                intensity: aurora.intensity,
+                activity: aurora.activity,
+                bearing_deg: tidy((aurora.bearing_deg - scene.location.north_yaw_deg).rem_euclid(360.0)),
+                clock_s: tidy(aurora.clock_s),
+            }),
             cloud_drift_m: self.drift.at_m(frame).to_array().map(tidy),
             weather: WeatherReport {
                 intensity: tidy(scene.weather.intensity),

@@ -20,7 +20,7 @@ pub fn check(root: &Slot, frames: &[i32], diagnostics: &mut Diagnostics) {
 }
 
 /// Reports the first frame that breaks a rule about the keys at `paths`, at the first of them that a file gives.
-fn on_every_frame<const N: usize>(
+pub fn on_every_frame<const N: usize>(
     root: &Slot,
     paths: [&str; N],
     frames: &[i32],
@@ -104,7 +104,7 @@ fn render_keys_have_effect(render: &Slot, diagnostics: &mut Diagnostics) {
 /// Far from Greenwich, a clock left at UTC puts an afternoon in the dark.
 fn clock_suits_place(root: &Slot, diagnostics: &mut Diagnostics) {
     let longitude = root.get("location.longitude_deg");
-    let is_far = longitude.read::<f64>(Instant::of_frame(0)).abs() > 30.0;
+    let is_far = longitude.read::<f64>(Instant::of_frame(0)).abs() > 30.0 && !root.get("day").has_value();
     if let Some(origin) =
         longitude.origin.as_ref().filter(|_| is_far && root.get("location.time_zone").origin.is_none())
     {

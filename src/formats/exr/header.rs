@@ -18,7 +18,7 @@ use crate::frame::Frame;
 
 pub const DIGEST_ATTRIBUTE: &str = "welkin/digest";
 const SOFTWARE: &str = concat!("Welkin ", env!("CARGO_PKG_VERSION"));
-const ACES_CG: Chromaticities = Chromaticities {
+pub const ACES_CG: Chromaticities = Chromaticities {
     red: Vec2(0.713, 0.293),
     green: Vec2(0.165, 0.830),
     blue: Vec2(0.128, 0.044),

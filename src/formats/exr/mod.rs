@@ -13,7 +13,7 @@ use exr::prelude::{ReadChannels, ReadLayers};
 use half::f16;
 use rayon::prelude::*;
 
-pub use self::header::Metadata;
+pub use self::header::{ACES_CG, Metadata};
 pub use self::range::{round_to_half, zero_non_finite};
 use crate::film::{Channel, Film, Window};
 

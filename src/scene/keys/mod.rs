@@ -1,0 +1,84 @@
+//! Every key of a scene or a sequence, described once. The doc comments are the help that users read.
+//!
+//! The type gives the kind, and the end of the name gives the unit. `Option` is a key that may be left to `auto`.
+//! A leading underscore marks a key that is read from its slot, before or outside the evaluation of a frame.
+
+mod media;
+mod picture;
+mod sky;
+mod time;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use self::media::*;
+pub use self::picture::*;
+pub use self::sky::*;
+pub use self::time::*;
+use super::key::{Key, OrNone, Rate, TimeOfDay, Tracks, section};
+
+/// Far enough for a camera above geostationary orbit.
+const FAR_M: f64 = 5e7;
+const MAX_SEED: f64 = u32::MAX as f64;
+/// About three years.
+const MAX_PHASE_S: f64 = 1e8;
+
+section!(Scene {
+    /// The version of the file format.
+    _version: u32 = "1", range(1.0, 1.0), fixed();
+    /// A file to start from, whose keys this one overrides.
+    _scene: Option<PathBuf>;
+    /// The frames to render, as in `1001-1100x2,1200`. Shot time starts at the lowest.
+    frames: Arc<[i32]> = "1";
+    /// Frames per second, as in `24`, `23.976` or `24000/1001`.
+    fps: Rate = "24", range(0.001, 100_000.0);
+    /// The local clock time, or hundredths of an hour: 1775 is `"17:45"`, and 2500 is 01:00 the next day.
+    _time_of_day: TimeOfDay = "\"15:30\"", range(0.0, 9_600_000.0);
+    /// Seconds of drift and evolution of the clouds, added to those of shot time.
+    cloud_phase: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
+    /// Like `cloud_phase`, but only carries the clouds along the wind.
+    _cloud_drift_s: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
+    /// Like `cloud_phase`, but only makes the clouds grow and dissolve.
+    cloud_evolution_s: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
+    /// Keyframes for any key that takes a track, by its dotted path.
+    _tracks: Tracks;
+    /// The image and its files.
+    render: Render;
+    /// The view and the exposure.
+    camera: Camera;
+    /// The grade of the picture, and skies that are painted and not simulated.
+    look: Look;
+    /// The place and the date, which give the real sun, moon and stars.
+    location: Location;
+    /// A sky without a place, instead of the latitude and the longitude.
+    _day: Option<Day>;
+    /// Makes `time_of_day` run on with shot time, and with it the date.
+    clock: Clock;
+    /// Each key replaces one part of the real sun.
+    sun: OrNone<Sun>;
+    /// Each key replaces one part of the real moon.
+    moon: OrNone<Moon>;
+    /// The real stars and the Milky Way, or a map of your own.
+    stars: OrNone<Stars>;
+    /// Curtains of light from 90 to 400 km up.
+    aurora: Option<Aurora>;
+    /// Patches of lit ground, which glow on the air and the clouds.
+    towns: Vec<Town> = "[]", at_most(16);
+    /// Clear air: Rayleigh scattering, aerosol and ozone.
+    atmosphere: OrNone<Atmosphere>;
+    /// Light from beyond the air.
+    environment: Environment;
+    /// A round, Lambertian planet.
+    ground: OrNone<Ground>;
+    /// The state of the weather.
+    weather: Weather;
+    /// Layers of cloud to the horizon. A list, even an empty one, replaces the clouds that the weather brings.
+    clouds: Option<Vec<Cloud>>, at_most(16);
+    /// Fog that lies on the ground.
+    fog: Vec<Fog> = "[]", at_most(8);
+    /// Boxes, spheres and voxel grids of a medium.
+    volumes: Vec<Volume> = "[]", at_most(64);
+});
+
+/// A whole file, as a key.
+pub(super) const ROOT: Key = Key::new::<Scene>("", "A Welkin scene or sequence.");

@@ -1,0 +1,144 @@
+//! The keys of the image, the camera and the look.
+
+use std::path::PathBuf;
+
+use glam::DVec3;
+
+use super::{FAR_M, MAX_SEED};
+use crate::camera::{Filter, Projection};
+use crate::color::Rgb;
+use crate::film::LAYERS;
+use crate::frame::{Denoiser, Quality};
+use crate::scene::key::{ClockTime, KeyType, Kind, choice, section};
+use crate::scene::{Instant, Slot};
+
+section!(Render {
+    /// Width and height in pixels.
+    size: [u32; 2] = "[1920, 1080]", range(1.0, 32_768.0);
+    /// `reference` is unbiased, `production` is the same picture sooner, and `draft` is for a look.
+    quality: Quality = "production";
+    /// Exactly this many samples for each pixel. Left out, the quality decides.
+    samples: Option<u32>, range(1.0, 1_048_576.0);
+    /// The relative noise of a pixel, before denoising, at which `production` stops adding samples.
+    /// Left out, it grows with the size, from 0.014 up to 288×162 to 0.1 from 1920×1080.
+    noise: Option<f32>, range(0.002, 0.5);
+    /// `builtin` gives the same bits everywhere, and does nothing at `reference`. `oidn` is Open Image Denoise.
+    denoiser: Denoiser = "builtin";
+    /// Changes the noise, and never the clouds' shapes.
+    seed: u32 = "0", range(0.0, MAX_SEED);
+    /// The pixel filter: `film` is a tent two pixels wide, and `box` is one pixel wide.
+    filter: Filter = "film";
+    /// Of the EXR's channels. Left out, it is `float` for a lat-long and `half` otherwise.
+    precision: Option<Precision>;
+    /// Layers to write beside the beauty.
+    layers: Vec<Layer> = "[]";
+    /// Where frames go, with `####` for the frame number.
+    out: Option<PathBuf>;
+});
+
+section!(Camera {
+    /// A `latlong` image is the whole sphere. It is level, and its centre looks along the azimuth.
+    projection: Projection = "perspective";
+    /// Y is up, and the origin is at sea level.
+    position_m: DVec3 = "[0, 2, 0]", range(-FAR_M, FAR_M);
+    /// The point at the centre of the image.
+    look_at_m: Option<DVec3>, range(-FAR_M, FAR_M), instead_of(&["azimuth_deg", "elevation_deg"]);
+    /// Where the camera looks, clockwise from north.
+    azimuth_deg: f64 = "0", bearing();
+    /// How far up it looks.
+    elevation_deg: f64 = "12", range(-90.0, 90.0);
+    /// Turns the camera clockwise about its line of sight, as its operator sees it.
+    roll_deg: f64 = "0", range(-36_000.0, 36_000.0);
+    /// The horizontal field of view.
+    fov_x_deg: f64 = "60", range(0.01, 179.0);
+    /// Gives the field of view, with `sensor_width_mm`.
+    focal_length_mm: Option<f64>, range(1.0, 10_000.0), instead_of(&["fov_x_deg"]);
+    /// The width of the film back.
+    sensor_width_mm: f64 = "36", range(1.0, 200.0);
+    /// How long the shutter is open, centred on the frame: 360 is the whole frame, and 0 has no motion blur.
+    shutter_deg: f64 = "180", range(0.0, 360.0);
+    /// The exposure value at ISO 100: about 15 in sunshine. Left out, it is metered.
+    ev100: Option<f32>, range(-20.0, 40.0);
+    /// Stops by which the picture is made brighter, whether metered or not.
+    exposure_compensation_ev: f32 = "0", range(-20.0, 20.0);
+    /// Limits on the metered exposure, before compensation.
+    metering: Metering;
+});
+
+section!(Metering {
+    /// The least that the meter may choose. A higher value keeps the night darker.
+    min_ev100: f32 = "-40", range(-40.0, 40.0);
+    /// The most that it may choose. A lower value lets the day burn out.
+    max_ev100: f32 = "40", range(-40.0, 40.0);
+});
+
+section!(Look {
+    /// Multiplies the finished picture.
+    intensity: f32 = "1", range(0.0, 1000.0);
+    /// 0 is grey.
+    saturation: f32 = "1", range(0.0, 4.0);
+    /// The slope of log luminance about middle grey.
+    contrast: f32 = "1", range(0.1, 4.0);
+    /// The colour temperature of the light that is made white, so a low one turns the picture blue.
+    white_balance_k: Option<f32>, range(2000.0, 25_000.0);
+    /// A glow around what is bright, in the colour of its source.
+    bloom: Option<Bloom>;
+    /// Changes the light that clouds and ground get from the sky, but not the sky that the camera sees.
+    sky_light: SkyLight;
+    /// The sky's colours through the day, in any order, in place of the `atmosphere`.
+    sky: Vec<SkyStop> = "[]", at_most(64);
+});
+
+section!(Bloom {
+    /// The share of the light above the threshold that is spread.
+    strength: f32 = "0.05", range(0.0, 1.0);
+    /// How far it reaches, as a share of the image's width.
+    size: f32 = "0.08", range(0.001, 1.0);
+    /// The pixel value, after exposure, below which nothing is spread. 1 is white.
+    threshold: f32 = "0", range(0.0, 10_000.0);
+});
+
+section!(SkyLight {
+    /// Multiplies the light.
+    strength: f32 = "1", range(0.0, 100.0);
+    /// Multiplies its colour.
+    tint: Rgb = "1", range(0.0, 10.0);
+});
+
+section!(SkyStop {
+    /// When the sky has exactly these colours.
+    time_of_day: ClockTime = "\"12:00\"", range(0.0, 2400.0), fixed();
+    /// Straight up.
+    zenith: Rgb = "[0.2, 0.35, 0.8]", range(0.0, 100.0);
+    /// All round the horizon.
+    horizon: Rgb = "[0.8, 0.9, 1]", range(0.0, 100.0);
+    /// Added around the sun.
+    glow: Rgb = "0", range(0.0, 100.0);
+    /// Multiplies `sun.tint`.
+    sun_tint: Rgb = "1", range(0.0, 10.0);
+    /// Of a colour of 1: about 8000 by day, 100 at sunset and 0.002 under a full moon.
+    luminance_cd_m2: f64 = "8000", range(1e-6, 1e7);
+});
+
+/// Of the channels of a written frame.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub enum Precision {
+    Half,
+    Float,
+}
+
+pub struct Layer(pub &'static str);
+
+impl KeyType for Layer {
+    const KIND: Kind = Kind::Choice(LAYERS);
+
+    fn read(slot: &Slot, instant: Instant) -> Self {
+        Self(LAYERS[slot.number(0, instant) as usize])
+    }
+}
+
+choice!(Quality { "draft" => Draft, "production" => Production, "reference" => Reference });
+choice!(Denoiser { "builtin" => Builtin, "oidn" => Oidn, "none" => None });
+choice!(Filter { "film" => Film, "box" => Box });
+choice!(Precision { "half" => Half, "float" => Float });
+choice!(Projection { "perspective" => Perspective, "latlong" => Latlong });
