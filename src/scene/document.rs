@@ -276,9 +276,10 @@ fn unknown_key(keys: &[Key], label: &str, path: &[&str]) -> Mistake {
     let names: Vec<&str> = keys.iter().map(Key::name).collect();
     let homes = all_paths(ROOT.children(), "[0]").into_iter().filter(|(_, key)| key.name() == path[0]);
     let homes: Vec<String> = homes.map(|(home, _)| home).collect();
+    let lacks_unit = names.iter().any(|name| name.strip_prefix(path[0]).is_some_and(|rest| rest.starts_with('_')));
     let fix = if path[0].contains([':', '=']) {
         "write `key: value`, with a space after the colon".into()
-    } else if !homes.is_empty() {
+    } else if !homes.is_empty() && !lacks_unit {
         format!("move it to {}, and check the indentation", homes.join(" or "))
     } else if let Some(name) = nearest(path[0], names.iter().copied()) {
         let meant = joined(label, &[&[name], &path[1..]].concat().join("."));

@@ -1,7 +1,7 @@
 //! Reads a track in its short form, `{frame: value}`, or its long one, `[{frame, value, ease, handles}]`.
 
 use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt, suggest};
-use super::key::{Key, Kind};
+use super::key::Key;
 use super::track::{Ease, Keyframe, Track};
 use super::yaml::{Content, Node};
 use super::{frames, literal};
@@ -105,7 +105,7 @@ fn doubt(key: &Key, from: &Keyframe, to: &Keyframe) -> Option<Mistake> {
             format!("from {a} to {b} turns the long way round"),
             format!("write {short} for the short way"),
         ))
-    } else if matches!(key.kind, Kind::TimeOfDay) && b < a {
+    } else if key.name() == "time_of_day" && b < a {
         let problem = format!("the clock runs backward up to frame {}", to.frame);
         Some(Mistake::new(problem, "to pass midnight, count on: \"25:30\" is 01:30 the next day"))
     } else {

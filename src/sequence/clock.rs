@@ -126,7 +126,8 @@ fn doubt(reading: f64, local: DateTime, offset: AmbiguousOffset) -> Option<Mista
         AmbiguousOffset::Fold { .. } => {
             Some(Mistake::new(format!("the clocks show {clock} twice on {date}, and the first is used"), fix))
         }
-        _ if reading > 0.0 && reading <= 24.0 => Some(Mistake::new(
+        // Hours typed as a number have two decimals at most, and few clock times do.
+        _ if reading > 0.0 && reading <= 24.0 && libm::remainder(reading, 0.01).abs() < 1e-9 => Some(Mistake::new(
             format!("{reading} is on a scale of 0 to 2400, so it means {}", clock_text(reading)),
             "for a later hour, write a clock time such as \"17:45\"",
         )),
