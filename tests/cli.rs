@@ -375,6 +375,21 @@ fn probe_prints_a_json_line_for_each_frame() {
 }
 
 #[test]
+fn now_prints_the_flags_that_make_the_frame_again() {
+    let scratch = Scratch::new();
+    let flags = |run: &Run| run.stderr.lines().find_map(|line| line.strip_prefix("--now is ")).unwrap().to_owned();
+    let now = scratch.run("probe shot.yaml --now", 0);
+    assert_eq!(scratch.run(&format!("probe shot.yaml {}", flags(&now)), 0).stdout, now.stdout);
+    let report: serde_json::Value = now.stdout.lines().next().unwrap().parse().unwrap();
+    let utc: jiff::Timestamp = report["utc"].as_str().unwrap().parse().unwrap();
+    assert!((0..600).contains(&(jiff::Timestamp::now().as_second() - utc.as_second())), "{utc}");
+
+    let now = scratch.run("render shot.yaml --frames 1 --now --out now/", 0);
+    scratch.run(&format!("render shot.yaml --frames 1 {} --out again/", flags(&now)), 0);
+    assert!(scratch.files("now") == scratch.files("again"));
+}
+
+#[test]
 fn schema_prints_json_or_the_reference_page() {
     let scratch = Scratch::new();
     let schema: serde_json::Value = scratch.run("schema", 0).stdout.parse().unwrap();

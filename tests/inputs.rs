@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 use welkin::scene::{json_schema, reference_page};
@@ -145,6 +146,15 @@ fn a_mistake_names_its_line_its_key_and_its_fix() {
     assert_refused("# nothing\n", &["empty"]);
     assert_refused("version: 2\nportals: 3", &[":1", "upgrade"]);
     assert_refused("ground:\n  albedo: #ff8800", &[":2", "in quotes"]);
+    assert_refused("moon: {age: 3}", &[":1", "did you mean moon.age_days?"]);
+    assert_refused("moon:\n  texture: gone.png", &[":2: moon.texture", "gone.png", "check the path"]);
+    assert_refused("environment: {visible: 0.5}", &["true or false"]);
+    assert_refused("camera: {metering: {min_ev100: 5, max_ev100: 2}}", &["5 is above max_ev100 (2)"]);
+    assert_refused("day: {dawn: '18:00'}", &["day.dawn", "both at 18:00"]);
+    assert_refused("clock: {day_length_s: 60}", &["no night_length_s"]);
+    assert_refused("clock: {speed: 2, day_length_s: 6, night_length_s: 6}", &["speed is given too"]);
+    assert_refused("frames: 1,99999\nclock: {speed: 1e7}", &[":2: clock", "by frame 99999"]);
+    assert_refused("look:\n  sky:\n  - time_of_day: 0\n  - time_of_day: 2400", &[":4: look.sky[1]", "00:00 too"]);
     assert_refused("sun: none\ntracks: {sun.elevation_deg: {1: 5}}", &[":2", "sun is none"]);
     assert_refused("volumes: [{box_m: [[0, 9, 0], [1, 1, 1]]}]", &["y runs from 9 to 1"]);
     assert_refused("volumes: [{g: 0}]", &["volumes[0]", "file, box_m or sphere"]);
@@ -185,7 +195,14 @@ fn no_cut_or_spliced_file_panics() {
 
 #[test]
 fn what_was_probably_not_meant_gets_a_warning() {
-    for text in [CLEAN, "render: {noise: 0.01, denoiser: builtin}", "render: {noise: auto, quality: reference}"] {
+    for text in [
+        CLEAN,
+        "render: {noise: 0.01, denoiser: builtin}",
+        "render: {noise: auto, quality: reference}",
+        "tracks: {day.dawn: {1: 700, 9: 500}}",
+        "{look: {sky: [{}]}, atmosphere: none}",
+        "time_of_day: '00:10'",
+    ] {
         assert!(shot(text).warnings().is_empty(), "{text}");
     }
     for (text, words) in [
@@ -197,6 +214,11 @@ fn what_was_probably_not_meant_gets_a_warning() {
         ("render: {noise: 0.01, quality: draft}", "only production"),
         ("render: {denoiser: builtin, quality: reference}", "no effect at reference"),
         ("location: {longitude_deg: 139}", "time_zone"),
+        ("{day: {}, location: {latitude_deg: 3}}", "without a place"),
+        ("camera: {ev100: 3, metering: {min_ev100: 0}}", "when ev100 is given"),
+        ("{look: {sky: [{}]}, atmosphere.ozone_du: 100}", "place of the air"),
+        ("environment: {rotation_deg: 90}", "without file"),
+        ("stars: {luminance_cd_m2: 1}", "without file"),
         ("{time_of_day: '02:30', location: {date: 2024-03-31, time_zone: Europe/Oslo}}", "skip 02:30"),
     ] {
         let warnings: String = shot(text).warnings().iter().map(ToString::to_string).collect();
@@ -423,6 +445,29 @@ fn the_moon_is_half_lit_at_its_first_quarter() {
     // From the pole, parallax hardly changes the phase.
     let sky = shot("{location: {latitude_deg: 90, date: 2024-04-15}, time_of_day: '19:13'}").report(1);
     assert!((sky.moon.illuminated_fraction - 0.501).abs() < 0.004, "{:?}", sky.moon);
+}
+
+#[test]
+fn one_picture_serves_as_the_environment_the_stars_and_the_moon_and_is_read_once() {
+    let picture = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\0\0\x81\x80\x80\x80\x84";
+    let text = b"environment: {file: sky.hdr, rotation_deg: 60, visible: no}\nlocation: {north_yaw_deg: 30}\n\
+                 stars: {file: sky.hdr, luminance_cd_m2: 2}\nmoon: {texture: sky.hdr}";
+    let frame = load(folder("textures", &[("sky.hdr", picture), ("a.yaml", text)]).join("a.yaml")).unwrap().frame(1);
+    let (map, stars) = (frame.environment.map.unwrap(), frame.stars.unwrap().map.unwrap());
+    assert!(Arc::ptr_eq(&map.texture, &stars.0) && Arc::ptr_eq(&map.texture, &frame.moon.unwrap().texture.unwrap()));
+    assert_eq!((map.white_cd_m2, stars.1, map.is_visible), (10_000.0, 2.0, false));
+    assert_near(map.world_from_map * DVec3::NEG_Z, [1.0, 0.0, 0.0], 1e-9);
+}
+
+#[test]
+fn a_town_has_its_luminance_in_any_colour_and_the_look_reaches_the_frame() {
+    let towns = shot("towns: [{}, {tint: '#00f', luminance_cd_m2: 2}, {tint: 0}]").frame(1).towns;
+    let luminance = |[r, g, b]: [f32; 3]| (1e3 * (0.272_229 * r + 0.674_082 * g + 0.053_689 * b)).round();
+    assert_eq!(towns.iter().map(|town| luminance(town.glow_cd_m2)).collect::<Vec<_>>(), [300.0, 2000.0]);
+    let look = "look: {white_balance_k: 3200 K, bloom: {}, sky_light: {strength: 2, tint: [1, 0.5, 0]}}";
+    let frame = shot(&format!("{look}\ntracks: {{look.saturation: {{0: 0, 4: 2}}}}")).frame(1);
+    assert_eq!((frame.grade.saturation, frame.grade.white_balance_k), (0.5, Some(3200.0)));
+    assert_eq!((frame.grade.bloom.unwrap().strength, frame.sky_light), (0.05, [2.0, 1.0, 0.0]));
 }
 
 #[test]

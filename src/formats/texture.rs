@@ -144,3 +144,76 @@ fn aces_cg_from(space: Chromaticities) -> Option<DMat3> {
     };
     Some(adapted_from(ACES_CG)?.inverse() * adapted_from(space)?).filter(DMat3::is_finite)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
+    use glam::Vec3;
+    use image::{Rgb32FImage, RgbImage};
+    use tempfile::TempDir;
+
+    use super::*;
+
+    const RED: Vec3 = Vec3::new(0.6131, 0.0702, 0.0206);
+
+    fn exr(space: Option<Chromaticities>, texels: [Rgb; 2]) -> Result<TextureFile, TextureError> {
+        let folder = TempDir::new().unwrap();
+        let channels = SpecificChannels::rgb(|Vec2(x, _): Vec2<usize>| <(f32, f32, f32)>::from(texels[x]));
+        let mut image = Image::from_channels((2, 1), channels);
+        (image.attributes.chromaticities, image.layer_data.attributes.white_luminance) = (space, Some(250.0));
+        image.write().to_file(folder.path().join("sky.exr")).unwrap();
+        read(&folder.path().join("sky.exr"))
+    }
+
+    #[track_caller]
+    fn assert_holds(file: Result<TextureFile, TextureError>, wanted: [Vec3; 2]) {
+        let texture = file.unwrap().texture;
+        let found = [0, 1].map(|x| texture.texel(x, 0));
+        assert!((0..2).all(|x| found[x].abs_diff_eq(wanted[x], 3e-4)), "{found:?}");
+    }
+
+    #[test]
+    fn an_exr_is_read_in_its_own_colour_space() {
+        let texels = [[1.0, 0.0, 0.0], [2.0; 3]];
+        let (red, green, blue, white) = (Vec2(0.64, 0.33), Vec2(0.3, 0.6), Vec2(0.15, 0.06), Vec2(0.3127, 0.329));
+        assert_holds(exr(None, texels), [RED, Vec3::splat(2.0)]);
+        assert_holds(exr(Some(Chromaticities { red, green, blue, white }), texels), [RED, Vec3::splat(2.0)]);
+        assert_holds(exr(Some(ACES_CG), texels), texels.map(Vec3::from));
+        assert_eq!(exr(None, texels).unwrap().white_cd_m2, Some(250.0));
+        let flat = Chromaticities { red, green: red, blue, white };
+        assert!(matches!(exr(Some(flat), texels), Err(TextureError::Chromaticities)));
+    }
+
+    #[test]
+    fn values_that_are_not_light_are_replaced() {
+        let texels = [[f32::NAN, -1.0, f32::INFINITY], [f32::NEG_INFINITY, 5.0, 1.0]];
+        assert_holds(exr(Some(ACES_CG), texels), [Vec3::new(0.0, 0.0, 5.0), Vec3::new(0.0, 5.0, 1.0)]);
+    }
+
+    #[test]
+    fn whole_numbers_are_srgb_and_radiance_files_are_linear() {
+        let folder = TempDir::new().unwrap();
+        let path = |name| folder.path().join(name);
+        for name in ["sky.png", "sky.tif"] {
+            RgbImage::from_raw(2, 1, vec![255, 0, 0, 119, 119, 119]).unwrap().save(path(name)).unwrap();
+            assert_holds(read(&path(name)), [RED, Vec3::splat(0.1845)]);
+        }
+        Rgb32FImage::from_raw(2, 1, vec![1.0, 0.0, 0.0, 8.0, 8.0, 8.0]).unwrap().save(path("sky.hdr")).unwrap();
+        assert_holds(read(&path("sky.hdr")), [RED, Vec3::splat(8.0)]);
+        fs::write(path("old.hdr"), b"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\0\0\x81\x80\x80\x80\x84")
+            .unwrap();
+        assert_holds(read(&path("old.hdr")), [RED, Vec3::splat(8.0)]);
+    }
+
+    #[test]
+    fn a_huge_image_is_refused_by_its_header_and_a_cut_one_by_its_end() {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("sky.hdr");
+        fs::write(&path, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9000 +X 18000\n").unwrap();
+        assert!(matches!(read(&path), Err(TextureError::Size(18_000, 9000))));
+        fs::write(&path, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9 +X 18\n").unwrap();
+        assert!(matches!(read(&path), Err(TextureError::Image(_))));
+    }
+}
