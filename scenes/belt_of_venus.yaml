@@ -2,5 +2,5 @@
 version: 1
 sun: {azimuth_deg: 270, elevation_deg: -2}
 moon: {azimuth_deg: 98, elevation_deg: 9, age_days: 14}
-camera: {position_m: [0, 2500, 0], azimuth_deg: 90, elevation_deg: 7, fov_x_deg: 50, exposure_compensation_ev: 0.7}
+camera: {azimuth_deg: 90, elevation_deg: 10, fov_x_deg: 50}
 atmosphere: {aerosol_optical_depth: 0.05}

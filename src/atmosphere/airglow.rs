@@ -8,7 +8,7 @@ use crate::simd::{F, Scalar};
 
 /// Straight up, in cd/m²: a continuum, with oxygen's 557.7 nm and sodium's 589 nm above it. With the starlight it
 /// makes a dark zenith of 2e-4 (Leinert et al., A&AS 127, 1998).
-pub const ZENITH_CD_M2: Spectrum = Spectrum([0.9e-4, 0.9e-4, 0.9e-4, 1.0e-4, 1.7e-4, 1.5e-4, 1.2e-4, 1.2e-4]);
+pub const ZENITH_CD_M2: Spectrum = Spectrum([1.0e-4, 1.0e-4, 1.0e-4, 1.05e-4, 1.4e-4, 1.45e-4, 1.4e-4, 1.4e-4]);
 
 /// Nested shells about 94 km, which together have soft edges.
 const HALF_DEPTHS_M: [f32; 3] = [2000.0, 4500.0, 8000.0];

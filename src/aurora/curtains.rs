@@ -19,7 +19,7 @@ pub const HALF_LENGTH_KM: f64 = 6600.0;
 const PLAN_KM: f32 = 105.0;
 
 /// Where each arc lies toward the pole, in km, and its brightness.
-const ARCS: [(f64, f32); 5] = [(0.0, 1.0), (-95.0, 0.55), (110.0, 0.7), (270.0, 0.6), (480.0, 0.55)];
+const ARCS: [(f64, f32); 5] = [(0.0, 1.0), (-105.0, 0.4), (130.0, 0.6), (300.0, 0.7), (520.0, 0.9)];
 
 /// An arc is a bundle of sheets.
 #[derive(Clone, Copy)]
@@ -38,16 +38,18 @@ const fn ply(offset_km: f64, width_km: f32, [green, red, rayed]: [f32; 3], lag_s
     Ply { offset_km, width_km, green, red, rayed, lag_s }
 }
 
-const PLIES: [Ply; 8] = [
-    ply(0.0, 0.7, [0.26, 0.0, 0.8], 0.0),
-    ply(-4.0, 1.1, [0.16, 0.0, 1.0], 0.0),
-    ply(6.0, 1.6, [0.15, 0.0, 0.9], 0.0),
-    ply(2.0, 5.0, [0.2, 0.012, 0.45], 0.7),
-    ply(8.0, 26.0, [0.11, 0.0, 0.0], 4.0),
+const PLIES: [Ply; 9] = [
+    ply(0.0, 0.8, [0.16, 0.0, 0.75], 0.0),
+    ply(-5.0, 1.5, [0.13, 0.0, 0.9], 0.0),
+    ply(7.0, 2.2, [0.14, 0.0, 0.8], 0.0),
+    ply(2.0, 5.5, [0.24, 0.005, 0.45], 0.7),
+    ply(10.0, 30.0, [0.17, 0.0, 0.0], 4.0),
+    // Diffuse aurora fills in behind the arcs.
+    ply(70.0, 75.0, [0.11, 0.0, 0.0], 12.0),
     // The red outlives the folds that lit it.
-    ply(0.0, 14.0, [0.0, 0.02, 0.3], 25.0),
-    ply(0.0, 24.0, [0.0, 0.02, 0.0], 80.0),
-    ply(0.0, 40.0, [0.0, 0.016, 0.0], 180.0),
+    ply(0.0, 14.0, [0.0, 0.011, 0.3], 25.0),
+    ply(0.0, 24.0, [0.0, 0.011, 0.0], 80.0),
+    ply(0.0, 40.0, [0.0, 0.01, 0.0], 180.0),
 ];
 
 /// A line of the field, in tracing space.
@@ -150,14 +152,14 @@ impl Curtain<'_> {
     }
 
     fn wave(&self, name: u32, x: f64, t: f64) -> f32 {
-        self.oval.wave(name + 32 * (self.arc as u32 + 1), x, t) as f32
+        self.oval.wave(name + 64 * (self.arc as u32 + 1), x, t) as f32
     }
 
     /// `s` is the distance along it before it was folded, in km.
     pub fn field_line(&self, s: f64) -> FieldLine {
         let ply = PLIES[self.ply];
         let t = self.oval.aurora.clock_s - ply.lag_s;
-        let parting = 1.0 + 0.95 * self.wave(self.ply as u32, s / 90.0, t / 40.0);
+        let parting = 1.0 + 0.95 * self.wave(30 + self.ply as u32, s / 90.0, t / 40.0);
         let y = ARCS[self.arc].0
             + ply.offset_km * f64::from(parting)
             + 45.0 * f64::from(self.wave(8, s / 500.0, t / 500.0));
@@ -170,9 +172,9 @@ impl Curtain<'_> {
         let (t, activity) = (aurora.clock_s - ply.lag_s, aurora.activity);
         // An active arc breaks into bands, and surges run along it.
         let band = self.wave(9, (s - 0.8 * t) / 260.0, t / 150.0) + 0.5 * self.wave(10, (s + 2.5 * t) / 75.0, t / 22.0);
-        let level = smoothstep(-1.0, 1.1, band * lerp(0.45, 1.25, activity) + 0.1);
+        let level = smoothstep(-0.9, 1.3, band * lerp(0.5, 1.35, activity) + lerp(0.6, 0.1, activity));
         let ends = smoothstep(HALF_LENGTH_KM as f32, 2000.0, s.abs() as f32);
-        let glow = aurora.peak_kr() * ARCS[self.arc].1 * ends * level * level.sqrt() * 1.5;
+        let glow = aurora.peak_kr() * ARCS[self.arc].1 * ends * level * level * 1.3;
 
         let mut rays = 0.0;
         for (octave, (size_km, km_per_s, life_s, depth)) in
@@ -190,10 +192,10 @@ impl Curtain<'_> {
         Beam {
             green: glow * ply.green * ray,
             red: glow * ply.red * ray * lerp(0.7, 1.6, activity),
-            tall_violet: glow * ply.green * ray * ray.sqrt() * tall * lerp(0.02, 0.2, activity),
+            tall_violet: glow * ply.green * ray * (0.3 + tall) * lerp(0.015, 0.085, activity),
             edge_km: 108.0 - 13.0 * level * aurora.intensity * lerp(0.6, 1.15, activity) - 1.3 * rays * rayed
                 + 2.0 * self.wave(29, s / 40.0, t / 20.0),
-            fade_km: lerp(15.0, 27.0, tall) * (1.0 + 0.22 * rays * rayed).max(0.5),
+            fade_km: lerp(13.0, 24.0, tall) * (1.0 + 0.22 * rays * rayed).max(0.5),
         }
     }
 }

@@ -40,14 +40,14 @@ impl Beam {
     pub fn at(&self, altitude_km: f32) -> Vec4 {
         let above = altitude_km - self.edge_km;
         let ceiling = smoothstep(TOP_KM, TOP_KM - 120.0, altitude_km);
-        let prompt = self.green * smoothstep(-2.5, 7.0, above) * exp((6.0 - above) / self.fade_km) * ceiling;
+        let prompt = self.green * smoothstep(-3.0, 9.0, above) * exp((8.0 - above) / self.fade_km) * ceiling;
         // Collisions quench the red, which takes 110 s to shine, below about 180 km.
         let red = self.red * smoothstep(135.0, 225.0, altitude_km) * exp((215.0 - altitude_km) / 70.0) * ceiling;
         let tall = self.tall_violet * smoothstep(15.0, 80.0, above) * exp((70.0 - above) / 75.0) * ceiling;
         let hem = self.green
-            * smoothstep(103.0, 96.0, self.edge_km)
+            * smoothstep(101.0, 93.0, self.edge_km)
             * smoothstep(-8.0, -2.0, above)
             * smoothstep(3.0, -2.0, above);
-        Vec4::new(prompt, red + 0.12 * tall, 0.14 * prompt + tall + 0.2 * hem, 1.6 * hem)
+        Vec4::new(prompt, red + 0.05 * tall, 0.14 * prompt + tall + 0.08 * hem, 1.2 * hem)
     }
 }

@@ -45,8 +45,8 @@ impl Aurora {
         move |kr| green * kr.x + red * kr.y + violet * kr.z + pink * kr.w
     }
 
-    /// What a meter should take the whole sky's luminance to be, whichever way the folds lie.
+    /// The luminance of its bright parts, whichever way the folds lie.
     pub fn usual_cd_m2(&self) -> f32 {
-        0.08 * luminance(self.colours()(Vec4::new(1.0, 0.3, 0.2, 0.0) * self.peak_kr()).rgb())
+        0.5 * luminance(self.colours()(Vec4::new(1.0, 0.3, 0.2, 0.0) * self.peak_kr()).rgb())
     }
 }

@@ -22,6 +22,8 @@ const DAYLIGHT_LUX: f32 = 100_000.0;
 const ADAPTATION: f32 = 0.87;
 /// Puts a sunlit cloud near RGB 1.
 const HEADROOM: f32 = 0.66;
+/// A sky that is its own light is shown well below white.
+const SKY_MARGIN: f32 = 2.5;
 const STARLIGHT_LUX: f32 = 0.001;
 
 /// The luminance of RGB (1, 1, 1), in cd/m².
@@ -35,7 +37,7 @@ pub fn white_luminance(frame: &Frame, world: &World) -> f32 {
 fn metered(frame: &Frame, world: &World) -> f32 {
     let (lights, position) = (&world.lights, world.view.position());
     let glows = frame.volumes.iter().map(|volume| luminance(volume.emission_cd_m2.into()));
-    let ambient_cd_m2 = lights.ambient.as_ref().map_or(0.0, |ambient| ambient.steady_cd_m2)
+    let ambient_cd_m2 = lights.ambient.as_ref().map_or(0.0, |ambient| SKY_MARGIN * ambient.steady_cd_m2)
         + frame.aurora.as_ref().map_or(0.0, Aurora::usual_cd_m2)
         + glows.fold(0.0, f32::max);
     // The two-stream transmittance of a sheet counts once the gaps close and the camera is below it.
@@ -55,12 +57,14 @@ fn metered(frame: &Frame, world: &World) -> f32 {
         let glare = 1.7 * libm::expf(4.0 * (world.view.facing(light.direction) - 1.0));
         // A dome, not a flat cell: the sides of clouds catch a low sun, and so does the sky around it.
         let direct = grey(sky.sunlight.at(position.y.max(1500.0), mu));
-        direct * (0.45 + 0.4 * mu.max(0.0) + glare * through * through) + 2.0 * grey(sky.skylight.irradiance(mu))
+        // In twilight the sky is the subject, and much brighter low down than its light on the ground would suggest.
+        let skylight = grey(sky.skylight.irradiance(mu)) * (2.0 + 4.0 * smoothstep(0.06, -0.04, mu));
+        direct * (0.45 + 0.4 * mu.max(0.0) + glare * through * through) + skylight
     };
     let distant_lux: f32 = lights.distant.iter().map(distant).sum();
     // A town's light comes back from the air above, and more so from clouds.
     let above = (position + Vec3::Y * 1500.0).into();
-    let reflected = 0.1 + 0.3 * frame.clouds.iter().map(|layer| layer.coverage).fold(0.0, f32::max);
+    let reflected = 0.4 + 2.5 * frame.clouds.iter().map(|layer| layer.coverage).fold(0.0, f32::max);
     let towns_lux = reflected * lights.towns.iter().map(|town| town.glow_lux::<Scalar>(above).get()).sum::<f32>();
     let (lux, headroom) = match world.sky {
         // The meter makes up for only part of the cloud, so that heavy cloud looks heavy.

@@ -10,6 +10,6 @@ pub fn probe(shot: &mut Shot, number: i32, point_m: Option<[f64; 3]>) -> Result<
         None => shot.sequence.report(number),
     };
     let frame = shot.evaluate(number)?;
-    [report.sun.illuminance_lux, _] = shot.renderer.illuminances_lux(&frame);
+    [report.sun.illuminance_lux, report.moon.illuminance_lux] = shot.renderer.illuminances_lux(&frame);
     Ok(report)
 }

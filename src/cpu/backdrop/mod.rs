@@ -102,7 +102,7 @@ impl<'a> Expanse<'a> {
             })
         });
         let airglow = frame.atmosphere.as_ref().map(|air| air.airglow).filter(|&glow| shows(NIGHT_SKY_CD_M2 * glow));
-        let aurora = frame.aurora.as_ref().filter(|aurora| shows(50.0 * aurora.usual_cd_m2()));
+        let aurora = frame.aurora.as_ref().filter(|aurora| shows(10.0 * aurora.usual_cd_m2()));
         Self {
             world,
             frame,

@@ -86,7 +86,7 @@ impl Ambient {
             stars.map.as_ref().map_or_else(usual, own) * Spectrum::filter(stars.tint) * stars.brightness
         });
         let airglow = airglow::ZENITH_CD_M2 * frame.atmosphere.as_ref().map_or(0.0, |air| air.airglow);
-        let aurora = frame.aurora.as_ref().filter(|aurora| aurora.usual_cd_m2() > 0.1 * least_cd_m2);
+        let aurora = frame.aurora.as_ref().filter(|aurora| aurora.usual_cd_m2() > least_cd_m2);
         let is_faint = (starlight + airglow * 2.0).mean() + environment.uniform_cd_m2 <= least_cd_m2;
         if is_faint && aurora.is_none() && map.is_none() && environment.gradient.is_none() {
             return None;
