@@ -5,6 +5,9 @@ use serde::Serialize;
 /// The layers that a film can hold beside the beauty.
 pub const LAYERS: &[&str] = &["clouds"];
 
+/// The part of the beauty that has no noise: discs, stars and the rest of what lies beyond the air. No file holds it.
+pub const BACKDROP: [&str; 3] = ["backdrop.R", "backdrop.G", "backdrop.B"];
+
 /// A rectangle of pixels, from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Window {

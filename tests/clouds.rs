@@ -188,3 +188,28 @@ fn an_image_is_a_still_layers_opacity() {
     assert!(plan.cover(|x, z| x.max(z) < -1.5 && x.min(z) > -9.0) > 0.98);
     assert!(plan.cover(|x, z| x.max(z) > 1.5 || x.min(z) < -11.0) < 1e-4);
 }
+
+/// Errors in the share of straight-down rays that lose a twentieth of their light, over a field 400 km wide.
+fn coverage_errors(genus: &str, coverages: &[f64]) -> Vec<f64> {
+    let error = |coverage: &f64| {
+        let layer = shot(&format!("type: {genus}, coverage: {coverage}, seed: 5"));
+        let plan = Plan::of(&layer, 400e3, 80, "--set cloud_evolution_s=700");
+        mean(plan.opacity.iter().map(|&opacity| f64::from(opacity > 0.05))) - coverage
+    };
+    coverages.iter().map(error).collect()
+}
+
+#[test]
+fn coverage_is_the_share_of_the_ground_under_cloud() {
+    let errors = coverage_errors("cumulus", &[0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]);
+    assert!(errors.iter().all(|error| error.abs() < 0.035), "{errors:?}");
+}
+
+#[test]
+fn coverage_holds_for_every_other_genus() {
+    let genera = "cumulonimbus stratus stratocumulus nimbostratus altocumulus altostratus cirrus cirrostratus \
+                  cirrocumulus flat";
+    let errors: Vec<_> =
+        genera.split(' ').map(|genus| (genus, coverage_errors(genus, &[0.05, 0.3, 0.7, 1.0]))).collect();
+    assert!(errors.iter().flat_map(|(_, errors)| errors).all(|error| error.abs() < 0.06), "{errors:?}");
+}

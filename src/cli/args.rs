@@ -216,6 +216,11 @@ enum QualityName {
 enum SimdName {
     Auto,
     Scalar,
+    // For the test that every width gives the same bits.
+    #[value(hide = true)]
+    Four,
+    #[value(hide = true)]
+    Eight,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -246,7 +251,9 @@ impl MachineFlags {
     pub fn simd(&self) -> SimdChoice {
         match self.simd {
             SimdName::Auto => SimdChoice::Auto,
-            SimdName::Scalar => SimdChoice::Scalar,
+            SimdName::Scalar => SimdChoice::AtMost(1),
+            SimdName::Four => SimdChoice::AtMost(4),
+            SimdName::Eight => SimdChoice::AtMost(8),
         }
     }
 }

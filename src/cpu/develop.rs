@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::pixel::Image;
 use super::world::World;
-use crate::film::{Channel, Film};
-use crate::frame::Frame;
+use crate::film::{BACKDROP, Channel, Film};
+use crate::frame::{Denoiser, Frame};
 
 /// `span` is the film's pixels across one of the image's.
 pub fn develop(frame: &Frame, world: &World, image: &Image, span: u32, white: f32) -> Film {
@@ -41,9 +41,10 @@ pub fn develop(frame: &Frame, world: &World, image: &Image, span: u32, white: f3
     let alpha = cover.iter().map(|cover| if backed { 1.0 } else { (cover.x + cover.y).min(1.0) }).collect();
     let clouds = cover.iter().map(|cover| cover.x.min(1.0)).collect();
     let channels = [("R", colour(0)), ("G", colour(1)), ("B", colour(2)), ("A", alpha), ("clouds.A", clouds)];
-    Film {
-        window,
-        white_luminance: white,
-        channels: channels.map(|(name, values)| Channel { name: name.into(), values }).into(),
+    let mut channels: Vec<_> = channels.map(|(name, values)| Channel { name: name.into(), values }).into();
+    if frame.settings.denoiser == Denoiser::Oidn {
+        let values = |channel: usize| backdrop.iter().map(|light| (light[channel] / white).max(0.0)).collect();
+        channels.extend((0..3).map(|channel| Channel { name: BACKDROP[channel].into(), values: values(channel) }));
     }
+    Film { window, white_luminance: white, channels }
 }

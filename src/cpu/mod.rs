@@ -13,8 +13,6 @@ mod pixel;
 mod plan;
 mod populate;
 mod progress;
-#[cfg(test)]
-mod tests;
 mod tiles;
 mod voxelise;
 mod world;
@@ -29,7 +27,7 @@ use crate::bake::Store;
 
 use crate::film::Film;
 use crate::frame::Frame;
-use crate::simd::{Level, Simd, Task};
+use crate::simd::{Level, MAX_LANES, Simd, Task};
 use long_paths::Caches;
 use paths::{Method, Tracer};
 use plan::Plan;
@@ -41,7 +39,8 @@ use world::World;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SimdChoice {
     Auto,
-    Scalar,
+    /// The widest instruction set that has no more lanes than this.
+    AtMost(usize),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +55,8 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(simd: SimdChoice) -> Self {
-        Self { level: if simd == SimdChoice::Auto { Level::widest() } else { Level::SCALAR }, store: Store::default() }
+        let lanes = if let SimdChoice::AtMost(lanes) = simd { lanes } else { MAX_LANES };
+        Self { level: Level::widest(lanes), store: Store::default() }
     }
 
     /// `progress` is called from any thread with the share that is done, and cancels by returning false.

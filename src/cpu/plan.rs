@@ -28,6 +28,10 @@ pub struct CachePlan {
 /// Paths that start within the patch of image that one of the finest cells covers.
 const PATHS_PER_CELL: f32 = 100.0;
 
+/// A wider cell would blur the thin places of an overcast into the thick. A draft would rather blur than blotch.
+const WIDEST_RADIANS: f32 = 0.04;
+const DRAFT_WIDEST_RADIANS: f32 = 0.4;
+
 /// Much sooner, and the caches' cells would blur a cloud's light into its shade.
 const DRAFT_VERTEX: u32 = DEEP;
 const NEAR_VERTEX: u32 = 7;
@@ -72,13 +76,19 @@ impl Plan {
             Some(samples) => near_paths.min(4_000.max(pixels / 8) * u64::from(samples.max(4))),
             None => near_paths,
         };
-        let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / 2)];
+        let is_draft = settings.quality == Quality::Draft;
+        let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / if is_draft { 2 } else { 1 })];
         // Few paths go into fine cells, whose noise is the lesser evil. Many also go into cleaner ones, the more so
         // in a small image, which cannot show the finest.
-        let stop = |paths: u64, vertex, clean: f32| Stop {
-            radians: view.pixel_radians() * (pixels as f32 * PATHS_PER_CELL / paths as f32).sqrt(),
-            vertex,
-            clean: (clean * (near_paths as f32 / 3e6).min(1.0) / (fineness * fineness.sqrt())).max(10.0),
+        let stop = |paths: u64, vertex, clean: f32| {
+            let radians = view.pixel_radians() * (pixels as f32 * PATHS_PER_CELL / paths as f32).sqrt();
+            let widest = if is_draft { DRAFT_WIDEST_RADIANS } else { WIDEST_RADIANS };
+            Stop {
+                radians,
+                vertex,
+                clean: (clean * (near_paths as f32 / 3e6).min(1.0) / (fineness * fineness.sqrt())).max(10.0),
+                widening: libm::log2f(widest / radians).clamp(1.0, 4.0),
+            }
         };
         let stops = [stop(paths[0], near_vertex, 40.0), stop(paths[1], FAR_VERTEX, 50.0)];
         Self {

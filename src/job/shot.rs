@@ -104,8 +104,6 @@ impl Shot {
         let progress = |share| observer.progress(share);
         let mut film = timed(&mut self.timings.render, || self.renderer.render(frame, &progress))?;
         self.renderer.stats().iter().for_each(|stage| self.timings.add(stage));
-        film.channels
-            .retain(|channel| channel.name.split_once('.').is_none_or(|(layer, _)| metadata.layers.contains(layer)));
 
         let broken = exr::zero_non_finite(&mut film);
         if broken > 0 {
@@ -114,8 +112,10 @@ impl Shot {
             )));
         }
         if let Some(oidn) = &self.oidn {
-            self.timings.stage("Open Image Denoise", || denoise(oidn, frame, &mut film))?;
+            self.timings.stage("Open Image Denoise", || denoise(oidn, &mut film))?;
         }
+        film.channels
+            .retain(|channel| channel.name.split_once('.').is_none_or(|(layer, _)| metadata.layers.contains(layer)));
         if frame.grade != Grade::default() {
             self.timings.stage("grade", || frame.grade.apply(&mut film, frame.camera.projection));
         }
@@ -149,49 +149,5 @@ fn cut(film: &mut Film, window: Window) {
     for channel in &mut film.channels {
         let rows = channel.values.chunks_exact(from.width as usize).skip(top).take(window.height as usize);
         channel.values = rows.flat_map(|row| &row[left..][..window.width as usize]).copied().collect();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::grade::Bloom;
-
-    struct Quiet;
-
-    impl Observer for Quiet {
-        fn progress(&self, _: f32) -> bool {
-            true
-        }
-
-        fn event(&self, _: Event) {}
-    }
-
-    #[test]
-    fn a_crop_with_bloom_has_the_full_frames_pixels() {
-        let sequence = Sequence::from_text(
-            "shot.yaml",
-            "version: 1\nsun: {azimuth_deg: 0, elevation_deg: 10}",
-            &Default::default(),
-        )
-        .unwrap();
-        let mut shot = Shot::new(sequence, SimdChoice::Auto);
-        let mut frame = shot.evaluate(shot.sequence.frames()[0]).unwrap();
-        frame.settings.size = [48, 32];
-        let mut film = |window, bloom| {
-            (frame.settings.window, frame.grade.bloom) = (window, bloom);
-            shot.film(&shot.metadata(&frame), &Quiet).unwrap()
-        };
-        let bloom = Bloom { strength: 0.5, size: 0.5, threshold: 0.0 };
-        let window = Window { x: 5, y: 17, width: 11, height: 7 };
-        let whole = film(Window { x: 0, y: 0, width: 48, height: 32 }, Some(bloom.clone()));
-        let (crop, plain) = (film(window, Some(bloom)), film(window, None));
-        assert_eq!(crop.window, window);
-        for (crop, whole) in crop.channels.iter().zip(&whole.channels) {
-            let expected: Vec<f32> = (0..77).map(|at| whole.values[(17 + at / 11) * 48 + 5 + at % 11]).collect();
-            assert_eq!(crop.values, expected, "{}", crop.name);
-        }
-        assert_ne!(crop.channel("G"), plain.channel("G"));
-        assert!(shot.timings.stages.iter().any(|stage| stage.name == "grade"));
     }
 }

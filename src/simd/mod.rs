@@ -98,23 +98,15 @@ enum Width {
 }
 
 impl Level {
-    pub const SCALAR: Self = Self(Width::One);
-
-    /// From the narrowest to the widest.
-    pub fn available() -> Vec<Self> {
+    pub fn widest(most_lanes: usize) -> Self {
         let sets = [
-            (Width::One, true),
-            (Width::Four, true),
             #[cfg(target_arch = "x86_64")]
-            (Width::Avx2, x86::Avx2::detected()),
+            (Width::Avx512, most_lanes >= 16 && x86::Avx512::detected()),
             #[cfg(target_arch = "x86_64")]
-            (Width::Avx512, x86::Avx512::detected()),
+            (Width::Avx2, most_lanes >= 8 && x86::Avx2::detected()),
+            (Width::Four, most_lanes >= 4),
         ];
-        sets.into_iter().filter(|set| set.1).map(|set| Self(set.0)).collect()
-    }
-
-    pub fn widest() -> Self {
-        Self::available().pop().unwrap_or(Self::SCALAR)
+        Self(sets.into_iter().find(|set| set.1).map_or(Width::One, |set| set.0))
     }
 
     pub fn run<T: Task>(self, task: T) -> T::Output {

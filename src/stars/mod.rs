@@ -19,8 +19,6 @@ use crate::texture::Texture;
 pub const CATALOGUE_MEAN_CD_M2: f32 = 2.706e-5;
 /// The mean of [`milky_way`] over the sphere.
 pub const MILKY_WAY_MEAN_CD_M2: f32 = 5.014e-5;
-/// The mean luminance of all starlight, for a frame that need not decode it.
-pub const MEAN_CD_M2: f32 = CATALOGUE_MEAN_CD_M2 + MILKY_WAY_MEAN_CD_M2;
 
 /// Allen, Astrophysical Quantities.
 const LUX_AT_MAGNITUDE_0: f32 = 2.54e-6;
@@ -56,13 +54,6 @@ pub fn catalogue() -> &'static [Star] {
         (0..count).map(star).collect()
     });
     &STARS
-}
-
-/// The light of a star that gives `lux`, and has this B−V colour index: 0 is blue-white, and 1.5 orange.
-pub fn starlight(lux: f32, b_v: f32) -> Spectrum {
-    let place = ((b_v - BLUEST_B_V) / B_V_STEP).clamp(0.0, 255.0);
-    let (colours, below) = (&*COLOURS, (place as usize).min(254));
-    colours[below].lerp(colours[below + 1], place - below as f32) * lux
 }
 
 /// All starlight that is not in the catalogue, in cd/m². Seen from inside, with the pole at the top, and right

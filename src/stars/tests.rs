@@ -63,10 +63,10 @@ fn betelgeuse_is_redder_than_the_sun_and_rigel_and_vega_bluer() {
 
 #[test]
 fn starlight_keeps_its_lux_and_reddens_with_its_index() {
-    let lights: Vec<Vec3> = (-100..600).map(|step| starlight(3.0, step as f32 * 0.01).rgb()).collect();
+    let lights: Vec<Vec3> = COLOURS.iter().map(|light| light.rgb() * 3.0).collect();
     assert!(lights.iter().all(|&light| (luminance(light) - 3.0).abs() < 1e-4 && light.min_element() > 0.0));
     assert!(lights.windows(2).all(|pair| redness(pair[1]) >= redness(pair[0])));
-    assert!(starlight(1.0, SUN_B_V).0.iter().all(|band| (band - 1.0).abs() < 1e-3));
+    assert!(COLOURS[((SUN_B_V - BLUEST_B_V) / B_V_STEP) as usize].0.iter().all(|band| (band - 1.0).abs() < 0.02));
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn the_milky_ways_landmarks_are_in_their_places() {
 fn the_constant_means_are_those_of_the_data() {
     let stars = (catalogue().iter().map(|star| f64::from(lux(star))).sum::<f64>() / (4.0 * PI)) as f32;
     let glow = luminance(mean(milky_way(), |_| 1.0));
-    for (constant, data) in [(CATALOGUE_MEAN_CD_M2, stars), (MILKY_WAY_MEAN_CD_M2, glow), (MEAN_CD_M2, stars + glow)] {
+    for (constant, data) in [(CATALOGUE_MEAN_CD_M2, stars), (MILKY_WAY_MEAN_CD_M2, glow)] {
         assert!((constant / data - 1.0).abs() < 1e-3, "the stars give {stars:e}, and the Milky Way {glow:e}");
     }
 }

@@ -1,14 +1,11 @@
-use glam::{DQuat, DVec3, Vec3};
+use glam::Vec3;
 
 use super::{Body, Density, Detail};
 use crate::bake::Store;
-use crate::camera::Pose;
-use crate::cloud::{CloudLayer, Genus};
-use crate::cpu::tests::{cumulus, fog};
 use crate::cpu::world::World;
 use crate::sampling::Random;
+use crate::sequence::Sequence;
 use crate::simd::Scalar;
-use crate::volume::fog::FogKind;
 
 const POINTS: usize = 100_000;
 
@@ -31,11 +28,10 @@ fn landings(body: &impl Density, [bottom_m, top_m]: [f32; 2]) -> [f32; 3] {
 
 #[test]
 fn sure_leaps_miss_nothing_that_shows_and_likely_ones_little() {
-    use Genus::*;
-    let mut frame = cumulus(0.0, Pose { position_m: DVec3::Y, world_from_camera: DQuat::IDENTITY, fov_x_deg: 60.0 }, 8);
-    let layer = |genus| CloudLayer { coverage: 0.6, ..CloudLayer::of(genus) };
-    frame.clouds = [Cumulus, Stratus, Stratocumulus, Altocumulus, Cirrus, Cirrocumulus].map(layer).into();
-    frame.fog = [FogKind::Valley, FogKind::DryIce].map(fog).into();
+    let layers = ["cumulus", "stratus", "stratocumulus", "altocumulus", "cirrus", "cirrocumulus"];
+    let layers = layers.map(|genus| format!("{{type: {genus}, coverage: 0.6}}")).join(", ");
+    let text = format!("atmosphere: none\nclouds: [{layers}]\nfog: [{{type: valley}}, {{type: dry_ice}}]");
+    let frame = Sequence::from_text("shot.yaml", &text, &Default::default()).unwrap().frame(1);
     let world = World::new::<Scalar>(&frame, &mut Store::default());
     let landings: Vec<[f32; 3]> = (world.media.iter())
         .map(|medium| match &medium.body {

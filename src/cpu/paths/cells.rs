@@ -8,10 +8,15 @@ use super::Stop;
 use crate::bake::light_cache::CellKey;
 use crate::cpu::media::Medium;
 use crate::cpu::world::{World, kind};
+use crate::math::planet;
 use crate::simd::{F, Scalar};
 
 /// Levels from the finest cells up to their district.
 const DISTRICT_LEVELS: f32 = 3.0;
+
+/// Cells in the air are this many times wider than tall. A cube would leak the light above a deck into the air below.
+const AIR_FLATNESS: f32 = 16.0;
+const WIDEST_OPEN_RADIANS: f32 = 0.12;
 
 /// The cells around a vertex.
 pub struct Cells {
@@ -19,6 +24,7 @@ pub struct Cells {
     /// The base-2 logarithm of the width that suits it, in metres.
     level: f32,
     clean: f32,
+    widening: f32,
     position_m: Vec3,
 }
 
@@ -41,14 +47,18 @@ impl Cells {
                 10.0
             };
             let least_m = world.media.iter().map(least_m).fold(50.0, f32::min) * widening / 2.0;
-            ((distance_m * (stop.radians.max(0.005) * widening).min(0.3)).max(least_m), Vec3::ZERO)
+            ((distance_m * (stop.radians.max(0.005) * widening).min(WIDEST_OPEN_RADIANS)).max(least_m), Vec3::ZERO)
         };
         let level = F::<Scalar>::from(width_m).ln().get() * LOG2_E;
         let kind = if kind == kind::AEROSOL { kind::RAYLEIGH } else { kind };
         let variety = u32::from(first);
         // Blotches show sooner in the open.
         let clean = if kind >= kind::MEDIUM { stop.clean } else { stop.clean.max(400.0) };
-        Self { kind: 2 * kind + variety, clean, level: level.clamp(-20.0, 25.0), position_m: position + anchor_m }
+        let mut position_m = position + anchor_m;
+        if kind == kind::RAYLEIGH {
+            position_m.y = AIR_FLATNESS * planet::altitude::<Scalar>(position.into()).get();
+        }
+        Self { kind: 2 * kind + variety, clean, widening: stop.widening, level: level.clamp(-20.0, 25.0), position_m }
     }
 
     /// Cells widen where the light is noisy, as under an overcast, where few paths reach the sun. Each level down
@@ -57,7 +67,7 @@ impl Cells {
     pub fn affordable_level(&self, district_worth: f32) -> f32 {
         let down = F::<Scalar>::from((district_worth + 1.0) / self.clean).ln().get() * (0.5 * LOG2_E);
         let district = F::<Scalar>::from(self.level + DISTRICT_LEVELS).floor().get();
-        (district - down).clamp(self.level, self.level + DISTRICT_LEVELS + 1.0)
+        (district - down).clamp(self.level, self.level + self.widening)
     }
 
     #[inline(always)]

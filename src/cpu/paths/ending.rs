@@ -35,6 +35,8 @@ pub struct Stop {
     pub vertex: u32,
     /// The equal reports that a cell in a cloud should be worth. Noisier ones give way to wider ones.
     pub clean: f32,
+    /// The most times that a cell may double for that.
+    pub widening: f32,
 }
 
 impl Stop {

@@ -1,0 +1,65 @@
+//! A frame's bytes do not depend on the width of the vectors, nor its pixels on the crop.
+
+mod common;
+
+use common::Shot;
+
+/// Every kind of medium.
+fn day() -> Shot {
+    let root = env!("CARGO_MANIFEST_DIR");
+    Shot::new(&format!(
+        "camera: {{elevation_deg: 23, fov_x_deg: 70}}
+sun: {{azimuth_deg: 0, elevation_deg: 37, pattern: {{strength: 0.5, size_m: 50}}}}
+environment: {{luminance_cd_m2: 100}}
+clouds:
+  - {{coverage: 0.4}}
+  - {{type: cirrus, coverage: 0.5, shadow_strength: 0.5}}
+  - {{type: flat, coverage: 0.5, shadow_strength: 0.5}}
+fog: [{{type: height}}, {{type: dry_ice, patch: {{centre_m: [0, -9], radius_m: 4}}}}]
+volumes:
+  - {{file: '{root}/data/puff.vdb', extinction_per_m: 0.3, scale: 0.05, position_m: [-30, 0, -150]}}
+  - {{sphere: {{centre_m: [0, 20, -40], radius_m: 9}}, noise: {{size_m: 3}}, extinction_per_m: 0.02}}
+  - {{box_m: [[5, 0, -50], [30, 9, -30]], albedo: [0.9, 0.8, 0.7], emission_cd_m2: [50, 20, 0], g: 0.6}}"
+    ))
+}
+
+/// Every kind of light, with a sun dim enough to share the choice.
+fn night() -> Shot {
+    Shot::new(
+        "camera: {elevation_deg: 23, fov_x_deg: 70}
+sun: {azimuth_deg: 90, elevation_deg: 10, illuminance_lux: 0.1}
+moon: {azimuth_deg: 5, elevation_deg: 30, age_days: 9}
+stars: {trail_s: 1800, brightness: 100}
+aurora: {}
+towns: [{}]
+look: {sky_light: {strength: 0.7}, bloom: {}}
+clouds: [{coverage: 0.2}]",
+    )
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
+    for (name, shot) in [("day", day()), ("night", night())] {
+        for quality in ["draft", "reference"] {
+            let file =
+                |flags: &str| shot.picture(&format!("--size 23x23 --samples 4 --quality {quality} {flags}")).file;
+            let scalar = file("--simd scalar");
+            for simd in ["four", "eight", "auto"] {
+                assert!(file(&format!("--simd {simd}")) == scalar, "{simd} differs from scalar by {name} at {quality}");
+            }
+            assert!(file("--seed 1") != scalar);
+        }
+    }
+}
+
+#[test]
+fn a_crop_of_the_night_has_the_full_frames_pixels() {
+    let shot = night();
+    let crops = ["0.05", "0"].map(|strength| {
+        let flags = format!("--size 48x32 --samples 2 --quality draft --set look.bloom.strength={strength}");
+        let crop = shot.picture(&format!("{flags} --crop 21,5,11,13 --threads 1"));
+        assert_eq!(crop.luminance, shot.picture(&flags).area(21..32, 5..18), "with a bloom of {strength}");
+        crop.luminance
+    });
+    assert_ne!(crops[0], crops[1]);
+}
