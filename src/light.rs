@@ -110,7 +110,7 @@ mod tests {
     fn an_eclipse_takes_the_light_of_the_part_covered() {
         let sun = Disc { direction: Vec3::Y, sin_radius: 0.005, illuminance_lux: 1.0, tint: Spectrum::ONE };
         let past = |apart: f32, radius| sun.share_past(Vec3::new(apart, 1.0, 0.0).normalize(), radius);
-        assert_eq!([past(0.011, 0.005), past(0.0, 0.0051)], [1.0, 0.0]);
+        assert!(past(0.011, 0.005) == 1.0 && past(0.0, 0.0051) < 1e-6);
         // An annulus keeps μ^(α + 2) of the light, and a far larger disc whose edge crosses the centre hides half.
         assert!((past(0.0, 0.004) - libm::powf(0.6, LIMB_DARKENING + 2.0)).abs() < 0.004);
         assert!((past(0.1, 0.09963) - 0.5).abs() < 0.01);

@@ -53,7 +53,7 @@ fn production_matches_reference_under_each_light() {
     let mut tally = Tally::default();
     for (name, scene, tolerance) in [
         ("airglow and stars", DARK.into(), 0.04),
-        ("moon and twilight", "sun: {elevation_deg: -11}\nmoon: {elevation_deg: 50, age_days: 14}".into(), 0.04),
+        ("moon and twilight", "sun: {elevation_deg: -3}\nmoon: {elevation_deg: 50, brightness: 2e4}".into(), 0.04),
         ("aurora behind the camera", format!("{DARK}\naurora: {{distance_m: -300000, bearing_deg: 0}}"), 0.1),
         ("aurora and clouds", format!("{DARK}\naurora: {{}}\n{cloud}"), 0.04),
         ("a town and clouds", format!("{DARK}\ntowns: [{{}}]\n{cloud}"), 0.04),

@@ -36,6 +36,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("convergence_cumulus", |report| convergence::race(report, &cumulus(), 4096)),
     ("convergence_overcast", |report| convergence::race(report, &scene(AFTERNOON, OVERCAST), 2048)),
     ("convergence_sunset", |report| convergence::race(report, &scene(SUNSET, CUMULUS), 4096)),
+    ("night", scaling::night),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),
     ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds", 2.0)),

@@ -31,6 +31,13 @@ pub fn pixels(report: &mut Report) {
     report.at_most("cost of four times the pixels", large / small, 4.0);
 }
 
+pub fn night(report: &mut Report) {
+    let night = "--set sun.elevation_deg=-40 --set aurora.intensity=0.7 --set moon.azimuth_deg=180 \
+                 --set moon.elevation_deg=40 --set moon.age_days=11";
+    let [day, night] = best_seconds(report, "--quality production", ["--set sun.elevation_deg=40", night], 1);
+    report.at_most("cost of aurora, moon and stars over the sun", night / day, 1.5);
+}
+
 pub fn frame_number(report: &mut Report) {
     // So fast a rate keeps the same clouds in view, and other clouds would cost more or less.
     let shared = "--quality draft --size 480x270 --set frames=1-10000 --set fps=10000";

@@ -79,11 +79,13 @@ impl Refraction {
         (raised(geometric, lift), 1.0 / (1.0 + (low - high) / (2.0 * STEP)))
     }
 
-    /// Where a light shines from. Well after it has set it reaches only air that is too thin to bend it, and from orbit
+    /// Where a light shines from. Once it has set, the air that it lights is ever higher and bends it less. From orbit
     /// no one lift suits the whole view.
     pub fn shining(&self, geometric: Vec3) -> Vec3 {
         let elevation = elevation(geometric);
-        let share = smoothstep(-0.1, -0.015, elevation - self.horizon) * smoothstep(40e3, 15e3, self.altitude_m);
+        // A degree after setting, the light passes about 10 km up, where it is bent half as much as at the horizon.
+        let degrees_set = (self.horizon - self.bend(self.horizon) - elevation).max(0.0).to_degrees();
+        let share = smoothstep(40e3, 15e3, self.altitude_m) / (1.0 + degrees_set * degrees_set);
         if self.strength == 0.0 { geometric } else { raised(geometric, self.lift(elevation) * share) }
     }
 }

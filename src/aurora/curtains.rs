@@ -93,16 +93,19 @@ impl<'a> Oval<'a> {
         (0..ARCS.len()).flat_map(move |arc| (0..PLIES.len()).map(move |ply| Curtain { oval: self, arc, ply }))
     }
 
-    /// Smooth noise from −1 to 1, which changes over one unit of each argument.
+    /// Smooth noise from −1 to 1, which changes over one unit of each argument. Each knot keeps its own time, or all
+    /// would pause together.
     fn wave(&self, name: u32, x: f64, t: f64) -> f64 {
-        let (column, row) = (x.floor(), t.floor());
-        let at = |dx: i64, dt: i64| {
-            let bits = key([self.aurora.seed ^ name << 20, (column as i64 + dx) as u32, (row as i64 + dt) as u32]);
-            f64::from(bits as i32) / f64::from(i32::MAX)
+        let signed = |bits: u32| f64::from(bits as i32) / f64::from(i32::MAX);
+        let eased = |at: f64, value: &dyn Fn(u32) -> f64| {
+            let (knot, f) = (at.floor() as i64 as u32, at - at.floor());
+            let (first, second) = (value(knot), value(knot.wrapping_add(1)));
+            first + (second - first) * f * f * f * (10.0 + f * (6.0 * f - 15.0))
         };
-        let [u, v] = [x - column, t - row].map(|f| f * f * f * (10.0 + f * (6.0 * f - 15.0)));
-        let (early, late) = (at(0, 0) * (1.0 - u) + at(1, 0) * u, at(0, 1) * (1.0 - u) + at(1, 1) * u);
-        early * (1.0 - v) + late * v
+        eased(x, &|column| {
+            let knot = key([self.aurora.seed ^ name << 20, column]);
+            eased(t + signed(knot), &|moment| signed(key([knot ^ moment])))
+        })
     }
 
     /// Curls, folds and spirals are all whirls that wind the same way, and travel along the arc at 1 to 3 km/s
@@ -120,7 +123,7 @@ impl<'a> Oval<'a> {
             let offset = p - slide - (cell + 0.5) * size_km;
             let inside = (1.0 - offset.length_squared() * 4.0 / (size_km * size_km)).max(0.0);
             let number = cell.x + 977.0 * row;
-            let strength = (self.wave(name + 1, number, t / life_s + 0.37 * number) + 0.25).max(0.0);
+            let strength = (self.wave(name + 1, number, t / life_s) + 0.25).max(0.0);
             let (sin, cos) = libm::sincos(turn * activity * strength * inside * inside * 1.6);
             p += DVec2::new(cos - 1.0, sin).rotate(offset);
         }

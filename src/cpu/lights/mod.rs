@@ -92,6 +92,7 @@ impl Lights {
             let thinning = libm::expf(-stand.altitude_m.max(0.0) / 6000.0);
             luminance((sky.skylight.irradiance(mu) * sun.tint).rgb()) * sun.illuminance_lux * thinning / PI
         });
+        let darkest_cd_m2 = darkest_cd_m2 + 0.1 * frame.environment.uniform_cd_m2;
         let least_cd_m2 = NEGLIGIBLE * darkest_cd_m2;
         let shows = |disc: &Disc| disc.illuminance_lux * disc.tint.mean() > PI * least_cd_m2;
 
