@@ -221,7 +221,8 @@ fn a_jpeg_shows_what_the_png_does_and_is_mended_on_resume() {
     scratch.run("render shot.yaml --png --jpeg", 0);
     let [png, jpeg] = ["png", "jpg"].map(|kind| scratch.picture(&format!("out/shot.0001.{kind}")));
     assert_eq!(png.dimensions(), jpeg.dimensions());
-    assert!(png.iter().zip(jpeg.iter()).all(|(a, b)| a.abs_diff(*b) <= 8));
+    let errors: Vec<usize> = png.iter().zip(jpeg.iter()).map(|(a, b)| a.abs_diff(*b).into()).collect();
+    assert!(errors.iter().all(|&error| error <= 12) && errors.iter().sum::<usize>() < 2 * errors.len());
 
     let whole = scratch.files("out");
     scratch.write("out/shot.0002.jpg", &whole["shot.0002.jpg"][..100]);
