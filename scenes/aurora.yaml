@@ -5,4 +5,4 @@ time_of_day: "22:30"
 camera: {azimuth_deg: 330, elevation_deg: 26, fov_x_deg: 95}
 atmosphere: {aerosol_optical_depth: 0.04}
 aurora: {intensity: 0.65, activity: 0.75, seed: 2}
-look: {white_balance_k: 4600, saturation: 0.8}
+look: {white_balance_k: 3900, saturation: 0.72}

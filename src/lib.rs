@@ -22,7 +22,10 @@ mod moon;
 mod noise;
 mod oidn;
 mod sampling;
+// These two are open to the project's own tests, and are no part of the library's contract.
+#[doc(hidden)]
 pub mod scene;
+#[doc(hidden)]
 pub mod sequence;
 mod simd;
 mod stars;

@@ -69,6 +69,18 @@ fn production_matches_reference_under_each_light() {
     tally.finish();
 }
 
+/// A clear sky comes from tables. Under any cloud, paths must find the thin, sunlit air far above for themselves.
+#[test]
+fn a_veil_too_thin_to_see_leaves_the_blue_hour_as_it_is() {
+    let view =
+        "sun: {azimuth_deg: 0, elevation_deg: -9}\nmoon: none\nstars: none\ncamera: {elevation_deg: 30, fov_x_deg: 30}";
+    let [clear, veiled] = ["", "clouds: [{type: flat, base_m: 9000, density: 0.001}]"]
+        .map(|clouds| Shot::new(&format!("{view}\n{clouds}")).picture("--size 48x48 --samples 64").luminance);
+    let ratios: Vec<f64> = veiled.iter().zip(&clear).map(|(veiled, clear)| veiled / clear).collect();
+    let (usual, worst) = (mean(ratios.iter().copied()), ratios.into_iter().fold(0.0, f64::max));
+    assert!((usual - 1.0).abs() < 0.08 && worst < 1.25, "{usual} of the clear sky on average, and {worst} at most");
+}
+
 #[test]
 fn the_moon_lights_clouds_and_casts_shadows_as_the_sun_does() {
     let view = "stars: none\natmosphere: {airglow: 0}\nclouds: [{coverage: 0.3}]\nground: {albedo: 0.4}\n\

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::Report;
 use crate::common::{Estimate, Picture, Run, Shot, mean, mean_square_difference};
 
-const SIZE: [usize; 2] = [960, 540];
+const SIZE: [usize; 2] = [640, 360];
 /// The RMS error in luminance, over the RMS luminance.
 const ERROR: f64 = 0.03;
 /// For each pixel of the crops that give reference's noise and speed.
@@ -14,7 +14,7 @@ const TIMED_SAMPLES: u32 = 64;
 /// Multiplies the samples of the crops that judge production, for a slower and surer figure.
 const TRUTH_VARIABLE: &str = "WELKIN_BENCH_TRUTH";
 /// What production is tried with, cheapest first.
-const EFFORTS: [&str; 3] = ["", "--set render.noise=0.022", "--set render.noise=0.012"];
+const EFFORTS: [&str; 2] = ["", "--set render.noise=0.015"];
 
 /// `truth_samples` is for each pixel, and each of two seeds, of the crops that judge production.
 pub fn race(report: &mut Report, shot: &Shot, truth_samples: u32) {

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use common::Shot;
 
 const VIEW: &str = "\
-render: {size: [960, 540]}
+render: {size: [640, 360]}
 ground: {albedo: 0.15}
 camera: {azimuth_deg: 70, elevation_deg: 18, fov_x_deg: 70}";
 const AFTERNOON: &str = "sun: {azimuth_deg: 180, elevation_deg: 40}";

@@ -19,7 +19,7 @@ pub const HALF_LENGTH_KM: f64 = 6600.0;
 const PLAN_KM: f32 = 105.0;
 
 /// Where each arc lies toward the pole, in km, and its brightness.
-const ARCS: [(f64, f32); 5] = [(0.0, 1.0), (-105.0, 0.4), (130.0, 0.6), (300.0, 0.7), (520.0, 0.9)];
+const ARCS: [(f64, f32); 5] = [(0.0, 1.0), (-105.0, 0.4), (140.0, 0.6), (320.0, 1.1), (540.0, 2.0)];
 
 /// An arc is a bundle of sheets.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ const PLIES: [Ply; 9] = [
     ply(2.0, 5.5, [0.24, 0.005, 0.45], 0.7),
     ply(10.0, 30.0, [0.17, 0.0, 0.0], 4.0),
     // Diffuse aurora fills in behind the arcs.
-    ply(70.0, 75.0, [0.11, 0.0, 0.0], 12.0),
+    ply(70.0, 75.0, [0.2, 0.0, 0.0], 12.0),
     // The red outlives the folds that lit it.
     ply(0.0, 14.0, [0.0, 0.011, 0.3], 25.0),
     ply(0.0, 24.0, [0.0, 0.011, 0.0], 80.0),
@@ -195,7 +195,7 @@ impl Curtain<'_> {
         Beam {
             green: glow * ply.green * ray,
             red: glow * ply.red * ray * lerp(0.7, 1.6, activity),
-            tall_violet: glow * ply.green * ray * (0.3 + tall) * lerp(0.015, 0.085, activity),
+            tall_violet: glow * (0.6 * ply.green + 6.0 * ply.red) * ray * (0.3 + tall) * lerp(0.015, 0.085, activity),
             edge_km: 108.0 - 13.0 * level * aurora.intensity * lerp(0.6, 1.15, activity) - 1.3 * rays * rayed
                 + 2.0 * self.wave(29, s / 40.0, t / 20.0),
             fade_km: lerp(13.0, 24.0, tall) * (1.0 + 0.22 * rays * rayed).max(0.5),

@@ -48,6 +48,6 @@ impl Beam {
             * smoothstep(101.0, 93.0, self.edge_km)
             * smoothstep(-8.0, -2.0, above)
             * smoothstep(3.0, -2.0, above);
-        Vec4::new(prompt, red + 0.05 * tall, 0.14 * prompt + tall + 0.08 * hem, 1.2 * hem)
+        Vec4::new(prompt, red + 0.05 * tall, 0.2 * prompt + tall + 0.08 * hem, 0.5 * prompt + 1.2 * hem)
     }
 }

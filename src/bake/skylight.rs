@@ -13,8 +13,8 @@ use super::Bake;
 use super::sunlight::{Sunlight, chord_from, horizon};
 use crate::atmosphere::{Air, Amounts, Pieces, TOP_M};
 use crate::color::Spectrum;
-use crate::math::lerp;
 use crate::math::planet::{FAR_M, RADIUS_M};
+use crate::math::{lerp, smoothstep};
 use crate::sampling::phase::{henyey_greenstein, rayleigh};
 use crate::simd::{F, Scalar, Simd, U};
 
@@ -24,6 +24,9 @@ const ELEVATIONS: usize = 16;
 const AZIMUTHS: usize = 6;
 const STEPS: usize = 20;
 const ORDERS: usize = 4;
+
+/// In twilight, rays overrate the sunlit air that they graze. This gives the shaded air its share of the samples back.
+const SHADE_BOOST: f32 = 5.0;
 
 const TERMS: usize = 15;
 const DEGREE: [usize; TERMS] = [0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4];
@@ -190,7 +193,9 @@ impl Skylight {
             let (row, column) = ((at / (2 * SUNS)) as f32 / 2.0 + 0.25, (at % (2 * SUNS)) as f32 / 2.0 + 0.25);
             let (height_m, mu_sun) = (height_at_row(row), sun_at_column(column));
             let diffuse: f32 = table.around(height_m, mu_sun).iter().map(|(_, weight)| weight).sum();
-            sunlight.at(height_m + ground_m, mu_sun).mean() + diffuse * (4.0 * PI).sqrt()
+            // The cell's brightest corner: a sunlit sliver that was taken for dark would be a firefly.
+            let direct = sunlight.at(height_at_row(row + 0.25) + ground_m, sun_at_column(column + 0.25)).mean();
+            direct + diffuse * (4.0 * PI).sqrt() * lerp(1.0, SHADE_BOOST, smoothstep(0.0, -0.08, mu_sun))
         };
         Self { glow: (0..4 * ALTITUDES * SUNS).map(glow).collect(), table, aerosol_g: air.aerosol_g }
     }

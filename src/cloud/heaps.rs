@@ -71,6 +71,9 @@ pub const CUMULONIMBUS: Species = Species {
     vigour: [0.2, 0.6, 0.86, 1.06, 1.24, 1.36, 1.44, 1.493, 1.545, 1.6, 2.0],
 };
 
+/// The radii over which a thermal breaks into turrets. On a smaller one the billows are large enough.
+const BUDDING: [f32; 2] = [380.0, 620.0];
+
 /// From here the clouds spread into a sheet.
 const SHEET_VIGOUR: f32 = 1.0;
 
@@ -119,6 +122,21 @@ struct Cloud {
 
 fn in_disc(random: &mut Random<crate::simd::Scalar>) -> Vec2 {
     Vec2::from_angle(random.between(0.0, TAU)) * random.between(0.0, 1.0).sqrt()
+}
+
+/// The turrets on a thermal of radius 1. They roll outward from its top as it rises, as in a vortex ring.
+fn buds(name: u32, rise: f32) -> impl Iterator<Item = Puff> {
+    const COUNT: u32 = 9;
+    let mut random = Random::keyed([name]);
+    let first = random.between(0.0, TAU);
+    (0..COUNT).map(move |bud| {
+        let around = Vec2::from_angle(first + 2.4 * bud as f32 + random.between(-0.4, 0.4));
+        let down =
+            Vec2::from_angle(1.7 * ((bud as f32 + random.between(0.0, 1.0)) / COUNT as f32).sqrt() + 0.4 * rise - 0.2);
+        let radius = random.between(0.26, 0.48);
+        let toward = Vec3::new(around.x * down.y, down.x, around.y * down.y);
+        Puff { centre: toward * (random.between(0.98, 1.16) - radius), disc: 0.0, radius }
+    })
 }
 
 impl Field {
@@ -277,30 +295,42 @@ impl Field {
             let radius = (girth * random.between(0.7, 1.1) * (0.8 + 0.6 * ceiling / height)).min(0.55 * ceiling);
             let presence = alive * smoothstep(0.0, 0.2, rise) * smoothstep(1.0, 0.72, rise);
             let y = lerp(0.3 * radius, ceiling - radius, smoothstep(-0.5, 0.75, rise));
-            place(spread(offset), y, 0.0, radius, presence);
+            let mut budding = |offset: Vec2, y: f32, radius: f32, presence: f32, name: u32| {
+                let share = smoothstep(BUDDING[0], BUDDING[1], radius);
+                place(offset, y, 0.0, radius * (1.0 - 0.24 * share), presence);
+                for bud in buds(key([cloud.name, thermal, number, name]), rise).filter(|_| share > 0.0) {
+                    let centre = bud.centre * (radius * lerp(0.5, 1.0, share));
+                    place(offset + centre.xz(), y + centre.y, 0.0, radius * bud.radius, presence);
+                }
+            };
+            budding(spread(offset), y, radius, presence, 0);
             // Its wake joins it to the raft.
             let wakes = (y / radius - 0.6).clamp(0.0, 4.0);
             for wake in 0..wakes.ceil() as u32 {
                 let share = [0.55, 0.2, 0.78, 0.38][wake as usize];
                 let offset = offset * (1.1 - 0.1 * share) + in_disc(&mut random) * 0.16;
                 let radius = radius * (1.25 - 0.35 * share);
-                place(spread(offset), y * share, 0.0, radius, presence * (wakes - wake as f32).min(1.0));
+                budding(spread(offset), y * share, radius, presence * (wakes - wake as f32).min(1.0), 1 + wake);
             }
         }
         if cloud.has_anvil {
             // The updraught spreads under the tropopause, mostly downwind, and the ice outlasts the tower.
             let spreading = smoothstep(0.3, 0.7, cloud.age);
             let presence = smoothstep(0.28, 0.45, cloud.age) * smoothstep(1.0, 0.85, cloud.age);
-            for _ in 0..12 {
-                // Each lobe is a plume, and the longest are the narrowest.
-                let heading = self.downwind * 0.5 + in_disc(&mut random) * 0.85;
-                let (span, top) = (reach * spreading * random.between(1.2, 2.4), random.between(0.85, 0.93));
-                let top = top * lerp(0.8, 1.0, spreading.sqrt());
-                for storey in (0..12).map(|storey| storey as f32 / 11.0) {
-                    let flare = span * storey * (0.35 + 0.65 * storey);
-                    let (y, radius) = (lerp(0.6, top, storey * (1.9 - 0.9 * storey)), lerp(0.07, 0.006, storey));
-                    let disc = flare * (0.5 - 0.2 * heading.length()) + 0.15 * reach;
-                    place(heading * flare, height * y, disc, EVAPORATED + height * radius, presence);
+            let top = height * 0.97 * lerp(0.8, 1.0, spreading.sqrt());
+            for lobe in 0..9 {
+                // One wide funnel, and narrower plumes that fray its rim.
+                let (aside, width) = if lobe == 0 {
+                    (Vec2::ZERO, 0.72)
+                } else {
+                    (Vec2::from_angle(random.between(0.0, TAU)) * 0.42, 0.4)
+                };
+                let (heading, span) = (self.downwind * 0.3 + aside, reach * spreading * random.between(2.0, 2.5));
+                for storey in (0..16).map(|storey| storey as f32 / 15.0) {
+                    let flare = span * storey * (0.25 + 0.75 * storey);
+                    let radius = height * lerp(0.1, 0.01, storey);
+                    let y = top * lerp(0.45, 1.0, storey * (1.8 - 0.8 * storey)) - 0.5 * radius;
+                    place(heading * flare, y, flare * width + 0.25 * reach, EVAPORATED + radius, presence);
                 }
             }
         }

@@ -18,6 +18,9 @@ const PASSES: [(Part, usize); Part::COUNT] =
 /// A pixel keeps this share of its own variance when that is pooled, so that a lone outlier is not taken for detail.
 const OWN_VARIANCE: f32 = 0.7;
 
+/// The most that a pixel may outshine its brightest neighbour by, and still be believed.
+const LONE: f32 = 1.15;
+
 /// How far a pixel's result reaches, counting the pooling of the variance.
 pub const REACH: u32 = 15 + 2;
 
@@ -55,6 +58,11 @@ enum Pass {
     Light {
         gap: usize,
     },
+}
+
+#[inline(always)]
+fn brightness<S: Simd>(planes: [F<S>; PLANES]) -> F<S> {
+    planes[0] * 0.27 + planes[1] * 0.67 + planes[2] * 0.06
 }
 
 impl Planes {
@@ -96,6 +104,7 @@ impl Planes {
         }
         let gap = if let Pass::Light { gap } = pass { gap } else { 1 };
         let (mut sums, mut total) = ([F::<S>::from(0.0); 4], F::from(1e-12));
+        let mut rival = F::<S>::from(0.0);
         for (dy, dx) in (0..3).flat_map(|dy| (0..3).map(move |dx| (dy, dx))) {
             let Some(row) = (y + dy * gap).checked_sub(gap).filter(|&row| row < height) else { continue };
             let tap = self.at::<S>(x + dx * gap - gap, row);
@@ -103,7 +112,7 @@ impl Planes {
             let (cover, depth) = (tap[COVER] - centre[COVER], (tap[DEPTH] - centre[DEPTH]) * firmness);
             let mut weight = tap[SUPPORT] * (TAPS[dx] * TAPS[dy]) / (cover * cover + 1.0);
             if let Pass::Light { .. } = pass {
-                let step = (tap[0] - centre[0]) * 0.27 + (tap[1] - centre[1]) * 0.67 + (tap[2] - centre[2]) * 0.06;
+                let step = brightness(tap) - brightness(centre);
                 let edge = step * step / ((tap[VARIANCE] + centre[VARIANCE]) * (TOLERANCE * TOLERANCE) + 1e-20);
                 weight = weight * (-edge.min(20.0).when(centre[SUPPORT].gt(0.0), 0.0)).exp()
                     / ((depth * depth).min(12.0) + 1.0);
@@ -113,11 +122,19 @@ impl Planes {
                 sums[VARIANCE] = sums[VARIANCE] + tap[VARIANCE] * weight * weight;
             } else {
                 sums[VARIANCE] = sums[VARIANCE] + tap[VARIANCE] * weight;
+                if (dx, dy) != (1, 1) {
+                    rival = rival.max(brightness(tap));
+                }
             }
             total = total + weight;
         }
         let shown = centre[SHOWN].gt(0.0);
-        let least = if let Pass::Variance = pass { centre[VARIANCE] * OWN_VARIANCE } else { 0.0.into() };
+        let mut least = F::from(0.0);
+        if let Pass::Variance = pass {
+            // A pixel that far outshines all around it is noise, even if its two halves happen to agree.
+            let lone = (brightness(centre) - rival * LONE).max(0.0);
+            least = (centre[VARIANCE] * OWN_VARIANCE).max(lone * lone);
+        }
         centre[VARIANCE] = (sums[VARIANCE] / total).max(least).when(shown, 0.0);
         if let Pass::Light { .. } = pass {
             for channel in 0..3 {

@@ -30,6 +30,8 @@ struct Crossing<T> {
     phases: [T; 2],
     altitude_m: T,
     position: [T; 3],
+    /// The light that the flight is likely to find in the air, over that at its start.
+    promise: T,
     /// For choosing whether to scatter, and off what.
     choices: [T; 2],
 }
@@ -99,6 +101,7 @@ impl Tracer {
         // Each piece is weighed by the light that it scatters and the share of that which gets back.
         let (mut columns, mut sums) = ([Amounts::none(); PIECES + 1], [F::from(0.0); PIECES + 1]);
         let (mut near, mut near_glow, mut through) = (F::from(0.0), F::from(0.0), F::from(1.0));
+        let mut first_glow = F::from(1.0);
         for knot in 0..=PIECES {
             let far = pieces.knot(knot as f32 / PIECES as f32);
             let [twilight, rest] = world.lights.glow(sky, origin + direction * far, chord.altitude_at(far));
@@ -111,6 +114,8 @@ impl Tracer {
                 let stopped = (through - beyond).max((gas - columns[knot - 1].0[0]) * beyond * 5e-6);
                 sums[knot] = sums[knot - 1] + stopped * (glow + near_glow);
                 through = beyond;
+            } else {
+                first_glow = glow;
             }
             (near, near_glow) = (far, glow);
         }
@@ -151,6 +156,7 @@ impl Tracer {
             ],
             altitude_m: altitude.lanes(),
             position: [position.x.lanes(), position.y.lanes(), position.z.lanes()],
+            promise: (sums[PIECES] / (first_glow * 2.0)).lanes(),
             choices: [random.unit().lanes(), random.unit().lanes()],
         }
     }
@@ -195,7 +201,9 @@ impl Tracer {
             self.pool[PIXEL_KEY][branch] = f32::from_bits(!self.pool[PIXEL_KEY][branch].to_bits());
             (branch, 1.0)
         } else {
-            (path, scattered / (tint.sum() + 1e-30))
+            // In twilight the point is in thin, bright air. Roulette must not take its small weight for small worth.
+            let worth = (all.promise[lane] / (odds * chance)).min(1.0);
+            (path, (scattered / (tint.sum() + 1e-30)).max(if scattered > 0.0 { worth } else { 0.0 }))
         };
 
         let gas_odds = (tint * gas).sum() / (scattered + 1e-30);
