@@ -16,13 +16,15 @@ const TRUTH_VARIABLE: &str = "WELKIN_BENCH_TRUTH";
 /// What production is tried with, cheapest first.
 const EFFORTS: [&str; 2] = ["", "--set render.noise=0.015"];
 
-/// `truth_samples` is for each pixel, and each of two seeds, of the crops that judge production.
-pub fn race(report: &mut Report, shot: &Shot, truth_samples: u32) {
+/// `truth_samples` is for each pixel, and each of two seeds, of the crops that judge production. `usual` is the shot with
+/// default settings, if that is already rendered.
+pub fn race(report: &mut Report, shot: &Shot, usual: Option<&Run>, truth_samples: u32) {
     let reference_seconds = reference_seconds(report, shot);
     let factor = std::env::var(TRUTH_VARIABLE).map_or(1, |text| text.parse().expect("the factor is a whole number"));
     let truth = reference_crops(shot, 34, 4, truth_samples * factor);
     for effort in EFFORTS {
-        let run = shot.run(&format!("--quality production {effort}"));
+        let mut fresh = None;
+        let run = usual.filter(|_| effort.is_empty()).unwrap_or_else(|| fresh.insert(shot.run(effort)));
         let square = square_error(&run.frames[0], &truth);
         let [low, error, high] =
             [-1.0, 0.0, 1.0].map(|side| 100.0 * (square.mean + side * square.error).max(0.0).sqrt());

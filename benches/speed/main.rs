@@ -7,8 +7,9 @@ mod convergence;
 mod scaling;
 
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
-use common::Shot;
+use common::{Run, Shot};
 
 const VIEW: &str = "\
 render: {size: [640, 360]}
@@ -28,14 +29,17 @@ fn cumulus() -> Shot {
     scene(AFTERNOON, CUMULUS)
 }
 
+/// The cumulus field with default settings, which several benchmarks compare with.
+static USUAL: LazyLock<Run> = LazyLock::new(|| cumulus().run(""));
+
 type Bench = fn(&mut Report);
 
 const BENCHES: &[(&str, Bench)] = &[
     ("simd", scaling::simd),
     ("threads", scaling::threads),
-    ("convergence_cumulus", |report| convergence::race(report, &cumulus(), 4096)),
-    ("convergence_overcast", |report| convergence::race(report, &scene(AFTERNOON, OVERCAST), 2048)),
-    ("convergence_sunset", |report| convergence::race(report, &scene(SUNSET, CUMULUS), 4096)),
+    ("convergence_cumulus", |report| convergence::race(report, &cumulus(), Some(&USUAL), 4096)),
+    ("convergence_overcast", |report| convergence::race(report, &scene(AFTERNOON, OVERCAST), None, 2048)),
+    ("convergence_sunset", |report| convergence::race(report, &scene(SUNSET, CUMULUS), None, 4096)),
     ("night", scaling::night),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),

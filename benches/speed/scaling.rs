@@ -1,6 +1,6 @@
 //! How a frame's cost follows the lanes, the threads, the pixels and its number. Times are of the whole process.
 
-use crate::{Report, cumulus};
+use crate::{Report, USUAL, cumulus};
 
 /// The best time of each set of flags on the cumulus field. They take turns, so that a busy spell slows both.
 fn best_seconds(report: &Report, shared: &str, rivals: [&str; 2], rounds: usize) -> [f64; 2] {
@@ -12,6 +12,13 @@ fn best_seconds(report: &Report, shared: &str, rivals: [&str; 2], rounds: usize)
     }
     report.note(format!("{shared}: {:.2} s with {}, {:.2} s with {}", best[0], rivals[0], best[1], rivals[1]));
     best
+}
+
+/// The time with these flags over that with none.
+fn relative_cost(report: &Report, flags: &str) -> f64 {
+    let (usual, seconds) = (USUAL.seconds, cumulus().run(flags).seconds);
+    report.note(format!("{usual:.1} s as it is, {seconds:.1} s with {flags}"));
+    seconds / usual
 }
 
 pub fn simd(report: &mut Report) {
@@ -27,15 +34,15 @@ pub fn threads(report: &mut Report) {
 }
 
 pub fn pixels(report: &mut Report) {
-    let [small, large] = best_seconds(report, "--quality production", ["--size 320x180", "--size 640x360"], 1);
-    report.at_most("cost of four times the pixels", large / small, 4.0);
+    let quarter = relative_cost(report, "--size 320x180");
+    report.at_most("cost of four times the pixels", 1.0 / quarter, 4.0);
 }
 
 pub fn night(report: &mut Report) {
     let night = "--set sun.elevation_deg=-40 --set aurora.intensity=0.7 --set moon.azimuth_deg=180 \
                  --set moon.elevation_deg=40 --set moon.age_days=11";
-    let [day, night] = best_seconds(report, "--quality production", ["--set sun.elevation_deg=40", night], 1);
-    report.at_most("cost of aurora, moon and stars over the sun", night / day, 1.5);
+    let cost = relative_cost(report, night);
+    report.at_most("cost of aurora, moon and stars over the sun", cost, 1.5);
 }
 
 pub fn frame_number(report: &mut Report) {
