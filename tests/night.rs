@@ -292,8 +292,8 @@ fn the_aurora_stands_between_its_heights_and_moves_smoothly() {
         (0..50).map(|y| (495.0 - 10.0 * y as f64, mean(picture.area(15..35, y..y + 1)))).collect::<Vec<_>>()
     };
     let peak = |rows: &[(f64, f64)]| *rows.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
-    let (green, red) =
-        (rows("--set aurora.red=0 --set aurora.violet=0"), rows("--set aurora.green=0 --set aurora.pink=0"));
+    let [green, red] = ["red", "green"]
+        .map(|other| rows(&format!("--set aurora.{other}=0 --set aurora.violet=0 --set aurora.pink=0")));
     assert!((90.0..125.0).contains(&peak(&green).0) && (190.0..260.0).contains(&peak(&red).0), "{green:?} {red:?}");
     assert!(green[..4].iter().chain(&red[..4]).all(|row| row.1 < 0.01 * peak(&red).1));
 

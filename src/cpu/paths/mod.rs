@@ -157,7 +157,7 @@ impl<S: Simd> Identity<S> {
     /// A camera ray's branch has the opposite key, and must choose the light that the ray chose for it.
     #[inline(always)]
     fn light_random(self) -> Random<S> {
-        Self { pixel_key: self.pixel_key ^ (self.pixel_key >> 31) * u32::MAX, ..self }.random(Purpose::Light)
+        Self { pixel_key: self.pixel_key ^ ((self.pixel_key >> 31) * u32::MAX), ..self }.random(Purpose::Light)
     }
 
     #[inline(always)]

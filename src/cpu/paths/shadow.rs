@@ -208,7 +208,7 @@ impl Tracer {
                     |id, through, light, beam| {
                         let (slot, later, tint) =
                             (&mut slots[id as usize >> SLOT_BIT], id as usize >> 1 & 1, id as usize & 1);
-                        let light = light * lights.tint(id as usize % (1 << SLOT_BIT) >> SOURCE_BIT);
+                        let light = light * lights.tint((id as usize % (1 << SLOT_BIT)) >> SOURCE_BIT);
                         slot.radiance[later] += slot.tint[0].lerp(slot.tint[tint], beam) * light;
                         if id & 4 != 0 {
                             slot.stop_through = through;
