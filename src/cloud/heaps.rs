@@ -298,7 +298,10 @@ impl Field {
             let mut budding = |offset: Vec2, y: f32, radius: f32, presence: f32, name: u32| {
                 let share = smoothstep(BUDDING[0], BUDDING[1], radius);
                 place(offset, y, 0.0, radius * (1.0 - 0.24 * share), presence);
-                for bud in buds(key([cloud.name, thermal, number, name]), rise).filter(|_| share > 0.0) {
+                if share == 0.0 {
+                    return;
+                }
+                for bud in buds(key([cloud.name, thermal, number, name]), rise) {
                     let centre = bud.centre * (radius * lerp(0.5, 1.0, share));
                     place(offset + centre.xz(), y + centre.y, 0.0, radius * bud.radius, presence);
                 }
