@@ -92,6 +92,17 @@ impl<S: Simd> Detail<S> {
         Self(0.0.into())
     }
 
+    /// All of it, and a shadow ray's steps stay as short as a flight's.
+    #[inline(always)]
+    pub fn sharp() -> Self {
+        Self((-1.0).into())
+    }
+
+    #[inline(always)]
+    fn is_sharp(self) -> M<S> {
+        self.0.lt(0.0)
+    }
+
     #[inline(always)]
     fn is_fine(self) -> M<S> {
         self.0.lt(0.5)

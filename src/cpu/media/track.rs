@@ -93,7 +93,7 @@ impl Tracker {
         let u = random.unit();
         let (first, state) = match gait {
             Gait::Exact => (-u.ln() * free_path, random.0.as_float()),
-            _ => (u * Steps::new(medium, gait, free_path).at(span.from), FAR_M.into()),
+            _ => (u * Steps::new(medium, gait, free_path, rays.detail).at(span.from), FAR_M.into()),
         };
         let (o, d, t, one) = (span.origin, span.direction, span.from + first, F::from(1.0));
         let (id, detail) = (rays.id.as_float(), rays.detail.0);
@@ -165,8 +165,8 @@ impl Tracker {
         let (end, threshold, free_path) = (record[END], record[THRESHOLD], record[FREE_PATH]);
         let (mut t, mut through, mut going) = (record[T], record[THROUGH], live);
         let (mut random, mut passed) = (Random(record[STATE].bits()), record[STATE]);
-        let (steps, extinction) = (Steps::new(medium, gait, free_path), 1.0 / free_path);
         let detail = if EXACT { Detail::fine() } else { Detail(record[DETAIL]) };
+        let (steps, extinction) = (Steps::new(medium, gait, free_path, detail), 1.0 / free_path);
         let stop =
             if gait == Gait::March { threshold.min(OPAQUE).when(detail.is_fine(), threshold) } else { threshold };
         loop {
@@ -210,18 +210,19 @@ impl Tracker {
 struct Steps<S: Simd> {
     least_m: F<S>,
     most_m: F<S>,
-    growth: f32,
+    growth: F<S>,
 }
 
 impl<S: Simd> Steps<S> {
     #[inline(always)]
-    fn new(medium: &Medium, gait: Gait, free_path: F<S>) -> Self {
-        let (deepest_m, shadow) = (free_path * STEP_DEPTH, gait == Gait::Shadow);
-        Self {
-            least_m: deepest_m.min(medium.feature_m),
-            most_m: if shadow { (4.0 * medium.feature_m).into() } else { deepest_m.min(3.0 * medium.feature_m) },
-            growth: if shadow { SHADOW_STEP_GROWTH } else { FLIGHT_STEP_GROWTH },
+    fn new(medium: &Medium, gait: Gait, free_path: F<S>, detail: Detail<S>) -> Self {
+        let deepest_m = free_path * STEP_DEPTH;
+        let (mut most_m, mut growth) = (deepest_m.min(3.0 * medium.feature_m), F::from(FLIGHT_STEP_GROWTH));
+        if gait == Gait::Shadow {
+            most_m = most_m.when(detail.is_sharp(), 4.0 * medium.feature_m);
+            growth = growth.when(detail.is_sharp(), SHADOW_STEP_GROWTH);
         }
+        Self { least_m: deepest_m.min(medium.feature_m), most_m, growth }
     }
 
     #[inline(always)]
@@ -232,6 +233,6 @@ impl<S: Simd> Steps<S> {
     /// The length that a point stands for. While steps grow, the one behind it was shorter.
     #[inline(always)]
     fn weight(&self, step: F<S>) -> F<S> {
-        (step * (1.0 - 0.47 * self.growth)).when(step.gt(self.least_m) & step.lt(self.most_m), step)
+        (step * (1.0 - self.growth * 0.47)).when(step.gt(self.least_m) & step.lt(self.most_m), step)
     }
 }

@@ -187,6 +187,18 @@ impl Shadows {
 const SOURCE_BIT: u32 = 3;
 const SLOT_BIT: u32 = 8;
 
+/// The median and the greatest angle by which the folded peak turns light.
+const PEAK_RADIANS: f32 = 0.025;
+const WIDEST_PEAK_RADIANS: f32 = 0.3;
+
+/// Light in the folded peak lands tens of metres from its cloud's shadow. So the ground that the camera sees gathers it
+/// with a second ray.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    Straight,
+    Deflected,
+}
+
 impl Tracer {
     pub(super) fn gather_light<S: Simd>(&mut self, method: &Method) {
         let lights = &method.world.lights;
@@ -196,34 +208,41 @@ impl Tracer {
         S::enable(
             #[inline(always)]
             || {
-                for at in chunks::<S>(self.pool.len()) {
-                    self.aim::<S>(method, at);
+                for round in [Round::Straight, Round::Deflected] {
+                    for at in chunks::<S>(self.pool.len()) {
+                        self.aim::<S>(method, round, at);
+                    }
+                    let slots = &mut self.slots;
+                    self.shadows.resolve::<S>(
+                        method.world,
+                        &mut self.tracker,
+                        if method.exact() { Gait::Exact } else { Gait::Shadow },
+                        #[inline(always)]
+                        |id, through, light, beam| {
+                            let (slot, later, tint) =
+                                (&mut slots[id as usize >> SLOT_BIT], id as usize >> 1 & 1, id as usize & 1);
+                            let light = light * lights.tint((id as usize % (1 << SLOT_BIT)) >> SOURCE_BIT);
+                            slot.radiance[later] += slot.tint[0].lerp(slot.tint[tint], beam) * light;
+                            if id & 4 != 0 {
+                                slot.stop_through = through;
+                            }
+                        },
+                    );
                 }
-                let slots = &mut self.slots;
-                self.shadows.resolve::<S>(
-                    method.world,
-                    &mut self.tracker,
-                    if method.exact() { Gait::Exact } else { Gait::Shadow },
-                    #[inline(always)]
-                    |id, through, light, beam| {
-                        let (slot, later, tint) =
-                            (&mut slots[id as usize >> SLOT_BIT], id as usize >> 1 & 1, id as usize & 1);
-                        let light = light * lights.tint((id as usize % (1 << SLOT_BIT)) >> SOURCE_BIT);
-                        slot.radiance[later] += slot.tint[0].lerp(slot.tint[tint], beam) * light;
-                        if id & 4 != 0 {
-                            slot.stop_through = through;
-                        }
-                    },
-                );
             },
         );
     }
 
     #[inline(always)]
-    fn aim<S: Simd>(&mut self, method: &Method, at: usize) {
+    fn aim<S: Simd>(&mut self, method: &Method, round: Round, at: usize) {
         let (world, identity) = (method.world, self.identity::<S>(at));
         let (origin, kinds, weight) =
             (self.pool.get3(POSITION, at), self.pool.get(KIND, at).bits(), self.pool.get(WEIGHT, at));
+        let is_shown = identity.is_first() & kinds.eq(kind::GROUND);
+        let unfolding = world.unfolding.first().copied().filter(|&unfolding| unfolding > 1.0 && !method.exact());
+        if round == Round::Deflected && (unfolding.is_none() || !is_shown.any()) {
+            return;
+        }
         let mut random = identity.random(Purpose::Shadow);
         let Choice { source, mut direction, sin_radius, distance_m, mut lux } =
             world.lights.choose(origin, identity.light_random());
@@ -231,6 +250,13 @@ impl Tracer {
             let mut random = Random(random.0 ^ u32::MAX);
             direction =
                 Disc::sample(direction, sin_radius, random.unit(), random.unit()).when(sin_radius.gt(0.0), direction);
+        }
+        let is_parted = is_shown & !distance_m.lt(FAR_M);
+        if round == Round::Deflected {
+            let u = identity.spread(Dimension::Deflection, 0.0.into());
+            let sin = u * PEAK_RADIANS / (1.0 + PEAK_RADIANS / WIDEST_PEAK_RADIANS - u);
+            direction = direction.deflected(sin, (1.0 - sin * sin).sqrt(), identity.spread(Dimension::Turn, u));
+            lux = lux.when(is_parted, 0.0);
         }
         if let Some(shutters) = &world.shutters {
             lux = lux * shutters.at(origin).when(source.eq(0), 1.0);
@@ -270,12 +296,14 @@ impl Tracer {
             let slot = &mut self.slots[slot];
             slot.tint[1] = slot.tint[0] * *colour.unwrap_or(&Spectrum::ONE);
         }
+        // A shadow from afar is blurred, unless the camera sees it on the ground. One from nearby must see what its
+        // vertex's flight saw.
+        let blurred = Detail::of_fold(fold.when(kind::is_medium(kinds), if method.exact() { 0 } else { 2 }));
         let rays = Rays {
             origin,
             direction,
             time: self.pool.get(TIME, at),
-            // A shadow from afar is blurred, and one from nearby must see what its vertex's flight saw.
-            detail: Detail::of_fold(fold.when(kind::is_medium(kinds), if method.exact() { 0 } else { 2 })),
+            detail: Detail(Detail::<S>::sharp().0.when(is_shown, blurred.0)),
             limit_m: distance_m,
             threshold: identity.spread(Dimension::Shadow, random.unit()),
             fold: ray_fold,
@@ -289,6 +317,11 @@ impl Tracer {
         if !method.exact() && seen.any() {
             response.spread = (world.spread_phases.eval(medium, cos) * weight * lux).when(seen, response.beam);
             response.unfolding = F::gather(&world.unfolding, medium).when(seen, 1.0);
+        }
+        if let Some(unfolding) = unfolding {
+            let part = if round == Round::Straight { &mut response.spread } else { &mut response.beam };
+            *part = part.when(!is_parted, 0.0);
+            response.unfolding = response.unfolding.when(!is_parted, unfolding);
         }
         self.shadows.push(world, live, rays, floor, response);
     }
