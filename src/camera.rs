@@ -28,6 +28,16 @@ pub struct Camera {
     pub projection: Projection,
     /// As the shutter opens, at the frame's own time, and as it closes.
     pub poses: [Pose; 3],
+    /// `None` is a pinhole.
+    pub lens: Option<Lens>,
+}
+
+/// A thin lens with a round aperture.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Lens {
+    pub radius_m: f32,
+    /// To the plane that is sharp.
+    pub focus_m: f32,
 }
 
 /// The weight of each point near a pixel's centre.
@@ -74,6 +84,7 @@ pub struct View {
     /// For each pose: the position, then the vectors to the image's right, top and centre. In perspective the first
     /// two of those are one pixel long.
     poses: [[Vec3; 4]; 3],
+    pub lens: Option<Lens>,
 }
 
 impl View {
@@ -87,7 +98,12 @@ impl View {
             let position = tracing_from_world.transform_point3(pose.position_m);
             [position, axis(DVec3::X) * pixel, axis(DVec3::Y) * pixel, axis(DVec3::NEG_Z)].map(|v| v.as_vec3())
         });
-        Self { projection: camera.projection, size: Vec2::new(size[0] as f32, size[1] as f32), poses }
+        Self {
+            projection: camera.projection,
+            size: Vec2::new(size[0] as f32, size[1] as f32),
+            poses,
+            lens: camera.lens,
+        }
     }
 
     /// At the frame's own time.
@@ -164,6 +180,19 @@ impl View {
             }
         };
         (self.part(0, time), direction.normalize())
+    }
+
+    /// The ray from a point of the aperture that meets a pinhole's ray where that is sharp.
+    #[inline(always)]
+    pub fn through<S: Simd>(
+        &self,
+        lens: Lens,
+        (origin, direction): (V3<S>, V3<S>),
+        [u, turn]: [F<S>; 2],
+    ) -> (V3<S>, V3<S>) {
+        let ([_, right, up, forward], (sin, cos)) = (self.poses[1], (turn - 0.5).sin_cos_turns());
+        let offset = (V3::from(right.normalize()) * cos + V3::from(up.normalize()) * sin) * (u.sqrt() * lens.radius_m);
+        (origin + offset, (direction * (lens.focus_m / direction.dot(forward)) - offset).normalize())
     }
 
     /// How far from an image point a direction is seen, and the pixels per steradian there.

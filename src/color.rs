@@ -50,6 +50,21 @@ const PRIMARIES: [Spectrum; 3] = [
 static PRIMARIES_FROM_RGB: LazyLock<Mat3> =
     LazyLock::new(|| Mat3::from_cols_array_2d(&PRIMARIES.map(|primary| primary.rgb().into())).inverse());
 
+/// Undoes the transfer function of IEC 61966-2-1.
+pub fn linear_from_srgb(encoded: f64) -> f64 {
+    if encoded <= 0.040_45 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }
+}
+
+pub fn aces_cg_from_srgb(linear: Vec3) -> Vec3 {
+    ACES_CG_FROM_SRGB.map(|row| glam::DVec3::from(row).as_vec3().dot(linear)).into()
+}
+
+/// The part of Planck's law that depends on temperature.
+pub fn black_body(kelvin: f32) -> Spectrum {
+    const SECOND_RADIATION_CONSTANT_NM_K: f32 = 1.438_777e7;
+    WAVELENGTH_NM.map(|nm| 1.0 / libm::expm1f(SECOND_RADIATION_CONSTANT_NM_K / (nm * kelvin)))
+}
+
 pub fn luminance(rgb: Vec3) -> f32 {
     rgb.dot(Vec3::new(0.272_228_7, 0.674_081_8, 0.053_689_5))
 }

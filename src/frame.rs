@@ -1,5 +1,6 @@
 //! The plain, immutable world over one shutter interval, and how to render it.
 
+use glam::{Vec2, Vec3};
 use serde::Serialize;
 
 use crate::atmosphere::Atmosphere;
@@ -9,8 +10,15 @@ use crate::cloud::CloudLayer;
 use crate::color::Rgb;
 use crate::environment::{Environment, Stars, Town};
 use crate::film::Window;
+use crate::geometry::Part;
+use crate::geometry::lattice::Viewer;
+use crate::geometry::terrain::Terrain;
 use crate::grade::Grade;
+use crate::lamp::Lamp;
 use crate::light::Sun;
+use crate::material::snow;
+use crate::material::water::Water;
+use crate::material::weathering::{SNOW, Weathering};
 use crate::moon::Moon;
 use crate::volume::Volume;
 use crate::volume::fog::Fog;
@@ -33,6 +41,7 @@ pub struct Frame {
     /// Multiplies the light that clouds and ground get from the sky, but not the sky as the camera sees it.
     pub sky_light: Rgb,
     pub ground: Option<Ground>,
+    pub set: Set,
     pub clouds: Vec<CloudLayer>,
     pub fog: Vec<Fog>,
     pub volumes: Vec<Volume>,
@@ -87,4 +96,37 @@ pub struct Ground {
     pub albedo: Rgb,
     /// Of the surface, above sea level. World y = 0 is sea level at the origin.
     pub altitude_m: f64,
+}
+
+/// All that is solid, and what the weather has left on it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Set {
+    pub parts: Vec<Part>,
+    pub lamps: Vec<Lamp>,
+    pub terrain: Option<Terrain>,
+    /// In place of the level ground.
+    pub water: Option<Water>,
+    pub weathering: Weathering,
+    /// Like the weathering's slants, for what falls now.
+    pub falling: [Vec2; 2],
+    /// Where detail goes. They are the same for the whole sequence, and there is at least one.
+    pub viewers: Vec<Viewer>,
+}
+
+impl Set {
+    /// Whether there is only plain, dry ground.
+    pub fn is_bare(&self) -> bool {
+        let is_level = self.terrain.is_none() && self.water.is_none();
+        self.parts.is_empty() && self.lamps.is_empty() && is_level && self.weathering.is_dry()
+    }
+
+    /// Of the land as the sky sees it.
+    pub fn mean_albedo(&self, ground: Rgb) -> Rgb {
+        match (&self.water, &self.terrain) {
+            // The mirror adds this much, over all directions.
+            (Some(water), None) => water.colour.map(|deep| (deep + 0.06).min(1.0)),
+            _ if self.weathering.amounts[SNOW] == 0.0 => ground,
+            _ => Vec3::from(ground).lerp(snow::ALBEDO, self.weathering.amounts[SNOW]).into(),
+        }
+    }
 }

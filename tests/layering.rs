@@ -30,7 +30,7 @@ const ROWS: &[Row] = &[
         modules: &[
             "moon", "stars", "environment",
             "astronomy", "atmosphere", "cloud", "aurora", "volume", "precipitation", "lightning", "geometry",
-            "material", "light", "camera",
+            "material", "light", "lamp", "camera",
         ],
         must_not_know: &[FILES, TERMINAL],
     },

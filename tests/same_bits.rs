@@ -37,9 +37,26 @@ clouds: [{coverage: 0.2}]",
     )
 }
 
+/// Every kind of surface, lamp and weather.
+fn set() -> Shot {
+    Shot::new(
+        "camera: {elevation_deg: -3, f_stop: 1, focus_m: 3}
+terrain: {type: hills, valley_m: 60}
+weather: {wetness: 0.7, snow_cover: 0.7}
+clouds: [{type: flat}]
+fog: [{type: height}, {type: dry_ice, patch: {centre_m: [2, -9], radius_m: 2}}]
+objects:
+  - {box_m: [[-3, 0, -9], [-1, 1, -7]], material: {pattern: bricks}}
+  - {sphere: {centre_m: [0, 1, -5], radius_m: 0.7}, material: {transmission: 1}}
+  - {box_m: [[1, 0, -4], [2, 2, -3.99]], material: {transmission: 1, color: [0.9, 0.5, 0.5]}}
+lamps: [{position_m: [0, 3, -6], flux_lm: 1e6, repeat: {count: 20}}, {type: area, flux_lm: 1e6}]
+trails: [{points: [{at_m: [0, 0]}, {at_m: [0, -9]}]}]",
+    )
+}
+
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
-    for (name, shot) in [("day", day()), ("night", night())] {
+    for (name, shot) in [("day", day()), ("night", night()), ("set", set())] {
         for quality in ["draft", "reference"] {
             let file =
                 |flags: &str| shot.picture(&format!("--size 23x23 --samples 4 --quality {quality} {flags}")).file;
@@ -50,6 +67,13 @@ fn every_instruction_set_gives_the_same_bits() {
             assert!(file("--seed 1") != scalar);
         }
     }
+}
+
+#[test]
+fn a_crop_of_a_set_has_the_full_frames_pixels() {
+    let (shot, flags) = (set(), "--size 96x48 --samples 2 --quality draft");
+    let crop = shot.picture(&format!("{flags} --crop 41,5,11,23 --threads 1"));
+    assert_eq!(crop.luminance, shot.picture(flags).area(41..52, 5..28));
 }
 
 #[test]

@@ -5,6 +5,7 @@
 mod common;
 mod convergence;
 mod scaling;
+mod sets;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -41,6 +42,9 @@ const BENCHES: &[(&str, Bench)] = &[
     ("convergence_overcast", |report| convergence::race(report, &scene(AFTERNOON, OVERCAST), None, 2048)),
     ("convergence_sunset", |report| convergence::race(report, &scene(SUNSET, CUMULUS), None, 4096)),
     ("night", scaling::night),
+    ("set_cost", sets::under_clouds),
+    ("lamps", sets::lamps),
+    ("triangles", sets::triangles),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),
     ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds", 2.0)),

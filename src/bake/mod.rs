@@ -1,13 +1,19 @@
 //! Tables and grids that are made before tracing, and kept for as long as their inputs stay the same.
 
+pub mod blanket;
 pub mod cloud_field;
+pub mod floor;
+pub mod land;
 pub mod light_cache;
 pub mod optics;
 mod pages;
 pub mod plane;
+pub mod scenery;
 pub mod sky_map;
 pub mod skylight;
 pub mod sunlight;
+mod tree;
+mod triangles;
 pub mod voxels;
 
 use std::any::Any;

@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use super::pixel::{Image, Part, Pixel};
 use crate::simd::{F, MAX_LANES, Simd, chunks};
 
-/// Passes for each part; pass n takes 3×3 taps that lie 2ⁿ pixels apart.
-const PASSES: [(Part, usize); Part::COUNT] =
-    [(Part::Direct, 2), (Part::Indirect, 3), (Part::Ground, 3), (Part::Haze, 4), (Part::Sky, 4)];
+/// Passes for each part; pass n takes 3×3 taps that lie 2ⁿ pixels apart. Glow is left as it is.
+const PASSES: [(Part, usize); Part::COUNT - 1] =
+    [(Part::Direct, 2), (Part::Indirect, 3), (Part::Ground, 3), (Part::Bounced, 6), (Part::Haze, 4), (Part::Sky, 4)];
 
 /// A pixel keeps this share of its own variance when that is pooled, so that a lone outlier is not taken for detail.
 const OWN_VARIANCE: f32 = 0.7;
@@ -22,7 +22,12 @@ const OWN_VARIANCE: f32 = 0.7;
 const LONE: f32 = 1.15;
 
 /// How far a pixel's result reaches, counting the pooling of the variance.
-pub const REACH: u32 = 15 + 2;
+pub fn reach(has_set: bool) -> u32 {
+    (if has_set { 63 } else { 15 }) + 2
+}
+
+/// Bounced light comes from rare, bright rays, whose noise does not fall as fast as each pass expects.
+const BOUNCED_CAUTION: f32 = 1.7;
 
 /// Differences of about this many standard deviations count as edges.
 const TOLERANCE: f32 = 4.5;
@@ -30,8 +35,15 @@ const TOLERANCE: f32 = 4.5;
 /// Steps of opacity from 0 to 1 that each halve a tap's weight.
 const COVER_STEPS: f32 = 5.0;
 
+/// The same for a unit of change in the set's normal, and for the logarithm of its distance.
+const NORMAL_STEPS: f32 = 7.0;
+const DISTANCE_STEPS: f32 = 12.0;
+
+/// Keeps the noise of a black surface from being magnified.
+const LEAST_ALBEDO: f32 = 0.01;
+
 /// Zeros on both sides of each row, for taps and vectors to overhang.
-const PAD: usize = 8 + MAX_LANES;
+const PAD: usize = 32 + MAX_LANES;
 
 // A row's planes, after red, green and blue. A pass changes only the first four.
 const VARIANCE: usize = 3;
@@ -44,7 +56,9 @@ const COVER: usize = 6;
 const DEPTH: usize = 7;
 /// From 1 at a crisp surface to 0 in fog or a veil, where depth is mostly chance.
 const FIRMNESS: usize = 8;
-const PLANES: usize = 9;
+/// The set's normal, scaled like the other features.
+const NORMAL: usize = 9;
+const PLANES: usize = 12;
 
 struct Planes {
     width: usize,
@@ -53,10 +67,12 @@ struct Planes {
 
 #[derive(Clone, Copy)]
 enum Pass {
-    /// Pools the neighbours' estimates of the noise.
-    Variance,
+    /// Pools the neighbours' estimates of the noise, and dims a pixel to no more than this many times its brightest neighbour.
+    Variance { most: f32 },
     Light {
         gap: usize,
+        /// Multiplies the variance that is left.
+        caution: f32,
     },
 }
 
@@ -102,7 +118,7 @@ impl Planes {
         if !centre[SHOWN].gt(0.0).any() {
             return centre;
         }
-        let gap = if let Pass::Light { gap } = pass { gap } else { 1 };
+        let gap = if let Pass::Light { gap, .. } = pass { gap } else { 1 };
         let (mut sums, mut total) = ([F::<S>::from(0.0); 4], F::from(1e-12));
         let mut rival = F::<S>::from(0.0);
         for (dy, dx) in (0..3).flat_map(|dy| (0..3).map(move |dx| (dy, dx))) {
@@ -110,10 +126,24 @@ impl Planes {
             let tap = self.at::<S>(x + dx * gap - gap, row);
             let firmness = tap[FIRMNESS].max(centre[FIRMNESS]);
             let (cover, depth) = (tap[COVER] - centre[COVER], (tap[DEPTH] - centre[DEPTH]) * firmness);
-            let mut weight = tap[SUPPORT] * (TAPS[dx] * TAPS[dy]) / (cover * cover + 1.0);
+            let mut bend = F::from(1.0);
+            for plane in NORMAL..PLANES {
+                bend = bend + (tap[plane] - centre[plane]) * (tap[plane] - centre[plane]);
+            }
+            // A pixel on a crease has a normal like no other, and must still find neighbours.
+            let bend = if gap < 2 {
+                bend.sqrt()
+            } else if gap < 4 {
+                bend
+            } else {
+                bend * bend
+            };
+            let mut weight = tap[SUPPORT] * (TAPS[dx] * TAPS[dy]) / ((cover * cover + 1.0) * bend);
             if let Pass::Light { .. } = pass {
                 let step = brightness(tap) - brightness(centre);
-                let edge = step * step / ((tap[VARIANCE] + centre[VARIANCE]) * (TOLERANCE * TOLERANCE) + 1e-20);
+                // From afar, a bright and noisy edge would print a ghost of itself.
+                let own = if gap > 8 { tap[VARIANCE].min(centre[VARIANCE]) } else { tap[VARIANCE] };
+                let edge = step * step / ((own + centre[VARIANCE]) * (TOLERANCE * TOLERANCE) + 1e-20);
                 weight = weight * (-edge.min(20.0).when(centre[SUPPORT].gt(0.0), 0.0)).exp()
                     / ((depth * depth).min(12.0) + 1.0);
                 for channel in 0..3 {
@@ -130,17 +160,19 @@ impl Planes {
         }
         let shown = centre[SHOWN].gt(0.0);
         let mut least = F::from(0.0);
-        if let Pass::Variance = pass {
+        if let Pass::Variance { most } = pass {
             // A pixel that far outshines all around it is noise, even if its two halves happen to agree.
             let lone = (brightness(centre) - rival * LONE).max(0.0);
             least = (centre[VARIANCE] * OWN_VARIANCE).max(lone * lone);
+            let kept = ((rival + 1e-9) * most / (brightness(centre) + 1e-20)).min(1.0).when(rival.gt(0.0), 1.0);
+            (0..3).for_each(|channel| centre[channel] = centre[channel] * kept);
         }
         centre[VARIANCE] = (sums[VARIANCE] / total).max(least).when(shown, 0.0);
-        if let Pass::Light { .. } = pass {
+        if let Pass::Light { caution, .. } = pass {
             for channel in 0..3 {
                 centre[channel] = (sums[channel] / total).when(shown, 0.0);
             }
-            centre[VARIANCE] = centre[VARIANCE] / total;
+            centre[VARIANCE] = centre[VARIANCE] * caution / total;
         }
         centre
     }
@@ -163,6 +195,13 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
         let spread = (squares - metres * metres).max(0.0).sqrt() / (30.0 * (metres * pixel_radians + 2.0));
         pixel.gauged.cloud * pixel.gauged.cloud * pixel.gauged.cloud / (1.0 + spread * spread)
     };
+    // The set's textures are taken out of its light, and put back unblurred.
+    let texture = |pixel: &Pixel, part: Part| match part {
+        Part::Ground | Part::Bounced if pixel.set_m > 0.0 => {
+            pixel.albedo.max(Vec3::ZERO) / pixel.sampled.ground + LEAST_ALBEDO
+        }
+        _ => Vec3::ONE,
+    };
     for (part, passes) in PASSES {
         if image.pixels.iter().all(|pixel| pixel.light[part as usize] == Vec3::ZERO) {
             continue;
@@ -172,28 +211,51 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
                 let (sampled, shown) = (pixel.sampled.share(part), pixel.gauged.share(part));
                 let (support, scale) =
                     if sampled.min(shown) > 0.0 { (sampled, 1.0 / (white * sampled)) } else { (0.0, 0.0) };
-                let (light, error) = (pixel.light[part as usize] * scale, pixel.error[part as usize] * scale);
+                let light = pixel.light[part as usize] * scale / texture(pixel, part);
+                let error = pixel.error[part as usize] * scale / crate::color::luminance(texture(pixel, part));
+                let (per_set, mut normal) = (1.0 / (pixel.sampled.ground + 1e-9), Vec3::ZERO);
+                let log_distance = F::<crate::simd::Scalar>::from(pixel.set_m * per_set + 0.01).ln().get();
                 let (cover, depth) = match part {
                     Part::Direct | Part::Indirect => (pixel.gauged.cloud * COVER_STEPS, depth(pixel)),
-                    Part::Haze => ((pixel.gauged.cloud + 2.0 * pixel.gauged.ground) * COVER_STEPS, depth(pixel) * 0.1),
-                    Part::Ground | Part::Sky => (0.0, 0.0),
+                    Part::Haze => {
+                        normal.x =
+                            log_distance * pixel.gauged.ground * DISTANCE_STEPS / 2.0 * f32::from(pixel.set_m > 0.0);
+                        ((pixel.gauged.cloud + 2.0 * pixel.gauged.ground) * COVER_STEPS, depth(pixel) * 0.1)
+                    }
+                    Part::Ground | Part::Bounced => {
+                        normal = pixel.normal * (per_set * NORMAL_STEPS);
+                        (log_distance * DISTANCE_STEPS, 0.0)
+                    }
+                    Part::Glow | Part::Sky => (0.0, 0.0),
                 };
-                // The air has little detail to lose.
-                let error = if matches!(part, Part::Haze | Part::Sky) { 1.6 * error } else { error };
+                // These have little detail to lose.
+                let error = if matches!(part, Part::Haze | Part::Sky | Part::Bounced) { 1.6 * error } else { error };
                 let values = [light.x, light.y, light.z, error * error, support, shown, cover, depth, firmness(pixel)];
-                values.into_iter().enumerate().for_each(|(plane, value)| row[plane * stride + PAD + x] = value);
+                values
+                    .into_iter()
+                    .chain(normal.to_array())
+                    .enumerate()
+                    .for_each(|(plane, value)| row[plane * stride + PAD + x] = value);
             }
         });
-        for pass in [Pass::Variance; 2].into_iter().chain((0..passes).map(|pass| Pass::Light { gap: 1 << pass })) {
+        // Among leaves and crags no neighbour is like enough to average a stray ray away.
+        let (most, caution) = if part == Part::Bounced { (3.0, BOUNCED_CAUTION) } else { (1e9, 1.0) };
+        for pass in [Pass::Variance { most }; 2]
+            .into_iter()
+            .chain((0..passes).map(|pass| Pass::Light { gap: 1 << pass, caution }))
+        {
             planes.pass::<S>(&mut spare, pass);
             std::mem::swap(&mut planes, &mut spare);
         }
         image.pixels.par_chunks_mut(width).zip(planes.values.par_chunks(row_len)).for_each(|(pixels, row)| {
             for (x, pixel) in pixels.iter_mut().enumerate() {
                 let light = Vec3::from([0, 1, 2].map(|plane| row[plane * stride + PAD + x]));
-                pixel.light[part as usize] = light * (white * pixel.gauged.share(part));
+                pixel.light[part as usize] = light * texture(pixel, part) * (white * pixel.gauged.share(part));
             }
         });
     }
-    image.pixels.par_iter_mut().for_each(|pixel| pixel.sampled = pixel.gauged);
+    image.pixels.par_iter_mut().for_each(|pixel| {
+        pixel.light[Part::Glow as usize] *= pixel.gauged.ground / (pixel.sampled.ground + 1e-9);
+        pixel.sampled = pixel.gauged;
+    });
 }

@@ -66,10 +66,11 @@ fn metered(frame: &Frame, world: &World) -> f32 {
     let above = (position + Vec3::Y * 1500.0).into();
     let reflected = 0.4 + 2.5 * frame.clouds.iter().map(|layer| layer.coverage).fold(0.0, f32::max);
     let towns_lux = reflected * lights.towns.iter().map(|town| town.glow_lux::<Scalar>(above).get()).sum::<f32>();
+    let lamps_lux: f32 = lights.lamps.iter().map(|lamp| lamp.spill_lux(position)).sum();
     let (lux, headroom) = match world.sky {
         // The meter makes up for only part of the cloud, so that heavy cloud looks heavy.
         Some(_) => ((distant_lux + PI * ambient_cd_m2) * libm::powf(through, 0.42), HEADROOM),
         None => (distant_lux + PI * ambient_cd_m2, 1.0),
     };
-    DAYLIGHT_LUX / PI * libm::powf((lux + towns_lux + STARLIGHT_LUX) / DAYLIGHT_LUX, ADAPTATION) * headroom
+    DAYLIGHT_LUX / PI * libm::powf((lux + towns_lux + lamps_lux + STARLIGHT_LUX) / DAYLIGHT_LUX, ADAPTATION) * headroom
 }

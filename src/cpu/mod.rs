@@ -13,6 +13,7 @@ mod pixel;
 mod plan;
 mod populate;
 mod progress;
+mod set;
 mod tiles;
 mod voxelise;
 mod world;
@@ -20,7 +21,7 @@ mod world;
 use std::cell::RefCell;
 use std::time::Instant;
 
-use glam::Vec2;
+use glam::{DVec3, Vec2};
 
 pub use crate::bake::Stage;
 use crate::bake::Store;
@@ -33,6 +34,7 @@ use paths::{Method, Tracer};
 use plan::Plan;
 use progress::Progress;
 
+pub use set::Exposure;
 pub use voxelise::{Region, VoxeliseError};
 use world::World;
 
@@ -67,6 +69,12 @@ impl Renderer {
     /// The sunlight and the moonlight that reach the camera through the air and the clouds, each on a plane that faces it.
     pub fn illuminances_lux(&mut self, frame: &Frame) -> [f64; 2] {
         self.level.run(Sunshine { frame, store: &mut self.store })
+    }
+
+    /// How open a point in the world is to the weather, and what lies below it.
+    pub fn exposure(&mut self, frame: &Frame, point_m: DVec3) -> Exposure {
+        let objects = set::objects::<crate::simd::Scalar>(&frame.set, &mut self.store);
+        Exposure::at(frame, &objects, point_m)
     }
 
     /// The stages of the last frame. Bakes that were used again took no time.
@@ -113,8 +121,9 @@ impl Task for Render<'_> {
 
     fn run<S: Simd>(self) -> Self::Output {
         let Self { frame, store, report } = self;
-        let world = World::new::<S>(frame, store);
+        let mut world = World::new::<S>(frame, store);
         let (plan, white) = (Plan::new(&frame.settings, &world.view), meter::white_luminance(frame, &world));
+        world.media.iter_mut().for_each(|medium| medium.stride = 1.0 / plan.care);
         let mut clock = Instant::now();
         let mut finished = |name, bytes| {
             let seconds = std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
@@ -132,7 +141,7 @@ impl Task for Render<'_> {
         // Enlarging blurs enough.
         let filter = if plan.pixel_span > 1 { crate::camera::Filter::Box } else { frame.settings.filter };
         let method = Method { world: &world, ending, filter, spread };
-        let margin = u32::from(plan.denoised) * denoise::REACH + u32::from(plan.pixel_span > 1);
+        let margin = u32::from(plan.denoised) * denoise::reach(world.set.is_some()) + u32::from(plan.pixel_span > 1);
         let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
         finished("camera paths", size_of_val(&image.pixels[..]));
 

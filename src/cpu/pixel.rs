@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::paths::Slot;
+use super::paths::{Guide, Slot};
 use super::world::kind;
 use crate::color::luminance;
 use crate::film::Window;
@@ -13,7 +13,11 @@ pub enum Part {
     /// From a medium: scattered once or emitted, and scattered more often.
     Direct,
     Indirect,
+    /// From the ground or the set: all of it on plain ground, and otherwise the direct light and what mirrors show.
     Ground,
+    /// From the set: the rest of what it reflects, and what it emits.
+    Bounced,
+    Glow,
     /// The air in front of a medium or the ground.
     Haze,
     /// The air and the environment, along rays that met nothing.
@@ -21,8 +25,9 @@ pub enum Part {
 }
 
 impl Part {
-    pub const COUNT: usize = 5;
-    const ALL: [Self; Self::COUNT] = [Self::Direct, Self::Indirect, Self::Ground, Self::Haze, Self::Sky];
+    pub const COUNT: usize = 7;
+    const ALL: [Self; Self::COUNT] =
+        [Self::Direct, Self::Indirect, Self::Ground, Self::Bounced, Self::Glow, Self::Haze, Self::Sky];
 }
 
 /// The shares of a pixel that end on a medium, on the ground and in space.
@@ -38,7 +43,7 @@ impl Cover {
     pub fn share(&self, part: Part) -> f32 {
         match part {
             Part::Direct | Part::Indirect => self.cloud,
-            Part::Ground => self.ground,
+            Part::Ground | Part::Bounced | Part::Glow => self.ground,
             Part::Haze => self.cloud + self.ground,
             Part::Sky => self.sky,
         }
@@ -68,6 +73,10 @@ pub struct Pixel {
     /// The mean distance to a medium and the mean of its square, times its sampled share.
     pub cloud_m: f32,
     pub cloud_m2: f32,
+    /// The means for the set, times its sampled share.
+    pub albedo: Vec3,
+    pub normal: Vec3,
+    pub set_m: f32,
 }
 
 pub struct Image {
@@ -81,12 +90,21 @@ impl Pixel {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, ray: &Slot, air: &Slot, weight: f32) {
+    pub fn add(&mut self, ray: &Slot, air: &Slot, guide: Option<&Guide>, weight: f32) {
         let ([direct, indirect], air) = (ray.radiance, air.radiance[0] + air.radiance[1]);
         let mut add = |part: Part, light: crate::color::Spectrum| self.light[part as usize] += light.rgb() * weight;
-        match ray.first_kind {
-            kind::NOTHING => add(Part::Sky, direct + air),
-            kind::GROUND => {
+        match (ray.first_kind, guide) {
+            (kind::NOTHING, _) => add(Part::Sky, direct + air),
+            (kind::GROUND, Some(guide)) => {
+                add(Part::Ground, direct);
+                add(if guide.sharp_vertices > 0.0 { Part::Ground } else { Part::Bounced }, indirect);
+                add(Part::Haze, air);
+                self.light[Part::Glow as usize] += guide.glow * weight;
+                self.albedo += guide.albedo * weight;
+                self.normal += guide.normal * weight;
+                self.set_m += ray.first_m * weight;
+            }
+            (kind::GROUND, None) => {
                 add(Part::Ground, direct + indirect);
                 add(Part::Haze, air);
             }
@@ -119,6 +137,9 @@ impl Pixel {
             gauged: self.gauged.lerp(other.gauged, share),
             cloud_m: lerp(self.cloud_m, other.cloud_m, share),
             cloud_m2: lerp(self.cloud_m2, other.cloud_m2, share),
+            albedo: self.albedo.lerp(other.albedo, share),
+            normal: self.normal.lerp(other.normal, share),
+            set_m: lerp(self.set_m, other.set_m, share),
         }
     }
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::media::{Bank, Body, BoxVolume, Flat, GridVolume, Heaps, HeightFog, Lenses, Local, Medium, Threshold};
-use super::world::{Look, World, altitude_m};
+use super::world::{Look, World};
 use crate::bake::Store;
 use crate::bake::cloud_field::CloudField;
+use crate::bake::floor::Floor;
 use crate::bake::optics::{Optics, Scatterer};
 use crate::bake::plane::Plane;
 use crate::bake::voxels::Voxels;
@@ -16,6 +17,8 @@ use crate::cloud::patterns::{SIDE, Tile};
 use crate::cloud::sheets::Sheet;
 use crate::cloud::{CloudLayer, Form, Particles, level};
 use crate::color::{Rgb, Spectrum};
+use crate::frame::Set;
+use crate::math::planet::altitude_m;
 use crate::noise::Noise;
 use crate::simd::Simd;
 use crate::volume::fog::{Fog, FogKind};
@@ -95,12 +98,18 @@ impl World {
         self.add(body, feature_m, stuff, store);
     }
 
-    pub(super) fn add_fog(&mut self, fog: &Fog, store: &mut Store) {
+    pub(super) fn add_fog<S: Simd>(&mut self, fog: &Fog, set: &Set, store: &mut Store) {
         let (top_m, feature_m, body) = if fog.kind == FogKind::Height {
             let body = HeightFog::new(fog, &self.world_from_tracing);
             (body.shell.top_m, fog.depth_m / 2.0, Body::HeightFog(body))
         } else {
-            let bank = Bank::new(fog, noise(store), &self.world_from_tracing);
+            let is_draped = fog.kind == FogKind::DryIce && (set.terrain.is_some() || !set.parts.is_empty());
+            let floor = is_draped.then(|| {
+                let (objects, viewer_m) = (super::set::objects::<S>(set, store), set.viewers[0].position_m);
+                let inputs = (fog.floor_m, fog.depth_m, fog.patch_m, viewer_m, &set.terrain, &set.parts);
+                store.get(&inputs, || Floor::new(fog, viewer_m, set.terrain.as_ref(), &objects))
+            });
+            let bank = Bank::new(fog, floor, noise(store), &self.world_from_tracing);
             (bank.shell.top_m, fog.depth_m * fog.scale.min(1.0) / 5.0, Body::Bank(bank.into()))
         };
         self.ceiling_m = self.ceiling_m.max(top_m);
@@ -166,6 +175,7 @@ impl World {
             body,
             extinction_per_m: thinning.map(|thinning| thinning * stuff.extinction_per_m),
             feature_m,
+            stride: 1.0,
             anchor_m: ((self.world_from_tracing.translation - stuff.drift_m) % f64::from(1 << 17)).as_vec3(),
             owner: stuff.owner,
             shadow_strength: stuff.shadow_strength,

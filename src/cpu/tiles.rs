@@ -128,8 +128,8 @@ impl Tile<'_> {
                 S::enable(
                     #[inline(always)]
                     || {
-                        for (slots, &(mean, weight)) in tracer.slots.chunks(2).zip(&owners) {
-                            means[mean].add(&slots[0], &slots[1], weight);
+                        for (sample, (slots, &(mean, weight))) in tracer.slots.chunks(2).zip(&owners).enumerate() {
+                            means[mean].add(&slots[0], &slots[1], tracer.guides.get(2 * sample), weight);
                         }
                     },
                 );

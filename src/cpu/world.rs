@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, Vec3};
 
 use super::gobo::Shutters;
 use super::lights::{Lights, Stand};
 use super::media::Medium;
+use super::set::Surfaces;
 use crate::atmosphere::{Air, Refraction, TOP_M};
 use crate::bake::Store;
 use crate::bake::optics::{FOLDS, Optics};
@@ -16,8 +17,7 @@ use crate::bake::voxels::Voxels;
 use crate::camera::View;
 use crate::color::Spectrum;
 use crate::frame::Frame;
-use crate::math::PLANET_RADIUS_M;
-use crate::math::planet::{self, Chord, FAR_M, RADIUS_M};
+use crate::math::planet::{self, Chord, FAR_M, RADIUS_M, altitude_m};
 use crate::sampling::phase::{Phase, PhaseTables, henyey_greenstein, rayleigh};
 use crate::simd::{F, Scalar, Simd, V3};
 use crate::volume::Volume;
@@ -93,8 +93,10 @@ pub struct World {
     /// Air with no ground lies on a black planet.
     pub ground_albedo: Option<Spectrum>,
     pub ground_m: f32,
+    /// With one, the ground is one of its surfaces.
+    pub set: Option<Surfaces>,
     pub media: Vec<Medium>,
-    /// No medium reaches above this altitude.
+    /// No medium or part of the set reaches above this altitude.
     pub ceiling_m: f32,
     /// Both are indexed by kind × `FOLDS` + fold.
     pub phases: PhaseTables,
@@ -122,7 +124,7 @@ impl World {
         // In steps, so that a moving camera does not bake the sky again for every frame.
         let below_camera = ((altitude_m(camera_m) - 1.0) / 500.0).floor().clamp(-10.0, 0.0) * 500.0;
         let ground_m = frame.ground.as_ref().map_or(below_camera, |ground| ground.altitude_m) as f32;
-        let albedo = frame.ground.as_ref().map_or([0.0; 3], |ground| ground.albedo);
+        let albedo = frame.ground.as_ref().map_or([0.0; 3], |ground| frame.set.mean_albedo(ground.albedo));
         let sky = frame.atmosphere.as_ref().map(|atmosphere| {
             let air = Air::new(atmosphere);
             let sunlight = store.get(&(atmosphere, ground_m), || Sunlight::new::<S>(&air, ground_m));
@@ -138,18 +140,21 @@ impl World {
         let refraction =
             Refraction::new(frame.atmosphere.as_ref().map_or(0.0, |air| air.refraction), altitude_m, ground_m);
         let stand = Stand { sky: sky.as_ref(), planet_m, altitude_m, refraction, tracing_from_world };
+        let view = View::new(&frame.camera, frame.settings.size, &tracing_from_world);
+        let set = Surfaces::new::<S>(frame, &world_from_tracing, &view, store);
         let mut world = Self {
             lights: Lights::new(frame, &stand, store),
             refraction,
             shutters,
-            view: View::new(&frame.camera, frame.settings.size, &tracing_from_world),
+            view,
             sky_light: Spectrum::filter(frame.sky_light),
             uniform: Spectrum::light(Vec3::splat(frame.environment.uniform_cd_m2)),
             ground_albedo: planet_m.map(|_| Spectrum::reflectance(albedo)),
             sky,
             ground_m,
             media: Vec::new(),
-            ceiling_m: ground_m,
+            ceiling_m: set.as_ref().map_or(ground_m, |set| set.top_m.max(ground_m)),
+            set,
             phases: PhaseTables::default(),
             spread_phases: PhaseTables::default(),
             unfolding: Vec::new(),
@@ -166,7 +171,7 @@ impl World {
             world.phases.push(if slot / FOLDS as u32 == kind::AEROSOL { &aerosol } else { &gas });
         }
         frame.clouds.iter().for_each(|layer| world.add_layer::<S>(layer, store));
-        frame.fog.iter().for_each(|fog| world.add_fog(fog, store));
+        frame.fog.iter().for_each(|fog| world.add_fog::<S>(fog, &frame.set, store));
         frame.volumes.iter().for_each(|volume| world.add_volume(volume, store));
         world
     }
@@ -179,10 +184,9 @@ impl World {
     /// Whether the sky's tables hold all the light that the air and the ground receive.
     pub fn is_clear(&self) -> bool {
         let is_tabulated = self.lights.ambient.as_ref().is_none_or(|ambient| ambient.is_tabulated);
-        self.media.is_empty() && self.lights.towns.is_empty() && is_tabulated
+        self.set.as_ref().is_none_or(|set| set.scenery.parts.is_empty())
+            && self.media.is_empty()
+            && self.lights.towns.is_empty()
+            && is_tabulated
     }
-}
-
-pub fn altitude_m(world_m: DVec3) -> f64 {
-    (world_m + DVec3::Y * PLANET_RADIUS_M).length() - PLANET_RADIUS_M
 }

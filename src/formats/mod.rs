@@ -5,6 +5,7 @@ pub mod exr;
 pub mod jpeg;
 pub mod lock;
 pub mod map;
+pub mod model;
 pub mod pattern;
 pub mod picture;
 pub mod png;

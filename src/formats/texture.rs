@@ -11,8 +11,7 @@ use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::exr::ACES_CG;
-use super::view::linear_from_srgb;
-use crate::color::{ACES_CG_FROM_SRGB, Rgb};
+use crate::color::{ACES_CG_FROM_SRGB, Rgb, linear_from_srgb};
 use crate::texture::Texture;
 
 /// Of the largest lat-long, which takes 1.5 GiB. Other shapes may have as many pixels.

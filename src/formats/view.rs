@@ -67,11 +67,6 @@ fn encode(linear: f32) -> f32 {
     if linear <= 0.003_130_8 { 12.92 * linear } else { (1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055).min(1.0) }
 }
 
-/// Undoes the transfer function of IEC 61966-2-1.
-pub fn linear_from_srgb(encoded: f64) -> f64 {
-    if encoded <= 0.040_45 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

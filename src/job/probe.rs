@@ -1,15 +1,16 @@
 //! A frame's sky and weather as numbers.
 
 use super::{JobError, Shot};
+use crate::cpu::Exposure;
 use crate::sequence::Report;
 
-/// The sequence knows all of the report but the sunlight, which has to be traced through the air and the clouds.
+/// The sequence knows all of the report but the sunlight and the shelter, which have to be traced.
 pub fn probe(shot: &mut Shot, number: i32, point_m: Option<[f64; 3]>) -> Result<Report, JobError> {
-    let mut report = match point_m {
-        Some(point_m) => shot.sequence.report_at(number, point_m),
-        None => shot.sequence.report(number),
-    };
-    let frame = shot.evaluate(number)?;
+    let (mut report, frame) = (shot.sequence.report(number), shot.evaluate(number)?);
+    report.at = point_m.map(|point_m| {
+        let Exposure { open, amounts, object } = shot.renderer.exposure(&frame, point_m.into());
+        shot.sequence.report_at(number, open, amounts, object)
+    });
     [report.sun.illuminance_lux, report.moon.illuminance_lux] = shot.renderer.illuminances_lux(&frame);
     Ok(report)
 }

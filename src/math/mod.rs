@@ -2,7 +2,9 @@
 
 pub mod planet;
 
-use glam::{Affine3A, DAffine3, DVec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec2};
+
+use crate::simd::{F, Scalar};
 
 /// The planet is a sphere of the Earth's mean radius, with its centre at (0, −radius, 0).
 pub const PLANET_RADIUS_M: f64 = 6_371_000.0;
@@ -22,6 +24,13 @@ pub fn lerp(a: f32, b: f32, t: f32) -> f32 {
 pub fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
     let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+/// The sine and the cosine of an angle in turns.
+#[inline]
+pub fn sin_cos_turns(turns: f32) -> Vec2 {
+    let (sin, cos) = F::<Scalar>::from(turns - F::<Scalar>::from(turns + 0.5).floor().get()).sin_cos_turns();
+    Vec2::new(sin.get(), cos.get())
 }
 
 pub fn narrow(transform: DAffine3) -> Affine3A {

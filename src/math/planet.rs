@@ -1,7 +1,7 @@
 //! Rays against a round planet in f32. Tracing space has its origin at sea level below the camera, and +Y straight
 //! up there; the formulas never subtract two planet-sized numbers, so millimetres survive near the camera.
 
-use glam::{DAffine3, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3};
 
 use super::PLANET_RADIUS_M;
 use crate::simd::{F, Simd, V3};
@@ -17,6 +17,20 @@ pub fn world_from_tracing(camera_m: DVec3) -> DAffine3 {
     let turn = DQuat::from_xyzw(up.z, 0.0, -up.x, (1.0 + up.y).max(1e-30)).normalize();
     let turn = if up.y > -1.0 { turn } else { DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0) };
     DAffine3::from_rotation_translation(turn, (up - DVec3::Y) * PLANET_RADIUS_M)
+}
+
+pub fn altitude_m(world_m: DVec3) -> f64 {
+    (world_m + DVec3::Y * PLANET_RADIUS_M).length() - PLANET_RADIUS_M
+}
+
+/// The point in the world with this x and z, and this altitude.
+pub fn at_altitude(place_m: DVec2, altitude_m: f64) -> DVec3 {
+    let radius_m = PLANET_RADIUS_M + altitude_m;
+    DVec3::new(place_m.x, (radius_m * radius_m - place_m.length_squared()).max(0.0).sqrt() - PLANET_RADIUS_M, place_m.y)
+}
+
+pub fn up(world_m: DVec3) -> Vec3 {
+    (world_m + DVec3::Y * PLANET_RADIUS_M).as_vec3().normalize_or(Vec3::Y)
 }
 
 /// The square of the distance from the planet's centre, less that of its radius.

@@ -2,6 +2,7 @@
 
 mod billows;
 mod cube;
+pub mod smooth;
 mod wisps;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec2};

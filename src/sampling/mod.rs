@@ -66,11 +66,17 @@ pub enum Dimension {
     SecondFlight,
     ThirdFlight,
     Shadow,
+    Lobe,
+    Lamp,
+    Window,
+    Pane,
+    LensRadius,
+    LensTurn,
 }
 
 /// A rank-1 lattice sequence (Hickernell et al., SIAM J. Sci. Comput. 22, 2000). The generators were chosen one at a
 /// time to keep the P₂ error near its least at every power of two from 8 to 2048 points.
-const GENERATORS: [u32; 10] = [
+const GENERATORS: [u32; 16] = [
     1,
     262_220_197,
     1_007_115_129,
@@ -81,6 +87,12 @@ const GENERATORS: [u32; 10] = [
     760_634_227,
     150_219_247,
     240_810_663,
+    2_109_553_565,
+    920_013_445,
+    1_168_235_157,
+    1_285_681_559,
+    604_412_909,
+    1_438_024_509,
 ];
 
 /// One coordinate of a sample, from its pixel's key and its number with the bits reversed. Each pixel shifts the

@@ -1,7 +1,6 @@
 //! Colours from a colour picker.
 
-use crate::color::ACES_CG_FROM_SRGB;
-use crate::formats::view::linear_from_srgb;
+use crate::color::{ACES_CG_FROM_SRGB, linear_from_srgb};
 
 /// Reads sRGB's `rrggbb` or `rgb` as linear ACEScg.
 pub fn from_hex(hex: &str) -> Option<[f64; 3]> {

@@ -2,7 +2,7 @@
 
 use glam::DQuat;
 
-use crate::camera::{Camera, Pose, Projection};
+use crate::camera::{Camera, Lens, Pose, Projection};
 use crate::scene::{Instant, Slot, keys};
 
 /// When the shutter opens, the frame's own time, and when it closes.
@@ -18,7 +18,13 @@ pub fn camera(root: &Slot, projection: Projection, shutter: [Instant; 3]) -> Cam
     for pose in poses.iter_mut().filter(|pose| pose.world_from_camera.dot(middle) < 0.0) {
         pose.world_from_camera = -pose.world_from_camera;
     }
-    Camera { projection, poses }
+    let keys: keys::Camera = keys.read(shutter[1]);
+    let lens = |f_stop: f64| {
+        let focal_length_m = 0.5e-3 * keys.sensor_width_mm / libm::tan(poses[1].fov_x_deg.to_radians() / 2.0);
+        let focus_m = keys.focus_m.or(keys.look_at_m.map(|target| target.distance(keys.position_m)));
+        Lens { radius_m: (focal_length_m / (2.0 * f_stop)) as f32, focus_m: focus_m.unwrap_or(1e9).max(0.05) as f32 }
+    };
+    Camera { projection, poses, lens: keys.f_stop.filter(|_| projection == Projection::Perspective).map(lens) }
 }
 
 fn pose(keys: &keys::Camera, north_yaw_deg: f64) -> Pose {

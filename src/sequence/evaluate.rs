@@ -47,6 +47,7 @@ impl Sequence {
             environment: self.environment(&scene, painted.map(|sky| sky.gradient)),
             sky_light: sky_light.tint.map(|channel| channel * sky_light.strength),
             ground: scene.ground.0.as_ref().map(|keys| Ground { albedo: keys.albedo, altitude_m: keys.altitude_m }),
+            set: self.set(&scene, shutter),
             clouds: self.clouds(&scene, shutter),
             fog: self.fog(&scene, shutter),
             volumes: scene.volumes.iter().enumerate().filter_map(volume).collect(),

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use glam::{DAffine3, DQuat};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::Sequence;
 use crate::formats::pattern::Pattern;
@@ -106,9 +106,14 @@ impl Sequence {
 }
 
 fn world_from_own(keys: &keys::Volume) -> DAffine3 {
-    let [x, y, z] = keys.rotation_deg.to_array().map(f64::to_radians);
+    placement(keys.scale.0, keys.rotation_deg, keys.position_m)
+}
+
+/// Stretches, then turns about X, Y and Z, then moves.
+pub fn placement(scale: DVec3, rotation_deg: DVec3, position_m: DVec3) -> DAffine3 {
+    let [x, y, z] = rotation_deg.to_array().map(f64::to_radians);
     let turn = DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x);
-    DAffine3::from_scale_rotation_translation(keys.scale.0, turn, keys.position_m)
+    DAffine3::from_scale_rotation_translation(scale, turn, position_m)
 }
 
 fn file_volumes(volumes: &Slot) -> impl Iterator<Item = FileVolume<'_>> {

@@ -13,17 +13,18 @@ use crate::scene::{Diagnostics, Instant, Mistake, Slot};
 pub struct Maps(HashMap<PathBuf, Result<Arc<Map>, Mistake>>);
 
 impl Maps {
-    /// `keys` are the dotted paths, within a layer, of the keys that name an image.
-    pub fn load(clouds: &Slot, keys: &[&str], diagnostics: &mut Diagnostics) -> Self {
+    pub fn load(root: &Slot, diagnostics: &mut Diagnostics) -> Self {
+        const TERRAIN: &str = "terrain.height_map.file";
         let mut maps = HashMap::new();
-        for (index, layer) in clouds.children().iter().enumerate() {
-            for key in keys {
-                let file = layer.get(key);
-                if let (Some(path), Some(origin)) = (file.read::<Option<PathBuf>>(Instant::of_frame(0)), &file.origin)
-                    && let Err(mistake) = maps.entry(path).or_insert_with_key(|path| read(path))
-                {
-                    diagnostics.error(origin, &format!("clouds[{index}].{key}"), mistake.clone());
-                }
+        let layers = root.get("clouds").children().iter().enumerate();
+        let of_layers = layers.flat_map(|(index, layer)| {
+            ["coverage_map.file", "image.file"].map(|key| (format!("clouds[{index}].{key}"), layer.get(key)))
+        });
+        for (label, file) in of_layers.chain([(TERRAIN.into(), root.get(TERRAIN))]) {
+            if let (Some(path), Some(origin)) = (file.read::<Option<PathBuf>>(Instant::of_frame(0)), &file.origin)
+                && let Err(mistake) = maps.entry(path).or_insert_with_key(|path| read(path))
+            {
+                diagnostics.error(origin, &label, mistake.clone());
             }
         }
         Self(maps)

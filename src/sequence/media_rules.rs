@@ -1,41 +1,13 @@
 //! Rules between the keys of a layer, a fog or a volume.
 
+use super::item::Item;
 use crate::cloud::{Form, Genus};
 use crate::scene::{Diagnostics, Instant, Mistake, Slot};
 use crate::volume::fog::FogKind;
 
 pub fn check(root: &Slot, diagnostics: &mut Diagnostics) {
     for (list, rule) in [("clouds", layer as fn(&mut Item)), ("fog", fog), ("volumes", volume)] {
-        for (index, slot) in root.get(list).children().iter().enumerate().filter(|(_, slot)| slot.is_sound()) {
-            rule(&mut Item { path: format!("{list}[{index}]"), slot, diagnostics });
-        }
-    }
-}
-
-struct Item<'a> {
-    path: String,
-    slot: &'a Slot,
-    diagnostics: &'a mut Diagnostics,
-}
-
-impl Item<'_> {
-    fn has(&self, name: &str) -> bool {
-        self.slot.get(name).has_value()
-    }
-
-    fn refuse(&mut self, name: &str, problem: &str, fix: &str) {
-        if let Some(origin) = &self.slot.get(name).origin {
-            self.diagnostics.error(origin, &format!("{}.{name}", self.path), Mistake::new(problem, fix));
-        }
-    }
-
-    fn idle(&mut self, names: &[&str], reason: &str) {
-        for name in names {
-            if let Some(origin) = self.slot.get(name).origin.as_ref().filter(|_| self.has(name)) {
-                let mistake = Mistake::new(format!("no effect {reason}"), "remove it");
-                self.diagnostics.warn(origin, &format!("{}.{name}", self.path), mistake);
-            }
-        }
+        Item::each(root, list, diagnostics, rule);
     }
 }
 

@@ -7,24 +7,32 @@ mod drift;
 mod elapsed;
 mod evaluate;
 mod grids;
+mod item;
+mod leavings;
 mod lights;
 mod look;
 mod maps;
 mod media_rules;
+mod models;
+mod objects;
 mod overrides;
 mod report;
 mod rules;
+mod set;
+mod set_rules;
 mod sky_rules;
 mod textures;
+mod trails;
 mod variants;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::ZonedDateTime;
 
 use crate::camera::Projection;
 use crate::film::Window;
+use crate::geometry::lattice::Viewer;
 pub use crate::scene::keys::Precision;
 use crate::scene::keys::Scene;
 pub use crate::scene::{Diagnostic, InputErrors};
@@ -34,6 +42,7 @@ use drift::Drift;
 use elapsed::Elapsed;
 use grids::Grids;
 use maps::Maps;
+use models::Models;
 pub use overrides::Overrides;
 pub use report::Report;
 use textures::Textures;
@@ -64,6 +73,10 @@ pub struct Sequence {
     grids: Grids,
     maps: Maps,
     textures: Textures,
+    models: Models,
+    /// Both are for the whole shot, and are worked out when a frame first needs them.
+    history: OnceLock<leavings::History>,
+    viewers: OnceLock<Vec<Viewer>>,
     window: Window,
     output: Output,
     warnings: Vec<Diagnostic>,
@@ -73,8 +86,9 @@ pub struct Sequence {
 /// Counts the seconds that the audience sees.
 #[derive(Clone, Copy, Debug)]
 struct ShotClock {
-    /// The lowest of the file's frames, whichever are rendered.
+    /// The lowest and the highest of the file's frames, whichever are rendered.
     start: i32,
+    end: i32,
     fps: (u32, u32),
 }
 
@@ -110,12 +124,17 @@ impl Sequence {
         // Only keys that take no track are read from this.
         let scene: Scene = root.read(Instant::of_frame(0));
         let start = scene.frames.iter().copied().min().unwrap_or(1);
-        let shot = ShotClock { start, fps: (scene.fps.0, scene.fps.1) };
+        let shot = ShotClock {
+            start,
+            end: scene.frames.iter().copied().max().unwrap_or(start),
+            fps: (scene.fps.0, scene.fps.1),
+        };
         let frames = overrides.frames(&mut diagnostics).unwrap_or(scene.frames);
         let window = overrides.window(scene.render.size, &mut diagnostics);
         let story = StoryClock::new(root, scene.location, scene.clock, shot, &mut diagnostics);
         let grids = Grids::new(root.get("volumes"), &frames, &mut diagnostics);
-        let maps = Maps::load(root.get("clouds"), &["coverage_map.file", "image.file"], &mut diagnostics);
+        let maps = Maps::load(root, &mut diagnostics);
+        let models = Models::load(root.get("objects"), &mut diagnostics);
         let textures = Textures::load(root, &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);
@@ -123,7 +142,6 @@ impl Sequence {
             sky_rules::check(root, &frames, &mut diagnostics);
             story.check_years(root.get("clock"), &frames, &mut diagnostics);
         }
-        let warnings = diagnostics.finish()?;
 
         // The sun's disc in a light probe is too bright for half floats.
         let usual = if scene.camera.projection == Projection::Latlong { Precision::Float } else { Precision::Half };
@@ -136,7 +154,7 @@ impl Sequence {
         let layer_drifts =
             root.get("clouds").children().iter().map(|layer| Drift::of_layer(root, layer, shot)).collect();
         let aurora_clock = scene.aurora.map(|_| Elapsed::new(root.get("aurora.speed"), shot));
-        Ok(Self {
+        let mut sequence = Self {
             document,
             frames,
             shot,
@@ -147,11 +165,19 @@ impl Sequence {
             grids,
             maps,
             textures,
+            models,
+            history: OnceLock::new(),
+            viewers: OnceLock::new(),
             window,
             output,
-            warnings,
+            warnings: Vec::new(),
             now_assignments,
-        })
+        };
+        if sequence.document.is_whole() {
+            sequence.check_set(&mut diagnostics);
+        }
+        sequence.warnings = diagnostics.finish()?;
+        Ok(sequence)
     }
 
     /// What [`Overrides::now`] stood for, each as `dotted.key=YAML`. Set in its place, they give the same frames.

@@ -1,12 +1,14 @@
 //! The evaluated sky and weather of a frame, as `probe` prints them.
 
-use glam::DVec3;
 use serde::Serialize;
 
 use super::{Sequence, camera};
 use crate::cloud::{CloudLayer, Genus};
+use crate::material::weathering::{RAIN, SNOW};
+use crate::scene::Instant;
+use crate::scene::keys::Scene;
 use crate::volume::fog::{Fog, FogKind};
-use crate::weather;
+use crate::weather::{self, Fall};
 
 /// Angles are geometric, as seen from the location, and azimuths run clockwise from its north.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,7 +66,14 @@ pub struct WeatherReport {
     /// Of all the layers together, taken to overlap at random.
     pub cloud_coverage: f64,
     pub precipitation: &'static str,
+    /// As water.
+    pub precipitation_mm_h: f64,
     pub temperature_c: f64,
+    /// These four are for level ground in the open.
+    pub wetness: f64,
+    pub puddles: f64,
+    pub snow_cover: f64,
+    pub snow_depth_m: f64,
     pub wind: WindReport,
 }
 
@@ -97,6 +106,9 @@ pub struct PointReport {
     pub wind: f64,
     pub wetness: f64,
     pub snow_cover: f64,
+    /// The name of the object that those two are for, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
 }
 
 /// Drops the digits that are only rounding, and the sign of zero.
@@ -117,6 +129,8 @@ impl Sequence {
             thickness_m,
         };
         let fog = |&Fog { kind, visibility_m, depth_m, .. }| FogReport { r#type: kind, visibility_m, depth_m };
+        let fall = Fall::new(scene.weather.intensity, scene.weather.temperature_c);
+        let left = self.weathering(&scene, Instant::of_frame(frame));
         Report {
             frame,
             clouds: layers.iter().map(cloud).collect(),
@@ -146,7 +160,12 @@ impl Sequence {
             weather: WeatherReport {
                 intensity: tidy(scene.weather.intensity),
                 cloud_coverage: tidy(1.0 - clear),
-                precipitation: "none",
+                precipitation: fall.name(),
+                precipitation_mm_h: tidy((fall.rain_mm_h + fall.snow_mm_h).into()),
+                wetness: tidy(left.amounts[RAIN].into()),
+                puddles: tidy(left.puddles.into()),
+                snow_cover: tidy(left.amounts[SNOW].into()),
+                snow_depth_m: tidy(left.snow_depth_m.into()),
                 temperature_c: tidy(scene.weather.temperature_c),
                 wind: WindReport { speed_m_s: tidy(wind.speed_m_s), from_deg: tidy(wind.from_deg.rem_euclid(360.0)) },
             },
@@ -154,10 +173,20 @@ impl Sequence {
         }
     }
 
-    /// Adds the weather at a point. Nothing falls and nothing shelters yet, so it is the same at every point.
-    pub fn report_at(&self, frame: i32, _point_m: impl Into<DVec3>) -> Report {
-        let report = self.report(frame);
-        let wind = tidy(weather::wind_strength(report.weather.wind.speed_m_s));
-        Report { at: Some(PointReport { wind, ..PointReport::default() }), ..report }
+    /// The weather at a point that is so open to rain, snow and wind, and has these amounts on the object below it.
+    pub fn report_at(&self, frame: i32, open: [f32; 3], amounts: [f32; 2], object: Option<usize>) -> PointReport {
+        let Scene { weather: keys, objects, .. } = self.scene(frame);
+        let strengths = Fall::new(keys.intensity, keys.temperature_c).strengths();
+        let [rain, snow] = [RAIN, SNOW].map(|kind| tidy((strengths[kind] * open[kind]).into()));
+        let [wetness, snow_cover] = amounts.map(|amount| tidy(amount.into()));
+        let wind = tidy(weather::wind_strength(keys.wind.speed_m_s) * f64::from(open[2]));
+        PointReport {
+            rain,
+            snow,
+            wind,
+            wetness,
+            snow_cover,
+            object: object.and_then(|index| objects[index].name.clone()),
+        }
     }
 }

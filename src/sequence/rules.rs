@@ -65,10 +65,12 @@ fn camera_looks_somewhere(root: &Slot, frames: &[i32], diagnostics: &mut Diagnos
 fn camera_keys_have_effect(camera: &Slot, diagnostics: &mut Diagnostics) {
     let (idle, reason): (&[&str], _) = match camera.get("projection").read(Instant::of_frame(0)) {
         Projection::Latlong => (
-            &["elevation_deg", "roll_deg", "fov_x_deg", "focal_length_mm", "sensor_width_mm"],
+            &["elevation_deg", "roll_deg", "fov_x_deg", "focal_length_mm", "sensor_width_mm", "f_stop"],
             "on a lat-long, which is level and sees all round",
         ),
-        _ if !camera.get("focal_length_mm").has_value() => (&["sensor_width_mm"], "without focal_length_mm"),
+        _ if !camera.get("focal_length_mm").has_value() && !camera.get("f_stop").has_value() => {
+            (&["sensor_width_mm"], "without focal_length_mm")
+        }
         _ => return,
     };
     for name in idle {

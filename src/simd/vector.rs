@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::{Affine3A, Vec3};
 
-use super::{F, M, Scalar, Simd};
+use super::{F, M, MAX_LANES, Scalar, Simd};
 
 #[derive(Clone, Copy)]
 pub struct V3<S: Simd> {
@@ -62,6 +62,19 @@ impl<S: Simd> V3<S> {
     #[inline(always)]
     pub fn when(self, mask: M<S>, other: Self) -> Self {
         Self { x: self.x.when(mask, other.x), y: self.y.when(mask, other.y), z: self.z.when(mask, other.z) }
+    }
+
+    #[inline(always)]
+    pub fn lanes(self) -> [Vec3; MAX_LANES] {
+        let (x, y, z, mut lanes) = (self.x.lanes(), self.y.lanes(), self.z.lanes(), [Vec3::ZERO; MAX_LANES]);
+        (0..S::LANES).for_each(|lane| lanes[lane] = Vec3::new(x[lane], y[lane], z[lane]));
+        lanes
+    }
+
+    #[inline(always)]
+    pub fn load(lanes: &[Vec3; MAX_LANES]) -> Self {
+        let [x, y, z] = [0, 1, 2].map(|axis| lanes.map(|lane| lane[axis]));
+        Self { x: F::load(&x), y: F::load(&y), z: F::load(&z) }
     }
 
     /// As a direction: the transform's translation is left out.

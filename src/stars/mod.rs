@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
-use crate::color::{Spectrum, WAVELENGTH_NM, luminance};
+use crate::color::{Spectrum, luminance};
 use crate::texture::Texture;
 
 /// The catalogue's light, spread evenly over the sphere.
@@ -80,10 +80,8 @@ static COLOURS: LazyLock<[Spectrum; 256]> = LazyLock::new(|| {
     })
 });
 
-/// The part of Planck's law that depends on temperature.
 fn black_body(b_v: f32) -> Spectrum {
-    const SECOND_RADIATION_CONSTANT_NM_K: f32 = 1.438_777e7;
     // Ballesteros, "New insights into black bodies", EPL 97 (2012).
     let kelvin = 4600.0 * (1.0 / (0.92 * b_v + 1.7) + 1.0 / (0.92 * b_v + 0.62));
-    WAVELENGTH_NM.map(|nm| 1.0 / libm::expm1f(SECOND_RADIATION_CONSTANT_NM_K / (nm * kelvin)))
+    crate::color::black_body(kelvin)
 }

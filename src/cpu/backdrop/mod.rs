@@ -2,6 +2,7 @@
 //! pixels by itself and added after denoising, so it has no noise and loses no detail.
 
 mod aurora;
+mod defocus;
 mod disc;
 mod looker;
 mod pyramid;
@@ -19,6 +20,7 @@ use crate::sampling::{Dimension, lattice};
 use crate::simd::{F, Scalar};
 use crate::texture::Texture;
 use aurora::Display;
+use defocus::Defocus;
 pub use looker::illuminance_lux;
 
 /// Broad light that is this much fainter than the sky is not drawn.
@@ -41,12 +43,25 @@ pub fn draw(world: &World, frame: &Frame, open: &[f32]) -> Vec<Vec3> {
         .as_ref()
         .filter(is_in_view)
         .map(|moon| Face::new(moon, crate::stars::moon_map(), &tracing_from_world));
-    let mut pixels = vec![Vec3::ZERO; open.len()];
-    stars::add(world, frame, moon.as_ref(), &mut pixels);
-    pixels.par_iter_mut().zip(open).for_each(|(pixel, open)| *pixel *= *open);
-    Expanse::new(world, frame, moon.as_ref()).add(open, &mut pixels);
-    disc::add(world, frame, moon.as_ref(), &mut pixels);
-    pixels
+    let expanse = |frame: &Frame, open: &[f32]| {
+        let mut pixels = vec![Vec3::ZERO; open.len()];
+        stars::add(world, frame, moon.as_ref(), &mut pixels);
+        pixels.par_iter_mut().zip(open).for_each(|(pixel, open)| *pixel *= *open);
+        Expanse::new(world, frame, moon.as_ref()).add(open, &mut pixels);
+        pixels
+    };
+    let blur = world.view.lens.map_or(0.0, |lens| lens.radius_m / lens.focus_m / world.view.pixel_radians());
+    let Some(defocus) = Defocus::new(blur, frame.settings.window, frame.settings.size) else {
+        let mut pixels = expanse(frame, open);
+        disc::add(world, frame, moon.as_ref(), &mut pixels);
+        return pixels;
+    };
+    let mut wider = frame.clone();
+    wider.settings.window = defocus.source;
+    let mut discs = vec![Vec3::ZERO; defocus.source.width as usize * defocus.source.height as usize];
+    disc::add(world, &wider, moon.as_ref(), &mut discs);
+    let (sky, discs) = (defocus.apply(&expanse(&wider, &vec![1.0; discs.len()])), defocus.apply(&discs));
+    (0..open.len()).map(|i| sky[i] * open[i] + discs[i]).collect()
 }
 
 /// A sample's coordinate. It is the same in every pixel that has the same name.

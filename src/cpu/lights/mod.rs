@@ -3,6 +3,7 @@
 
 mod ambient;
 mod aurora;
+pub mod lamps;
 mod town;
 
 use std::f32::consts::PI;
@@ -21,6 +22,7 @@ use crate::math::planet::{self, FAR_M, RADIUS_M};
 use crate::sampling::Random;
 use crate::simd::{F, Scalar, Simd, U, V3};
 pub use ambient::Ambient;
+use lamps::Lantern;
 pub use town::Lamplight;
 
 /// A light that is this much fainter than the darkest skylight in view is left out.
@@ -34,6 +36,8 @@ pub struct Lights {
     /// The sun comes first, if there is one.
     pub distant: Vec<Disc>,
     pub towns: Vec<Lamplight>,
+    /// They have a shadow ray of their own.
+    pub lamps: Vec<Lantern>,
     pub ambient: Option<Ambient>,
     /// The source that is likely to light most of the view.
     pub key: Option<Vec3>,
@@ -117,6 +121,7 @@ impl Lights {
             key: key.map(|disc| disc.direction),
             distant,
             towns: towns.map(|town| Lamplight::new(town, stand)).collect(),
+            lamps: frame.set.lamps.iter().map(|lamp| Lantern::new(lamp, &stand.tracing_from_world)).collect(),
             ambient: Ambient::new(frame, stand, map.as_deref(), least_cd_m2, store),
             darkest_cd_m2,
             planet_m: stand.planet_m,

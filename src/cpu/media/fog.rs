@@ -7,6 +7,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use super::shell::{Drifting, Shell, world_from_level};
 use super::{Density, Detail, Span};
 use crate::atmosphere::Pieces;
+use crate::bake::floor::Floor;
 use crate::cloud::level;
 use crate::math::planet::{Chord, FAR_M, RADIUS_M};
 use crate::noise::Noise;
@@ -28,6 +29,11 @@ impl HeightFog {
         let bounds = [fog.floor_m - 1.0, fog.floor_m + CEILING * fog.depth_m];
         let shell = Shell::new(bounds, fog.shutter_drift_m, world_from_tracing);
         Self { shell, floor_m: fog.floor_m, depth_m: fog.depth_m }
+    }
+
+    #[inline(always)]
+    pub fn density<S: Simd>(&self, altitude_m: F<S>) -> F<S> {
+        ((self.floor_m - altitude_m) / self.depth_m).min(0.0).exp().when(altitude_m.gt(self.shell.bottom_m), 0.0)
     }
 
     /// The metres of densest fog that the span is worth, and the distance at which it is worth `wanted_m`. The height
@@ -69,11 +75,7 @@ impl Density for HeightFog {
 
     #[inline(always)]
     fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, _: Detail<S>) -> (F<S>, F<S>) {
-        let level = self.shell.level(p);
-        (
-            ((self.floor_m - level.y) / self.depth_m).min(0.0).exp().when(level.y.gt(self.shell.bottom_m), 0.0),
-            0.0.into(),
-        )
+        (self.density(self.shell.level(p).y), 0.0.into())
     }
 }
 
@@ -110,6 +112,8 @@ pub struct Bank {
     surf: Surf,
     noise: Arc<Noise>,
     floor_m: f32,
+    /// What it lies on if that is not level, and the way from level coordinates to that one's.
+    draped: Option<(Arc<Floor>, Vec3)>,
     depth_m: f32,
     /// Metres for each depth of gap that a ray may leap.
     leap_m: f32,
@@ -119,7 +123,7 @@ pub struct Bank {
 }
 
 impl Bank {
-    pub fn new(fog: &Fog, noise: Arc<Noise>, world_from_tracing: &DAffine3) -> Self {
+    pub fn new(fog: &Fog, floor: Option<Arc<Floor>>, noise: Arc<Noise>, world_from_tracing: &DAffine3) -> Self {
         let surf = if fog.kind == FogKind::DryIce { DRY_ICE } else { VALLEY };
         let world_from_level = world_from_level(world_from_tracing);
         let origin = level(fog.drift_m) + DVec3::Y * f64::from(fog.floor_m);
@@ -131,10 +135,17 @@ impl Bank {
                 Vec3::new(1.0, [1.0, 0.8, 0.55, 0.7][octave], 1.0) * (surf.widths[octave] * fog.depth_m * fog.scale);
             space.texels(octave as u32, lump_m, slides[octave] * (fog.evolution_s / surf.turnover_s))
         };
-        let bounds = [fog.floor_m - 0.01 * fog.depth_m, fog.floor_m + HIGHEST * fog.depth_m];
+        let bounds = [
+            fog.floor_m - 0.01 * fog.depth_m,
+            floor.as_ref().map_or(fog.floor_m, |floor| floor.top_m) + HIGHEST * fog.depth_m,
+        ];
         let centre = |world_m| world_from_level.inverse().transform_point3(level(world_m)).xz().as_vec2();
         Self {
             shell: Shell::new(bounds, fog.shutter_drift_m, world_from_tracing),
+            draped: floor.map(|floor| {
+                let offset_m = (world_from_level.translation - level(floor.centre_m)).as_vec3();
+                (floor, offset_m)
+            }),
             noise,
             floor_m: fog.floor_m,
             depth_m: fog.depth_m,
@@ -156,7 +167,10 @@ impl Density for Bank {
     fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, detail: Detail<S>) -> (F<S>, F<S>) {
         let (p, Surf { lifts, softness, curl, .. }) = (self.shell.level(p), &self.surf);
         // The distance from the surface that it lies on.
-        let height = (p.y - self.floor_m) * (1.0 / self.depth_m);
+        let height = match &self.draped {
+            Some((floor, offset_m)) => floor.distance_m(p + *offset_m),
+            None => p.y - self.floor_m,
+        } * (1.0 / self.depth_m);
         let swell = self.noise.wisp(p.transformed(&self.texels_from_level[0]));
         let (mut above, mut beyond_m, mut thinning) = (height - 1.0 - swell * lifts[0], F::from(0.0), F::from(1.0));
         if let Some((centre_m, radius_m)) = self.patch_m {

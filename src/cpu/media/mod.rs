@@ -33,6 +33,8 @@ pub struct Medium {
     pub extinction_per_m: [f32; FOLDS],
     /// The longest marching step that resolves its shapes.
     pub feature_m: f32,
+    /// Multiplies the length of marching steps.
+    pub stride: f32,
     /// Adding this to a point in tracing space gives one that stays put as the medium drifts and the camera moves.
     pub anchor_m: Vec3,
     /// The number of the first medium of the same layer.
@@ -92,7 +94,7 @@ impl<S: Simd> Detail<S> {
         Self(0.0.into())
     }
 
-    /// All of it, and a shadow ray's steps stay as short as a flight's.
+    /// All of it, and a shadow ray's steps stay short.
     #[inline(always)]
     pub fn sharp() -> Self {
         Self((-1.0).into())

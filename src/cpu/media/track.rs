@@ -11,6 +11,7 @@ use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
 
 /// The most optical depth in one marching step.
 const STEP_DEPTH: f32 = 1.0;
+const SHARP_STEP_DEPTH: f32 = 0.4;
 
 /// A shadow ray's steps grow to this share of its length: detail far from a point hardly shows in its shadow.
 const SHADOW_STEP_GROWTH: f32 = 0.12;
@@ -216,13 +217,14 @@ struct Steps<S: Simd> {
 impl<S: Simd> Steps<S> {
     #[inline(always)]
     fn new(medium: &Medium, gait: Gait, free_path: F<S>, detail: Detail<S>) -> Self {
-        let deepest_m = free_path * STEP_DEPTH;
+        let deepest_m = free_path * F::from(SHARP_STEP_DEPTH).when(detail.is_sharp(), STEP_DEPTH);
         let (mut most_m, mut growth) = (deepest_m.min(3.0 * medium.feature_m), F::from(FLIGHT_STEP_GROWTH));
         if gait == Gait::Shadow {
             most_m = most_m.when(detail.is_sharp(), 4.0 * medium.feature_m);
             growth = growth.when(detail.is_sharp(), SHADOW_STEP_GROWTH);
         }
-        Self { least_m: deepest_m.min(medium.feature_m), most_m, growth }
+        let stride = medium.stride;
+        Self { least_m: deepest_m.min(medium.feature_m) * stride, most_m: most_m * stride, growth: growth * stride }
     }
 
     #[inline(always)]

@@ -86,7 +86,6 @@ impl Tracer {
         let identity = Identity {
             pixel_key: self.pick(PIXEL_KEY, paths).bits(),
             index: self.pick(INDEX, paths).bits(),
-            slot: self.pick(SLOT, paths).bits(),
             depth: self.pick(DEPTH, paths),
         };
         let (origin, direction) = (self.pick3(POSITION, paths), self.pick3(DIRECTION, paths));

@@ -18,6 +18,9 @@ const DISTRICT_LEVELS: f32 = 3.0;
 const AIR_FLATNESS: f32 = 16.0;
 const WIDEST_OPEN_RADIANS: f32 = 0.12;
 
+/// Past the kinds of all the media.
+const FIRST_SURFACE: u32 = 496;
+
 /// The cells around a vertex.
 pub struct Cells {
     kind: u32,
@@ -59,6 +62,16 @@ impl Cells {
             position_m.y = AIR_FLATNESS * planet::altitude::<Scalar>(position.into()).get();
         }
         Self { kind: 2 * kind + variety, clean, widening: stop.widening, level: level.clamp(-20.0, 25.0), position_m }
+    }
+
+    /// Faces that look different ways keep apart, as do rooms and the ground outside them.
+    pub fn on_surface(world: &World, stop: Stop, position_m: Vec3, normal: Vec3, is_roofed: bool) -> Self {
+        let width_m =
+            position_m.distance(world.view.position()) * (stop.radians.max(0.005) * 6.0).min(WIDEST_OPEN_RADIANS);
+        let axis = normal.abs().max_position();
+        let kind = FIRST_SURFACE + 4 * axis as u32 + 2 * u32::from(normal[axis] < 0.0) + u32::from(is_roofed);
+        let level = (F::<Scalar>::from(width_m.max(0.05)).ln().get() * LOG2_E).min(25.0);
+        Self { kind, level, clean: stop.clean.max(200.0), widening: stop.widening, position_m }
     }
 
     /// Cells widen where the light is noisy, as under an overcast, where few paths reach the sun. Each level down

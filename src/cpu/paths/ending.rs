@@ -98,6 +98,10 @@ impl Tracer {
     fn end_path(&mut self, world: &World, ending: &Ending, path: usize, offset: Vec3, level_choice: f32) {
         let (number, kind) = (self.slot_of(path), self.pool[KIND][path].to_bits());
         let position = self.vector(POSITION, path);
+        let set = world.set.as_ref().filter(|_| kind == kind::GROUND);
+        if set.is_some() && !self.may_stop(path) {
+            return;
+        }
         let (slot, weight) = (&mut self.slots[number], self.pool[WEIGHT][path]);
         let in_air = matches!(kind, kind::RAYLEIGH | kind::AEROSOL);
         let mut expected = match kind {
@@ -111,7 +115,12 @@ impl Tracer {
         let (stop, vertex) = (usize::from(slot.stops_passed), self.pool[DEPTH][path] as u32 + 1);
         if ratio.is_none() && stop <= FAR && (kind < kind::MEDIUM || vertex == ending.stops[stop].vertex) {
             slot.stops_passed += 1;
-            let cells = Cells::at(world, ending.stops[stop], kind, vertex == 1, position);
+            let cells = match set.map(|set| (set, &self.meetings[path].touch)) {
+                Some((set, touch)) => {
+                    Cells::on_surface(world, ending.stops[stop], position, touch.facet, set.is_roofed(touch.exits[0]))
+                }
+                None => Cells::at(world, ending.stops[stop], kind, vertex == 1, position),
+            };
             if ending.recording.is_none_or(|recording| recording <= stop) {
                 let district = cells.district(offset);
                 let (surveyed, through) =

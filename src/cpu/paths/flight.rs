@@ -19,6 +19,7 @@ impl Tracer {
                     let chord = Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at));
                     let distance =
                         if world.ground_albedo.is_some() { chord.to_surface(world.ground_m) } else { FAR_M.into() };
+                    self.limits.set(1, at, self.pool.get::<S>(KIND, at));
                     self.pool.set(DISTANCE, at, distance);
                     self.pool.set(KIND, at, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING).as_float());
                     self.limits.set(0, at, distance);
@@ -27,6 +28,7 @@ impl Tracer {
                         self.slots[slot].is_grounded = true;
                     }
                 }
+                self.cross_set::<S>(world, false);
                 let gait = if method.exact() { Gait::Exact } else { Gait::March };
                 for (number, medium) in world.media.iter().enumerate() {
                     for at in chunks::<S>(len) {
@@ -48,6 +50,9 @@ impl Tracer {
                             self.limits[0][path] = self.pool[DISTANCE][path];
                         }
                     });
+                }
+                if !world.media.is_empty() {
+                    self.cross_set::<S>(world, true);
                 }
             },
         );
@@ -80,6 +85,9 @@ impl Tracer {
             #[inline(always)]
             || {
                 let (world, len) = (method.world, self.pool.len());
+                if world.set.as_ref().is_some_and(|set| set.has_glass) {
+                    self.filter_by_panes();
+                }
                 for at in chunks::<S>(len) {
                     let (live, kinds, identity) =
                         (M::<S>::within(at, len), self.pool.get(KIND, at).bits(), self.identity(at));
@@ -93,7 +101,7 @@ impl Tracer {
                     let step = self.pool.get3(DIRECTION, at) * self.pool.get(DISTANCE, at).when(stays, 0.0);
                     self.pool.set3(POSITION, at, self.pool.get3::<S>(POSITION, at) + step);
                     for path in (live & kinds.eq(kind::GROUND)).lanes().map(|lane| at + lane) {
-                        self.land(world, path);
+                        self.land(method, path);
                     }
                     if world.looks.iter().any(Option::is_some) {
                         let folds = identity.fold(method.exact()).lanes();
@@ -135,14 +143,18 @@ impl Tracer {
     }
 
     #[inline(always)]
-    fn land(&mut self, world: &World, path: usize) {
+    fn land(&mut self, method: &Method, path: usize) {
+        let world = method.world;
         // Later vertices get a town's light from their shadow rays.
         for town in world.lights.towns.iter().filter(|_| self.pool[DEPTH][path] == 0.0) {
             let (slot, light) = (self.slot_of(path), town.radiance(self.vector(POSITION, path)));
             let slot = &mut self.slots[slot];
             slot.radiance[0] += slot.tint[0] * light * self.pool[WEIGHT][path];
         }
-        self.dim(path, world.ground_albedo.unwrap_or_default());
+        match &world.set {
+            Some(set) => self.touch_down(method, set, path),
+            None => self.dim(path, world.ground_albedo.unwrap_or_default()),
+        }
     }
 
     #[inline(always)]

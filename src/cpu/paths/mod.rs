@@ -3,16 +3,20 @@
 
 mod air;
 mod cells;
+mod direct;
 mod ending;
 mod flight;
+mod haze;
 mod shadow;
 mod sunward;
+mod surface;
 mod turn;
 
 use glam::{Vec2, Vec3};
 
 pub use ending::{Ending, FAR, NEAR, Stop};
 pub use shadow::{Receiver, Response, Shadows};
+pub use surface::Guide;
 
 use super::media::Tracker;
 use super::world::World;
@@ -114,8 +118,11 @@ pub struct Tracer {
     /// For each slot past those of the samples: the slot that it adds to, and its path's key.
     branches: Vec<[u32; 2]>,
     tracker: Tracker,
-    /// For each path in the pool, how far its flight must still be followed.
-    limits: Queue<1>,
+    /// For each path in the pool, how far its flight must still be followed, and the kind of the vertex that it left.
+    limits: Queue<2>,
+    /// Both are empty without a set. One is for each path in the pool, and one for each slot.
+    meetings: Vec<surface::Meeting>,
+    pub guides: Vec<Guide>,
     shadows: Shadows,
     /// The places in the pool of flights on which the air may matter, and the chance that each had of being here.
     in_air: Queue<2>,
@@ -136,6 +143,11 @@ enum Purpose {
     Turn,
     Sunward,
     Light,
+    Lamp,
+    Pane,
+    Lobe,
+    Bounce,
+    Haze,
 }
 
 /// What identifies a vector of paths and their current vertices.
@@ -143,14 +155,13 @@ enum Purpose {
 struct Identity<S: Simd> {
     pixel_key: U<S>,
     index: U<S>,
-    slot: U<S>,
     depth: F<S>,
 }
 
 impl<S: Simd> Identity<S> {
     #[inline(always)]
     fn random(self, purpose: Purpose) -> Random<S> {
-        let vertex = (self.depth.int() << 3) + purpose as u32;
+        let vertex = (self.depth.int() << 4) + purpose as u32;
         Random(hash(hash(self.pixel_key ^ (self.index >> 8)) + vertex * 0x2c1b_3c6d))
     }
 
@@ -190,6 +201,11 @@ impl Tracer {
             self.slots.iter_mut().step_by(2).for_each(|slot| slot.owes_sky_light = true);
         }
         self.records.clear();
+        self.guides.clear();
+        if method.world.set.is_some() {
+            self.guides.resize(self.slots.len(), Guide::default());
+            self.meetings.resize(2 * POOL, Default::default());
+        }
         let mut started = 0;
         while started < samples.len() || self.pool.len() + self.waiting.len() > 0 {
             let room = POOL.saturating_sub(self.pool.len());
@@ -199,9 +215,12 @@ impl Tracer {
             started += fresh;
             self.fly::<S>(method);
             self.cross_air::<S>(method);
+            self.light_haze::<S>(method);
             self.arrive::<S>(method);
             self.gather_light::<S>(method);
+            self.choose_lobes::<S>(method);
             self.end::<S>(method);
+            self.bounce::<S>(method);
             self.turn::<S>(method);
         }
         self.merge_branches();
@@ -227,7 +246,12 @@ impl Tracer {
                     let down = method.filter.sample(lattice(key, index, Dimension::PixelY)) * method.spread.y;
                     let (x, y) = (U::load(&columns[0]).as_float() + across, U::load(&columns[1]).as_float() + down);
                     let time = lattice(key, index, Dimension::Time) - 0.5;
-                    let (o, d) = method.world.view.ray(x, y, time);
+                    let (mut o, mut d) = method.world.view.ray(x, y, time);
+                    if let Some(lens) = method.world.view.lens {
+                        let spot =
+                            [lattice(key, index, Dimension::LensRadius), lattice(key, index, Dimension::LensTurn)];
+                        (o, d) = method.world.view.through(lens, (o, d), spot);
+                    }
                     let slot = ((U::lane_numbers() + (first + at) as u32) << 1).as_float();
                     let (key, index, zero, one) = (key.as_float(), index.as_float(), F::from(0.0), F::from(1.0));
                     let path = [o.x, o.y, o.z, d.x, d.y, d.z, one, time, key, index, slot, zero, zero, zero];
@@ -242,7 +266,6 @@ impl Tracer {
         Identity {
             pixel_key: self.pool.get(PIXEL_KEY, at).bits(),
             index: self.pool.get(INDEX, at).bits(),
-            slot: self.pool.get(SLOT, at).bits(),
             depth: self.pool.get(DEPTH, at),
         }
     }
@@ -250,6 +273,10 @@ impl Tracer {
     #[inline(always)]
     fn vector(&self, column: usize, path: usize) -> Vec3 {
         Vec3::new(self.pool[column][path], self.pool[column + 1][path], self.pool[column + 2][path])
+    }
+
+    fn set_vector(&mut self, column: usize, path: usize, value: Vec3) {
+        (0..3).for_each(|axis| self.pool[column + axis][path] = value[axis]);
     }
 
     #[inline(always)]

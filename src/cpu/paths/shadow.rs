@@ -1,21 +1,11 @@
-//! Direct light: shadow rays from every vertex to one of the lights.
+//! Shadow rays: what the set, the media and the air leave of a light.
 
-use std::f32::consts::{FRAC_1_PI, PI};
-
-use super::turn::phase_of;
-use super::{DIRECTION, Identity, KIND, Method, NEAR, POSITION, Purpose, Stop, TIME, Tracer, WEIGHT};
 use crate::color::Spectrum;
-use crate::cpu::lights::Choice;
 use crate::cpu::media::{Detail, Gait, Rays, Tracker};
-use crate::cpu::world::{World, kind};
-use crate::light::Disc;
-use crate::math::planet::{self, Chord, FAR_M, RADIUS_M};
-use crate::sampling::{Dimension, Random, phase};
-use crate::simd::{F, M, Queue, Simd, U, chunks};
-
-/// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
-/// would: at the first vertex, and at later ones.
-const FAINT: [f32; 2] = [0.03, 0.35];
+use crate::cpu::set::Surfaces;
+use crate::cpu::world::World;
+use crate::math::planet::{self, Chord, FAR_M};
+use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
 
 const ORIGIN: usize = 0;
 const TOWARD: usize = 3;
@@ -67,7 +57,13 @@ impl<S: Simd> Response<S> {
 
 /// Rays toward lights.
 #[derive(Default)]
-pub struct Shadows(Queue<19>);
+pub struct Shadows {
+    queue: Queue<19>,
+    /// For each ray, if there is a set: what its glass lets through.
+    hues: Vec<Spectrum>,
+    /// For the lanes of the next push that leave a surface: see [`Surfaces::traced`].
+    pub nudges: [glam::Vec3; crate::simd::MAX_LANES],
+}
 
 impl Shadows {
     /// `rays.threshold` is uniform in 0..1.
@@ -79,10 +75,13 @@ impl Shadows {
         if world.ground_albedo.is_some() {
             live = live & !Chord::new(o, d).to_surface(world.ground_m).lt(rays.limit_m);
         }
+        if let Some(set) = &world.set {
+            live = self.cross_set(set, live, rays);
+        }
         let (fold, key, id) = (rays.fold.as_float(), rays.key.as_float(), rays.id.as_float());
         let (unfolding, owner, one) = (response.unfolding, response.owner.as_float(), F::from(1.0));
         let (beam, spread, detail) = (response.beam, response.spread, rays.detail.0);
-        self.0.push(
+        self.queue.push(
             live,
             [
                 o.x,
@@ -108,6 +107,35 @@ impl Shadows {
         );
     }
 
+    /// The rays that it does not stop.
+    #[inline(always)]
+    fn cross_set<S: Simd>(&mut self, set: &Surfaces, live: M<S>, rays: Rays<S>) -> M<S> {
+        let (enter, leave) = Chord::new(rays.origin, rays.direction).crossings(set.top_m);
+        let is_near = F::from(1.0).when(enter.lt(rays.limit_m) & leave.gt(0.0), 0.0).lanes();
+        let (origins, directions, times, limits_m) =
+            (rays.origin.lanes(), rays.direction.lanes(), rays.time.lanes(), rays.limit_m.lanes());
+        let mut passed = [0.0; crate::simd::MAX_LANES];
+        self.hues.truncate(self.queue.len());
+        for lane in live.lanes() {
+            let mut hue = Spectrum::ONE;
+            if is_near[lane] > 0.0 {
+                hue = set.transmittance(&set.ray(
+                    origins[lane],
+                    self.nudges[lane],
+                    directions[lane],
+                    times[lane],
+                    limits_m[lane],
+                ));
+            }
+            if hue.sum() > 0.0 {
+                passed[lane] = 1.0;
+                self.hues.push(hue);
+            }
+        }
+        self.nudges = Default::default();
+        F::<S>::load(&passed).gt(0.0)
+    }
+
     /// Calls `each` for every ray that gets through, in order, with its id, the media's transmittance, the scaled light
     /// and the share of that which is the beam.
     #[inline(always)]
@@ -118,7 +146,7 @@ impl Shadows {
         gait: Gait,
         mut each: impl FnMut(u32, f32, Spectrum, f32),
     ) {
-        let queue = &mut self.0;
+        let queue = &mut self.queue;
         let len = queue.drain();
         for (number, medium) in world.media.iter().enumerate() {
             let strength = medium.shadow_strength;
@@ -156,9 +184,11 @@ impl Shadows {
             let factor = queue.get(SPREAD_FACTOR, at).lerp(queue.get(FACTOR, at), unscattered);
             let beam = (queue.get(FACTOR, at) * unscattered / (factor + 1e-30)).lanes();
             let grey = (through.max(queue.get(FLOOR, at)) * factor).lanes();
+            let light =
+                |lane: usize| if world.set.is_some() { self.hues[at + lane] * grey[lane] } else { grey[lane].into() };
             let Some(sky) = &world.sky else {
                 lit.lanes().for_each(|lane| {
-                    each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], grey[lane].into(), beam[lane])
+                    each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], light(lane), beam[lane])
                 });
                 continue;
             };
@@ -166,9 +196,11 @@ impl Shadows {
             let (limit_m, [x, y]) = (queue.get(LIMIT, at), sky.place(origin, direction));
             let (mut places, is_near) = ([[x.lanes(), y.lanes()]; 2], lit & limit_m.lt(FAR_M));
             if is_near.any() {
-                // The air from a lamp to space, less that from the vertex on.
-                let away = direction * -1.0;
-                let ([x0, y0], [x1, y1]) = (sky.place(origin + direction * limit_m, away), sky.place(origin, away));
+                // The air from the lower end to space, less that from the upper end on.
+                let (end, climbs) = (origin + direction * limit_m, planet::from_centre(origin).dot(direction).gt(0.0));
+                let upward: V3<S> = direction.when(climbs, direction * -1.0);
+                let [x0, y0] = sky.place(origin.when(climbs, end), upward);
+                let [x1, y1] = sky.place(end.when(climbs, origin), upward);
                 places = [[x0.when(is_near, x).lanes(), y0.when(is_near, y).lanes()], [x1.lanes(), y1.lanes()]];
             }
             for lane in lit.lanes() {
@@ -177,152 +209,8 @@ impl Shadows {
                     air =
                         (air / (sky.sunlight.read(places[1][0][lane], places[1][1][lane]) + 1e-30)).map(|t| t.min(1.0));
                 }
-                each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], air * grey[lane], beam[lane]);
+                each(queue[ID][at + lane].to_bits(), queue[THROUGH][at + lane], air * light(lane), beam[lane]);
             }
         }
-    }
-}
-
-/// A ray's id holds its slot, above the number of its source, above three flags.
-const SOURCE_BIT: u32 = 3;
-const SLOT_BIT: u32 = 8;
-
-/// The median and the greatest angle by which the folded peak turns light.
-const PEAK_RADIANS: f32 = 0.025;
-const WIDEST_PEAK_RADIANS: f32 = 0.3;
-
-/// Light in the folded peak lands tens of metres from its cloud's shadow. So the ground that the camera sees gathers it
-/// with a second ray.
-#[derive(Clone, Copy, PartialEq)]
-enum Round {
-    Straight,
-    Deflected,
-}
-
-impl Tracer {
-    pub(super) fn gather_light<S: Simd>(&mut self, method: &Method) {
-        let lights = &method.world.lights;
-        if lights.sources() == 0 {
-            return;
-        }
-        S::enable(
-            #[inline(always)]
-            || {
-                for round in [Round::Straight, Round::Deflected] {
-                    for at in chunks::<S>(self.pool.len()) {
-                        self.aim::<S>(method, round, at);
-                    }
-                    let slots = &mut self.slots;
-                    self.shadows.resolve::<S>(
-                        method.world,
-                        &mut self.tracker,
-                        if method.exact() { Gait::Exact } else { Gait::Shadow },
-                        #[inline(always)]
-                        |id, through, light, beam| {
-                            let (slot, later, tint) =
-                                (&mut slots[id as usize >> SLOT_BIT], id as usize >> 1 & 1, id as usize & 1);
-                            let light = light * lights.tint((id as usize % (1 << SLOT_BIT)) >> SOURCE_BIT);
-                            slot.radiance[later] += slot.tint[0].lerp(slot.tint[tint], beam) * light;
-                            if id & 4 != 0 {
-                                slot.stop_through = through;
-                            }
-                        },
-                    );
-                }
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn aim<S: Simd>(&mut self, method: &Method, round: Round, at: usize) {
-        let (world, identity) = (method.world, self.identity::<S>(at));
-        let (origin, kinds, weight) =
-            (self.pool.get3(POSITION, at), self.pool.get(KIND, at).bits(), self.pool.get(WEIGHT, at));
-        let is_shown = identity.is_first() & kinds.eq(kind::GROUND);
-        let unfolding = world.unfolding.first().copied().filter(|&unfolding| unfolding > 1.0 && !method.exact());
-        if round == Round::Deflected && (unfolding.is_none() || !is_shown.any()) {
-            return;
-        }
-        let mut random = identity.random(Purpose::Shadow);
-        let Choice { source, mut direction, sin_radius, distance_m, mut lux } =
-            world.lights.choose(origin, identity.light_random());
-        if sin_radius.gt(0.0).any() {
-            let mut random = Random(random.0 ^ u32::MAX);
-            direction =
-                Disc::sample(direction, sin_radius, random.unit(), random.unit()).when(sin_radius.gt(0.0), direction);
-        }
-        let is_parted = is_shown & !distance_m.lt(FAR_M);
-        if round == Round::Deflected {
-            let u = identity.spread(Dimension::Deflection, 0.0.into());
-            let sin = u * PEAK_RADIANS / (1.0 + PEAK_RADIANS / WIDEST_PEAK_RADIANS - u);
-            direction = direction.deflected(sin, (1.0 - sin * sin).sqrt(), identity.spread(Dimension::Turn, u));
-            lux = lux.when(is_parted, 0.0);
-        }
-        if let Some(shutters) = &world.shutters {
-            lux = lux * shutters.at(origin).when(source.eq(0), 1.0);
-        }
-
-        let fold = identity.fold(method.exact());
-        // The light that later, folded vertices leave out of their phase functions arrives with the sun's beam.
-        let ray_fold = Identity { depth: identity.depth + 1.0, ..identity }.fold(method.exact());
-        let in_air = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
-        let cos = direction.dot(self.pool.get3(DIRECTION, at));
-        let phase = world.phases.eval(phase_of(kinds, fold), cos);
-        let lambert = planet::from_centre(origin).dot(direction) * (FRAC_1_PI / (RADIUS_M + world.ground_m));
-        // In the air the phase functions are already in the slot's second tint.
-        let factor = F::from(1.0).when(in_air, lambert.when(kinds.eq(kind::GROUND), phase)) * weight;
-        let worth = (weight * 4.0).when(in_air | kinds.eq(kind::GROUND), factor * (4.0 * PI));
-        let mut floor = (FAINT[0] / worth.max(1.0)).when(identity.is_first(), FAINT[1] / worth);
-
-        let (mut live, mut id) = (
-            M::within(at, self.pool.len()) & factor.gt(0.0) & lux.gt(0.0),
-            (identity.slot << SLOT_BIT) + (source << SOURCE_BIT),
-        );
-        for stop in method.ending.iter().flat_map(|ending| &ending.stops[ending.recording.unwrap_or(NEAR)..]) {
-            // The caches want to know how deep in shade a stop is, which only a twice-folded ray can tell.
-            let is_stop = kind::is_medium(kinds) & (identity.depth.int() + 1).eq(stop.vertex) & ray_fold.eq(2);
-            (floor, id) = (floor.min(Stop::FLOOR).when(is_stop, floor), id + U::from(4).when(is_stop, 0));
-        }
-        if method.ending.is_some_and(|ending| ending.recording.is_some()) {
-            live = live & !(identity.is_first() & !kind::is_medium(kinds));
-        }
-        let seen = live & identity.is_first() & kind::is_medium(kinds);
-        // Halos, fogbows and glories are coloured. Any further scattering washes that out.
-        let (media, nodes) =
-            (kind::medium(kinds).lanes(), (phase::place(cos) * phase::BINS as f32 + 0.5).int().lanes());
-        for lane in seen.lanes() {
-            let colour = world.optics[media[lane] as usize].colours.get(nodes[lane] as usize);
-            let slot = self.slot_of(at + lane);
-            let slot = &mut self.slots[slot];
-            slot.tint[1] = slot.tint[0] * *colour.unwrap_or(&Spectrum::ONE);
-        }
-        // A shadow from afar is blurred, unless the camera sees it on the ground. One from nearby must see what its
-        // vertex's flight saw.
-        let blurred = Detail::of_fold(fold.when(kind::is_medium(kinds), if method.exact() { 0 } else { 2 }));
-        let rays = Rays {
-            origin,
-            direction,
-            time: self.pool.get(TIME, at),
-            detail: Detail(Detail::<S>::sharp().0.when(is_shown, blurred.0)),
-            limit_m: distance_m,
-            threshold: identity.spread(Dimension::Shadow, random.unit()),
-            fold: ray_fold,
-            key: random.0,
-            id: id + U::from(0).when(identity.is_first(), 2) + U::from(1).when(in_air | seen, 0),
-        };
-        let (mut response, medium) = (Response::new(factor * lux, Receiver::Other), kind::medium(kinds));
-        if !world.owners.is_empty() {
-            response.owner = U::gather(&world.owners, medium).when(kind::is_medium(kinds), response.owner);
-        }
-        if !method.exact() && seen.any() {
-            response.spread = (world.spread_phases.eval(medium, cos) * weight * lux).when(seen, response.beam);
-            response.unfolding = F::gather(&world.unfolding, medium).when(seen, 1.0);
-        }
-        if let Some(unfolding) = unfolding {
-            let part = if round == Round::Straight { &mut response.spread } else { &mut response.beam };
-            *part = part.when(!is_parted, 0.0);
-            response.unfolding = response.unfolding.when(!is_parted, unfolding);
-        }
-        self.shadows.push(world, live, rays, floor, response);
     }
 }

@@ -69,6 +69,9 @@ impl Tracer {
         path[SLOT] = f32::from_bits(self.slots.len() as u32);
         let Slot { tint, owes_sky_light, .. } = self.slots[parent as usize];
         self.slots.push(Slot { tint, owes_sky_light, ..Slot::default() });
+        if !self.guides.is_empty() {
+            self.guides.push(Default::default());
+        }
         self.branches.push([root, path[PIXEL_KEY].to_bits()]);
         self.waiting.push(path);
     }

@@ -50,11 +50,15 @@ impl Tracer {
         let phase = phase_of(kinds, identity.fold(method.exact()));
         let (mut sin, mut cos) = method.world.phases.sample(phase, u);
         let (mut axis, on_ground) = (self.pool.get3(DIRECTION, at), kinds.eq(kind::GROUND));
-        if on_ground.any() {
+        if on_ground.any() && method.world.set.is_none() {
             axis = planet::from_centre(self.pool.get3(POSITION, at)).normalize().when(on_ground, axis);
             (sin, cos) = (u.sqrt().when(on_ground, sin), (1.0 - u).sqrt().when(on_ground, cos));
         }
-        let direction = axis.deflected(sin, cos, identity.spread(Dimension::Turn, random.unit()));
+        let mut direction = axis.deflected(sin, cos, identity.spread(Dimension::Turn, random.unit()));
+        if method.world.set.is_some() {
+            // The surface has already turned it.
+            direction = axis.when(on_ground, direction);
+        }
         let (weight, worth) = self.branch_sunward(method, at, live, direction);
 
         let doubled = depth.gt(LONG) & (depth.int() & (depth - 1.0).int()).eq(0);

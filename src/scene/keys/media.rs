@@ -11,7 +11,7 @@ use crate::scene::key::{Scale, choice, section};
 use crate::volume::fog::FogKind;
 
 section!(Ground {
-    /// The share of the light that it reflects.
+    /// The share of the light that it reflects. With terrain, it is that of the grass.
     albedo: Rgb = "[0.052, 0.06, 0.038]", range(0.0, 1.0);
     /// Of the surface, above sea level.
     altitude_m: f64 = "0", range(-500.0, 9000.0);
@@ -20,10 +20,27 @@ section!(Ground {
 section!(Weather {
     /// 0 is clear, 0.2 fair cumulus, 0.4 overcast, 0.6 nimbostratus and 1 cumulonimbus.
     intensity: f64 = "0", range(0.0, 1.0);
-    /// Of the air at the ground. Only `probe` shows it so far.
+    /// Of the air at the ground. Snow falls at 0 or below, and sleet up to 2.
     temperature_c: f64 = "15", range(-90.0, 60.0);
-    /// What carries the clouds.
+    /// What carries the clouds, slants the rain and raises waves.
     wind: Wind;
+    /// In the open. Given, it replaces what the weather would leave, as the next three do.
+    wetness: Option<f32>, range(0.0, 1.0);
+    /// How full the hollows are. Left out, it follows `wetness` if that is given.
+    puddles: Option<f32>, range(0.0, 1.0);
+    /// The share of the open, level ground that snow hides.
+    snow_cover: Option<f32>, range(0.0, 1.0);
+    /// In the open. Left out, it is 0.12 times `snow_cover` if that is given.
+    snow_depth_m: Option<f32>, range(0.0, 5.0);
+    /// What lies on the first frame. Left out, each is what three hours of that frame's weather would leave.
+    start: WeatherStart;
+});
+
+section!(WeatherStart {
+    /// It dries or builds up from here.
+    wetness: Option<f32>, range(0.0, 1.0), fixed();
+    /// It melts or builds up from here.
+    snow_depth_m: Option<f32>, range(0.0, 1.15), fixed();
 });
 
 section!(Wind {

@@ -5,6 +5,7 @@
 
 mod media;
 mod picture;
+mod set;
 mod sky;
 mod time;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use self::media::*;
 pub use self::picture::*;
+pub use self::set::*;
 pub use self::sky::*;
 pub use self::time::*;
 use super::key::{Key, OrNone, Rate, TimeOfDay, Tracks, section};
@@ -68,8 +70,20 @@ section!(Scene {
     atmosphere: OrNone<Atmosphere>;
     /// Light from beyond the air.
     environment: Environment;
-    /// A round, Lambertian planet.
+    /// A round planet, which is Lambertian while it is dry.
     ground: OrNone<Ground>;
+    /// Mountains or hills on the ground, out to the horizon.
+    terrain: Option<Terrain>;
+    /// Floods the ground's level, and leaves the terrain above it.
+    water: Option<Water>;
+    /// Models and shapes.
+    objects: Vec<Object> = "[]", at_most(4096);
+    /// Lights in photometric units.
+    lamps: Vec<Lamp> = "[]", at_most(4096);
+    /// Places that the wetness or the snow is kept from.
+    masks: Vec<Mask> = "[]", at_most(64);
+    /// Paths that press the snow and stir the water.
+    trails: Vec<Trail> = "[]", at_most(64);
     /// The state of the weather.
     weather: Weather;
     /// Layers of cloud to the horizon. A list, even an empty one, replaces the clouds that the weather brings.

@@ -55,6 +55,10 @@ section!(Camera {
     focal_length_mm: Option<f64>, range(1.0, 10_000.0), instead_of(&["fov_x_deg"]);
     /// The width of the film back.
     sensor_width_mm: f64 = "36", range(1.0, 200.0);
+    /// Gives depth of field, and leaves the exposure alone. Left out, all is sharp.
+    f_stop: Option<f64>, range(0.5, 128.0);
+    /// To the plane that is sharp. Left out, it is the distance to `look_at_m`, or else infinite.
+    focus_m: Option<f64>, range(0.05, FAR_M);
     /// How long the shutter is open, centred on the frame: 360 is the whole frame, and 0 has no motion blur.
     shutter_deg: f64 = "180", range(0.0, 360.0);
     /// The exposure value at ISO 100: about 15 in sunshine. Left out, it is metered.

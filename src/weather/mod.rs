@@ -1,9 +1,12 @@
 //! What the weather's intensity and wind bring.
 
+mod leavings;
+
 use glam::DVec3;
 
 use crate::cloud::{CloudLayer, Genus, Motion};
 use crate::math::{direction, lerp};
+pub use leavings::{Conditions, Fall, Leavings, slants, snow_cover, usual_puddles, usual_snow_depth_m};
 
 /// A layer's coverage, base and thickness at an intensity. Between its rows they change evenly.
 type Row = (f32, [f32; 3]);

@@ -1,0 +1,25 @@
+# A cabin in deep snow under the aurora, with footprints that lead to its door.
+version: 1
+scene: aurora.yaml
+camera: {position_m: [7, 2, 0], azimuth_deg: 312, elevation_deg: 13, fov_x_deg: 85, ev100: -3.5}
+aurora: {intensity: 0.75}
+moon: {azimuth_deg: 60, elevation_deg: 22, age_days: 10}
+terrain: {type: hills, valley_m: 50, height_m: 200, seed: 3}
+weather: {temperature_c: -14, snow_cover: 1, snow_depth_m: 0.3, wind: {speed_m_s: 1}}
+objects:
+  - {name: cabin, box_m: [[-6, 0, -15], [0, 2.7, -10]], material: &timber {color: [0.2, 0.1, 0.06], pattern: planks}}
+  - {name: gable, file: models/gable.obj, position_m: [-3, 2.7, -12.5], material: *timber}
+  - {name: roof, box_m: [[-4.2, -0.08, -3.1], [0.02, 0.08, 3.1]], rotation_deg: [0, 0, 32], position_m: [-3, 4.55, -12.5], material: &boards {color: [0.06, 0.045, 0.035], pattern: planks}}
+  - {box_m: [[-0.02, -0.08, -3.1], [4.2, 0.08, 3.1]], rotation_deg: [0, 0, -32], position_m: [-3, 4.55, -12.5], material: *boards}
+  - {name: chimney, box_m: [[-2.3, 3, -13.3], [-1.6, 5.2, -12.6]], material: {color: [0.2, 0.12, 0.09], pattern: bricks}}
+  - {name: door, box_m: [[-5, 0, -10], [-4.05, 2.1, -9.95]], material: *boards}
+  - {name: window frame, box_m: [[-2.75, 1, -10], [-1.05, 1.1, -9.88]], repeat: {step_m: [0, 1.1, 0]}, material: &trim {color: 0.6}}
+  - {box_m: [[-2.72, 1.1, -10], [-2.64, 2.1, -9.93]], repeat: {count: 3, step_m: [0.78, 0, 0]}, material: *trim}
+  - {box_m: [[-2.7, 1.7, -10], [-1.1, 1.74, -9.94]], material: *trim}
+  - {name: fence, box_m: [[-16, 0, -9.08], [-15.84, 1.1, -8.92]], repeat: {count: 5, step_m: [1.9, 0, 0]}, material: *boards}
+  - {box_m: [[-16.2, 0.75, -8.92], [-8, 0.87, -8.82]], material: *boards}
+lamps:
+  - {type: area, position_m: [-1.9, 1.6, -9.98], look_at_m: [-1.9, 1.6, 0], size_m: [1.5, 1], luminance_cd_m2: 0.15, temperature_k: 1900}
+  - {position_m: [-3.6, 2.2, -9.75], intensity_cd: 0.2, temperature_k: 2100}
+trails:
+  - {points: [{at_m: [6, 0]}, {at_m: [1, -3.2]}, {at_m: [-2.8, -6]}, {at_m: [-4.5, -9.5]}], width_m: 0.17, stride_m: 0.55}

@@ -1,0 +1,3 @@
+terrain: {type: mountains}
+water: {type: lake}
+weather: {intensity: 0.15}

@@ -1,0 +1,300 @@
+//! Paths on the set. Rays meet it one at a time, each against a vector of boxes or triangles.
+
+use std::f32::consts::FRAC_1_PI;
+
+use glam::Vec3;
+
+use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
+use crate::bake::scenery::{Hit, Sees};
+use crate::color::Spectrum;
+use crate::cpu::set::{Surfaces, Touch};
+use crate::cpu::world::{World, kind};
+use crate::geometry::Role;
+use crate::material::bsdf::Lobe;
+use crate::material::snow;
+use crate::math::planet::Chord;
+use crate::sampling::Dimension;
+use crate::simd::{M, Simd, chunks};
+
+/// A floor that is laid on the ground wins over it by this much.
+const CARPET_M: f32 = 1e-3;
+
+/// The share of the diffuse bounces in a room that aim at its windows.
+const WINDOW_SHARE: f32 = 0.6;
+
+/// A mirror that the camera does not see is at least this rough, which trades its caustics' sparkle for blur.
+const CAUSTIC_WIDTH: f32 = 0.25;
+/// The camera sees clearly in a mirror that is narrower than this.
+const SHARP_WIDTH: f32 = 0.025;
+
+/// What a slot remembers of the set.
+#[derive(Clone, Copy, Default)]
+pub struct Guide {
+    /// Of the surface that the camera sees, for the denoiser.
+    pub albedo: Vec3,
+    pub normal: Vec3,
+    /// What that surface emits, and its glints, which must not be taken for noise.
+    pub glow: Vec3,
+    /// What the haze makes of the light on a shadow ray that is under way.
+    pub(super) haze: Spectrum,
+    /// Of the last surface that the path left: see [`Surfaces::traced`].
+    pub(super) nudge: Vec3,
+    /// The colour of the glass that the flight went through, and the distance to the first of it.
+    hue: Option<(Spectrum, f32)>,
+    /// How many vertices from the camera on were all mirrors or glass.
+    pub sharp_vertices: f32,
+    /// Of the next mirror. One that is seen blurred need not be sharp.
+    least_width: f32,
+    /// The depth of the next flight that can see lamps, and one over the density with which it was drawn.
+    lamp_depth: f32,
+    steradians: f32,
+}
+
+/// A path's present meeting with the set.
+#[derive(Clone, Copy, Default)]
+pub struct Meeting {
+    /// `None` is the planet.
+    hit: Option<Hit>,
+    pub touch: Touch,
+    /// The lobe that it goes on by, and its chance.
+    lobe: Option<(Lobe, f32)>,
+    /// The light of a crystal, over all else that the shadow ray brings.
+    pub glint: f32,
+}
+
+impl Tracer {
+    /// Shortens the flights that meet the set. Those that leave a medium come after the media, which end most of them soon.
+    #[inline(always)]
+    pub(super) fn cross_set<S: Simd>(&mut self, world: &World, from_media: bool) {
+        let Some(set) = &world.set else { return };
+        for at in chunks::<S>(self.pool.len()) {
+            let is_from_medium = kind::is_medium(self.limits.get::<S>(1, at).bits());
+            let due = M::within(at, self.pool.len()) & if from_media { is_from_medium } else { !is_from_medium };
+            let chord = Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at));
+            let (enter, leave) = chord.crossings(set.top_m);
+            let near = due & enter.lt(self.pool.get(DISTANCE, at)) & leave.gt(0.0);
+            due.lanes().for_each(|lane| self.meetings[at + lane].hit = None);
+            if near.any() {
+                let identity = self.identity::<S>(at);
+                let mut random = identity.random(Purpose::Pane);
+                let luck = identity.spread(Dimension::Pane, random.unit()).lanes();
+                near.lanes().for_each(|lane| self.cast(set, at + lane, luck[lane]));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn cast(&mut self, set: &Surfaces, path: usize, mut luck: f32) {
+        let (slot, direction) = (self.slot_of(path), self.vector(DIRECTION, path));
+        let nudge = if self.limits[1][path].to_bits() == kind::GROUND { self.guides[slot].nudge } else { Vec3::ZERO };
+        let mut ray =
+            set.ray(self.vector(POSITION, path), nudge, direction, self.pool[TIME][path], self.pool[DISTANCE][path]);
+        if self.pool[KIND][path].to_bits() == kind::GROUND {
+            ray.limit_m += CARPET_M / direction.y.abs().max(0.01);
+        }
+        let (guide, depth) = (&mut self.guides[slot], self.pool[DEPTH][path]);
+        let (sees, mut past_m) = (if guide.lamp_depth == depth { Sees::All } else { Sees::AllButLamps }, 0.0);
+        guide.hue = None;
+        while let Some(hit) = set.scenery.nearest(&ray, sees, past_m) {
+            let passed = if set.is_clear(hit.part) { set.touch(&ray, Some(hit), 0.0).passed } else { Spectrum::ZERO };
+            let chance = passed.mean();
+            if luck >= chance {
+                self.meetings[path].hit = Some(hit);
+                [self.pool[DISTANCE][path], self.limits[0][path]] = [hit.distance_m; 2];
+                self.pool[KIND][path] = f32::from_bits(kind::GROUND);
+                self.slots[slot].is_grounded |= depth == 0.0;
+                return;
+            }
+            let (hue, _) = guide.hue.get_or_insert((Spectrum::ONE, hit.distance_m));
+            (*hue, luck, past_m) = (*hue * passed / chance, luck / chance, hit.distance_m * (1.0 + 1e-5));
+        }
+    }
+
+    /// Colours the paths whose vertex lies beyond tinted glass. A camera ray's branch went the same way.
+    #[inline(never)]
+    pub(super) fn filter_by_panes(&mut self) {
+        for path in 0..self.pool.len() {
+            let slot = self.slot_of(path);
+            let ray = if self.pool[DEPTH][path] == 0.0 { slot & !1 } else { slot };
+            if let Some((hue, _)) = self.guides[ray].hue.filter(|&(_, pane_m)| pane_m < self.pool[DISTANCE][path]) {
+                let slot = &mut self.slots[slot];
+                (slot.tint, slot.skylight) = (slot.tint.map(|tint| tint * hue), slot.skylight * hue);
+            }
+        }
+        (0..self.pool.len()).for_each(|path| self.guides[self.pool[super::SLOT][path].to_bits() as usize].hue = None);
+    }
+
+    /// Finds how the surface at a path's vertex scatters, and adds what it emits.
+    #[inline(never)]
+    pub(super) fn touch_down(&mut self, method: &Method, set: &Surfaces, path: usize) {
+        let (number, direction, hit) = (self.slot_of(path), self.vector(DIRECTION, path), self.meetings[path].hit);
+        let (slot, guide, depth) = (&mut self.slots[number], &mut self.guides[number], self.pool[DEPTH][path]);
+        let mut emit = |slot: &mut super::Slot, light: Spectrum| match slot.tint[0] * light * self.pool[WEIGHT][path] {
+            light if depth == 0.0 => guide.glow += light.rgb(),
+            light => slot.radiance[1] += light,
+        };
+        if let Some(Role::Lamp(lamp)) = hit.map(|hit| set.scenery.parts[hit.part].role) {
+            let lamp = &method.world.lights.lamps[lamp];
+            // Veach's power heuristic shares a lamp between this ray and the shadow ray.
+            let rival = lamp.density(direction, self.pool[DISTANCE][path]) * guide.steradians;
+            emit(slot, lamp.tint * (lamp.luminance_cd_m2(direction) / (1.0 + rival * rival)));
+            self.pool[WEIGHT][path] = 0.0;
+            return;
+        }
+        let position = Vec3::from([0, 1, 2].map(|axis| self.pool[POSITION + axis][path]));
+        let least_width = if depth == guide.sharp_vertices { guide.least_width } else { CAUSTIC_WIDTH };
+        let least_width = if method.exact() { 0.0 } else { least_width };
+        let touch = set.touch(&set.ray(position, Vec3::ZERO, direction, self.pool[TIME][path], 0.0), hit, least_width);
+        if touch.passed != Spectrum::ZERO {
+            slot.tint[0] = slot.tint[0] * (touch.opacity / (1.0 - touch.passed.mean()).max(1e-6));
+        }
+        emit(slot, touch.emission);
+        if depth == 0.0 {
+            (guide.albedo, guide.normal) = (touch.bsdf.albedo().rgb(), touch.bsdf.normal());
+        }
+        self.meetings[path].touch = touch;
+        self.move_to(set, path, touch.exits[0]);
+    }
+
+    fn move_to(&mut self, set: &Surfaces, path: usize, point: Vec3) {
+        let (slot, (position, nudge)) = (self.slot_of(path), set.traced(point));
+        self.guides[slot].nudge = nudge;
+        self.set_vector(POSITION, path, position);
+    }
+
+    /// Sets the second tint to the surface's response to light from a direction, and returns its mean. `density` is that
+    /// of a direction to a lamp. `least_width` leaves out a sharper mirror.
+    #[inline(never)]
+    pub(super) fn respond(
+        &mut self,
+        set: &Surfaces,
+        path: usize,
+        toward: Vec3,
+        density: Option<f32>,
+        least_width: f32,
+    ) -> f32 {
+        let (number, view) = (self.slot_of(path), -set.from_tracing.mul_vec3(self.vector(DIRECTION, path)));
+        let (Meeting { touch, glint, .. }, toward) = (&mut self.meetings[path], set.from_tracing.mul_vec3(toward));
+        let (mirrored, own_density) = touch.bsdf.mirror(toward);
+        let rival = density.map_or(0.0, |density| own_density / density);
+        let share = f32::from(touch.bsdf.highlight().0 >= least_width) / (1.0 + rival * rival);
+        let response = touch.bsdf.base() * touch.bsdf.diffuse(toward) + mirrored * share;
+        let crystal = touch.crystal.filter(|_| self.pool[DEPTH][path] == 0.0 && least_width == 0.0);
+        *glint = crystal.map_or(0.0, |normal| snow::glint(normal, view, toward));
+        self.slots[number].tint[1] = self.slots[number].tint[0] * response;
+        response.mean()
+    }
+
+    /// Whether a path on a surface may end in a light cache. What the camera sees, even in a mirror, is too sharp for one.
+    pub(super) fn may_stop(&self, path: usize) -> bool {
+        let is_seen = self.pool[DEPTH][path] == self.guides[self.slot_of(path)].sharp_vertices;
+        matches!(self.meetings[path].lobe, Some((Lobe::Diffuse, _))) && !is_seen
+    }
+
+    /// Calls `each` for the paths that are on a surface, with three numbers from 0 to 1.
+    #[inline(always)]
+    fn on_surfaces<S: Simd>(
+        &mut self,
+        purpose: Purpose,
+        dimensions: [Dimension; 3],
+        each: &mut dyn FnMut(&mut Self, usize, [f32; 3]),
+    ) {
+        S::enable(
+            #[inline(always)]
+            || {
+                for at in chunks::<S>(self.pool.len()) {
+                    let is_landed = self.pool.get::<S>(KIND, at).bits().eq(kind::GROUND);
+                    let due = M::within(at, self.pool.len()) & is_landed & self.pool.get(WEIGHT, at).gt(0.0);
+                    if due.any() {
+                        let identity = self.identity::<S>(at);
+                        let mut random = identity.random(purpose);
+                        let first = identity.spread(dimensions[0], random.unit()).lanes();
+                        let second = identity.spread(dimensions[1], random.unit()).lanes();
+                        let third = identity.spread(dimensions[2], random.unit()).lanes();
+                        due.lanes().for_each(|lane| each(self, at + lane, [first[lane], second[lane], third[lane]]));
+                    }
+                }
+            },
+        );
+    }
+
+    /// Chooses how each path on a surface goes on. A diffuse one takes its albedo now, as it may stop here.
+    pub(super) fn choose_lobes<S: Simd>(&mut self, method: &Method) {
+        if method.world.set.is_some() {
+            self.on_surfaces::<S>(Purpose::Lobe, [Dimension::Lobe; 3], &mut |tracer, path, u| {
+                tracer.choose_lobe(path, u[0])
+            });
+        }
+    }
+
+    #[inline(never)]
+    fn choose_lobe(&mut self, path: usize, u: f32) {
+        let is_seen = self.pool[DEPTH][path] == self.guides[self.slot_of(path)].sharp_vertices;
+        let Meeting { touch, lobe, .. } = &mut self.meetings[path];
+        *lobe = touch.bsdf.choose(u, is_seen);
+        match (*lobe, touch.bsdf.base()) {
+            (Some((Lobe::Diffuse, chance)), base) => self.weigh(path, base / chance, is_seen),
+            (None, _) => self.pool[WEIGHT][path] = 0.0,
+            _ => {}
+        }
+    }
+
+    /// What the camera sees is spared from roulette.
+    fn weigh(&mut self, path: usize, factor: Spectrum, is_seen: bool) {
+        if is_seen && factor.sum() > 1e-6 {
+            let slot = self.slot_of(path);
+            self.slots[slot].tint[0] = self.slots[slot].tint[0] * factor;
+        } else {
+            self.dim(path, factor);
+        }
+    }
+
+    /// Gives each path that leaves a surface its direction.
+    pub(super) fn bounce<S: Simd>(&mut self, method: &Method) {
+        if let Some(set) = &method.world.set {
+            let dimensions = [Dimension::Deflection, Dimension::Turn, Dimension::Window];
+            self.on_surfaces::<S>(Purpose::Bounce, dimensions, &mut |tracer, path, u| tracer.bounce_path(set, path, u));
+        }
+    }
+
+    #[inline(never)]
+    fn bounce_path(&mut self, set: &Surfaces, path: usize, [u, turn, choice]: [f32; 3]) {
+        let Meeting { touch: Touch { bsdf, exits, facet, .. }, lobe: Some((lobe, chance)), .. } = self.meetings[path]
+        else {
+            return;
+        };
+        let (slot, depth) = (self.slot_of(path), self.pool[DEPTH][path]);
+        let is_seen = depth == self.guides[slot].sharp_vertices;
+        let bounce = bsdf.sample(lobe, [u, turn], choice);
+        let (mut direction, mut weight) = (bounce.direction, bounce.weight / chance);
+        if lobe == Lobe::Diffuse {
+            let is_in_room = set.windows.matter(exits[0]) && set.is_roofed(exits[0]);
+            if is_in_room && choice < WINDOW_SHARE {
+                direction = set.windows.sample(exits[0], choice / WINDOW_SHARE, [u, turn]);
+            }
+            let mut density = direction.dot(bsdf.normal()).max(1e-6) * FRAC_1_PI;
+            if is_in_room {
+                density += WINDOW_SHARE * (set.windows.density(exits[0], direction) - density);
+            }
+            weight = Spectrum::grey(bsdf.diffuse(direction) / density);
+        } else {
+            let guide = &mut self.guides[slot];
+            // Shadow rays have already brought the lamps through glass, except to the camera.
+            if lobe == Lobe::Mirror || is_seen {
+                guide.lamp_depth = depth + 1.0;
+                guide.steradians = if lobe == Lobe::Mirror { 1.0 / (bounce.density + 1e-20) } else { 0.0 };
+            }
+            guide.sharp_vertices += f32::from(is_seen && bsdf.highlight().0 < SHARP_WIDTH);
+            guide.least_width = guide.least_width.max(3.0 * bsdf.highlight().0);
+        }
+        let is_behind = direction.dot(facet) < 0.0;
+        if is_behind && lobe == Lobe::Through {
+            self.move_to(set, path, exits[1]);
+        } else if is_behind {
+            // A bump has sent it into the surface, off which it would bounce again.
+            direction = direction.reflect(facet);
+        }
+        self.set_vector(DIRECTION, path, set.to_tracing.mul_vec3(direction).normalize_or(Vec3::Y));
+        self.weigh(path, weight, is_seen || lobe == Lobe::Diffuse);
+    }
+}

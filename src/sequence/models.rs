@@ -1,0 +1,60 @@
+//! The models and images that a sequence's objects name, each read once.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::formats::model::{self, ModelError, ModelFile};
+use crate::geometry::model::Model;
+use crate::material::decal::Image;
+use crate::scene::{Diagnostics, Instant, Mistake, Slot};
+
+/// A failure is kept too, so that each key that names the file can report it.
+#[derive(Debug, Default)]
+pub struct Models {
+    models: HashMap<PathBuf, Result<Model, ModelError>>,
+    images: HashMap<PathBuf, Result<Arc<Image>, ModelError>>,
+}
+
+impl Models {
+    pub fn load(objects: &Slot, diagnostics: &mut Diagnostics) -> Self {
+        let mut loaded = Self::default();
+        for (index, object) in objects.children().iter().enumerate() {
+            for key in ["file", "material.texture"] {
+                let (slot, label) = (object.get(key), format!("objects[{index}].{key}"));
+                let (Some(path), Some(origin)) = (slot.read::<Option<PathBuf>>(Instant::of_frame(0)), &slot.origin)
+                else {
+                    continue;
+                };
+                let mut read = || {
+                    let ModelFile { model, warnings } = model::read(&path)?;
+                    for warning in warnings {
+                        let fix = "bake its effect into the file, if it shows";
+                        diagnostics.warn(origin, &label, Mistake::new(format!("{}: {warning}", path.display()), fix));
+                    }
+                    Ok(model)
+                };
+                let failure = match key {
+                    "file" => loaded.models.entry(path.clone()).or_insert_with(&mut read).as_ref().err(),
+                    _ => loaded.images.entry(path.clone()).or_insert_with(|| model::read_image(&path)).as_ref().err(),
+                };
+                if let Some(ModelError { problem, fix }) = failure {
+                    diagnostics.error(
+                        origin,
+                        &label,
+                        Mistake::new(format!("cannot read {}: {problem}", path.display()), *fix),
+                    );
+                }
+            }
+        }
+        loaded
+    }
+
+    pub fn model(&self, path: &Path) -> Option<&Model> {
+        self.models.get(path)?.as_ref().ok()
+    }
+
+    pub fn image(&self, path: &Path) -> Option<Arc<Image>> {
+        self.images.get(path)?.as_ref().ok().cloned()
+    }
+}

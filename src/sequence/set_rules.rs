@@ -1,0 +1,112 @@
+//! Rules between the keys of the set.
+
+use glam::Vec3Swizzles;
+
+use super::item::Item;
+use super::{Sequence, rules};
+use crate::material::weathering::Outline;
+use crate::math::planet;
+use crate::scene::keys::{self, LampKind};
+use crate::scene::{Diagnostics, Instant, Mistake, Slot};
+
+/// Each is weighed at every vertex.
+const MOST_LAMPS: usize = 4096;
+const MOST_PARTS: usize = 200_000;
+
+impl Sequence {
+    pub(super) fn check_set(&self, diagnostics: &mut Diagnostics) {
+        let (root, first) = (self.document.root(), Instant::of_frame(self.shot.start));
+        for (list, rule) in [("objects", object as fn(&mut Item)), ("lamps", lamp), ("trails", trail), ("masks", mask)]
+        {
+            Item::each(root, list, diagnostics, rule);
+        }
+        let mut scene = Item { path: String::new(), slot: root, diagnostics };
+        if !scene.has("ground") {
+            scene.idle(&["terrain", "water"], "without ground");
+        }
+        if scene.has("terrain.height_map") {
+            if !scene.has("terrain.height_map.file") {
+                scene.refuse("terrain.height_map", "it names no image", "give its file");
+            }
+            scene.idle(&["terrain.scale", "terrain.valley_m"], "with a height map");
+        }
+        if !scene.has("camera.f_stop") {
+            scene.idle(&["camera.focus_m"], "without f_stop");
+        }
+
+        let copies = |item: &Slot| item.get("repeat.count").read::<Option<u32>>(first).unwrap_or(1) as usize;
+        let meshes = |object: &Slot| {
+            let file = object.get("file").read::<Option<std::path::PathBuf>>(first);
+            file.and_then(|path| self.models.model(&path)).map_or(1, |model| model.meshes())
+        };
+        let lamps: usize = root.get("lamps").children().iter().map(copies).sum();
+        let parts: usize = root.get("objects").children().iter().map(|object| copies(object) * meshes(object)).sum();
+        for (key, count, most, what) in
+            [("lamps", lamps, MOST_LAMPS, "lamps"), ("objects", parts, MOST_PARTS, "meshes")]
+        {
+            if count > most {
+                scene.refuse(
+                    key,
+                    &format!("with their copies there are {count} {what}, and the limit is {most}"),
+                    "use fewer",
+                );
+            }
+        }
+        self.camera_is_above_terrain(diagnostics);
+    }
+
+    fn camera_is_above_terrain(&self, diagnostics: &mut Diagnostics) {
+        let paths = ["camera.position_m", "terrain", "ground.altitude_m"];
+        rules::on_every_frame(
+            self.document.root(),
+            paths,
+            &self.frames,
+            diagnostics,
+            |[position, terrain, ground], instant| {
+                let (position_m, keys): (glam::DVec3, keys::Terrain) = (position.read(instant), terrain.read(instant));
+                let land_m = f64::from(self.terrain(Some(&keys))?.relief(position_m.xz(), 1.0).height_m);
+                let depth_m = land_m + ground.read::<f64>(instant) - planet::altitude_m(position_m);
+                (depth_m > 0.0 && land_m > 0.0).then(|| {
+                    let fix = format!("raise the y of camera.position_m above {:.1}", position_m.y + depth_m + 0.05);
+                    (format!("the camera is {depth_m:.1} m inside the terrain"), fix)
+                })
+            },
+        );
+    }
+}
+
+fn object(item: &mut Item) {
+    if item.has("file") {
+        return;
+    }
+    item.idle(&["animation_s", "loop", "material.vertex_caps"], "on a shape");
+    if let Some(origin) =
+        item.slot.origin.as_ref().filter(|_| !["box_m", "sphere", "plane_m"].iter().any(|key| item.has(key)))
+    {
+        item.diagnostics.error(
+            origin,
+            &item.path,
+            Mistake::new("it has no shape", "give file, box_m, sphere or plane_m"),
+        );
+    }
+}
+
+fn lamp(item: &mut Item) {
+    match item.slot.get("type").read(Instant::of_frame(0)) {
+        LampKind::Point => item.idle(&["look_at_m", "size_m", "cone_deg", "softness"], "on a point"),
+        LampKind::Spot => item.idle(&["size_m"], "on a spot"),
+        LampKind::Area => item.idle(&["radius_m", "cone_deg", "softness"], "on an area"),
+    }
+}
+
+fn trail(item: &mut Item) {
+    if let Some(origin) = item.slot.origin.as_ref().filter(|_| item.slot.get("points").children().len() < 2) {
+        item.diagnostics.error(origin, &item.path, Mistake::new("it has no length", "give two points or more"));
+    }
+}
+
+fn mask(item: &mut Item) {
+    if item.slot.get("type").read::<Outline>(Instant::of_frame(0)) == Outline::Gradient {
+        item.idle(&["softness_m"], "on a gradient");
+    }
+}

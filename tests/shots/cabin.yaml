@@ -1,0 +1,3 @@
+# A cabin under the aurora.
+scene: ../../scenes/cabin.yaml
+render: {size: [64, 36], samples: 4}
