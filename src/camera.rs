@@ -12,6 +12,7 @@ pub enum Projection {
     Perspective,
     /// The whole sphere. Its centre looks along the pose's −Z, so the pose should be level.
     Latlong,
+    Orthographic,
 }
 
 /// The camera at one instant.
@@ -28,6 +29,8 @@ pub struct Camera {
     pub projection: Projection,
     /// As the shutter opens, at the frame's own time, and as it closes.
     pub poses: [Pose; 3],
+    /// Of an orthographic view.
+    pub width_m: f64,
     /// `None` is a pinhole.
     pub lens: Option<Lens>,
 }
@@ -81,7 +84,7 @@ impl Filter {
 pub struct View {
     projection: Projection,
     size: Vec2,
-    /// For each pose: the position, then the vectors to the image's right, top and centre. In perspective the first
+    /// For each pose: the position, then the vectors to the image's right, top and centre. But for a lat-long, the first
     /// two of those are one pixel long.
     poses: [[Vec3; 4]; 3],
     pub lens: Option<Lens>,
@@ -93,6 +96,7 @@ impl View {
             let pixel = match camera.projection {
                 Projection::Perspective => 2.0 * libm::tan(pose.fov_x_deg.to_radians() / 2.0) / f64::from(size[0]),
                 Projection::Latlong => 1.0,
+                Projection::Orthographic => camera.width_m / f64::from(size[0]),
             };
             let axis = |axis: DVec3| tracing_from_world.transform_vector3(pose.world_from_camera * axis);
             let position = tracing_from_world.transform_point3(pose.position_m);
@@ -155,6 +159,8 @@ impl View {
     pub fn pixel_radians(&self) -> f32 {
         match self.projection {
             Projection::Perspective => self.poses[1][1].length(),
+            // As if from as far away as the view is wide.
+            Projection::Orthographic => 1.0 / self.size.x,
             Projection::Latlong => (TAU / self.size.x).max(PI / self.size.y),
         }
     }
@@ -172,6 +178,7 @@ impl View {
         let (x, y) = (x - self.size.x / 2.0, self.size.y / 2.0 - y);
         let direction = match self.projection {
             Projection::Perspective => forward + right * x + up * y,
+            Projection::Orthographic => return (self.part(0, time) + right * x + up * y, forward.normalize()),
             Projection::Latlong => {
                 let (azimuth, elevation) = (x / self.size.x, y / (2.0 * self.size.y));
                 let (sideways, ahead) = (azimuth - (azimuth + 0.5).floor()).sin_cos_turns();
@@ -204,6 +211,8 @@ impl View {
             Projection::Perspective => {
                 (z > 1e-4).then(|| (centre + Vec2::new(x, -y) / z, 1.0 / (z * z * z * right.length_squared())))
             }
+            // A point of light is in every pixel or in none.
+            Projection::Orthographic => None,
             Projection::Latlong => {
                 let (level, per_radian) = ((x * x + z * z).sqrt(), self.size / Vec2::new(TAU, PI));
                 let mut offset = centre + Vec2::new(libm::atan2f(x, z), -libm::atan2f(y, level)) * per_radian;

@@ -175,6 +175,25 @@ camera: {position_m: [0, 10, 0], elevation_deg: -90, fov_x_deg: 11.4}\nobjects: 
 }
 
 #[test]
+fn a_gltfs_cameras_see_a_roads_sides_converge_or_stay_parallel() {
+    let shot = Shot::new(&format!(
+        "{DARK}\nground: none\ncamera: {{file: cameras.gltf}}
+objects: [{{plane_m: [1, 4], rotation_deg: [30, 0, 0], material: {{emission_cd_m2: 1, color: 0}}}}]"
+    ));
+    let cameras = r#"{"asset": {"version": "2.0"},
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 0.7, "znear": 1}},
+            {"type": "orthographic", "orthographic": {"xmag": 1, "ymag": 1, "znear": 1, "zfar": 9}}],
+        "nodes": [{"camera": 1, "translation": [0, 0, 4]}, {"camera": 0, "translation": [0, 0, 4]}]}"#;
+    fs::write(shot.folder().join("cameras.gltf"), cameras).unwrap();
+    let [[far, near], parallel] = [0, 1].map(|index| {
+        let picture = shot.picture(&format!("{} --set camera.index={index}", raw("reference", 40, 16)));
+        [13, 26].map(|row| picture.area(0..40, row..row + 1).iter().sum::<f64>())
+    });
+    assert!(near > 1.3 * far && far > 5.0, "{far} and {near} pixels");
+    assert!(parallel.iter().all(|width| (width - 20.0).abs() < 0.3), "{parallel:?} pixels");
+}
+
+#[test]
 fn a_bad_set_is_refused_with_its_file_and_line() {
     for (yaml, expected) in [
         ("objects: [{file: barn.glb}]", "barn.glb"),

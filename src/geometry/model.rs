@@ -13,6 +13,15 @@ pub struct Model {
     pub nodes: Vec<Node>,
     /// When the last channel ends.
     pub duration_s: f64,
+    /// Each with the node that carries it, in the file's order.
+    pub cameras: Vec<(usize, Sight)>,
+}
+
+/// How much a camera sees from its image's bottom to its top. It looks down its node's −Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sight {
+    Perspective { radians: f64 },
+    Orthographic { height_m: f64 },
 }
 
 #[derive(Debug, Default)]
@@ -93,7 +102,7 @@ impl Pose {
 impl Model {
     pub fn of_mesh(mesh: Arc<Mesh>, model_from_mesh: DAffine3, material: Material) -> Self {
         let node = Node { parent: None, pose: Pose::Still(model_from_mesh), meshes: vec![(mesh, material.into())] };
-        Self { nodes: vec![node], duration_s: 0.0 }
+        Self { nodes: vec![node], ..Self::default() }
     }
 
     /// From each node's space to the model's.

@@ -2,29 +2,68 @@
 
 use glam::DQuat;
 
+use super::Sequence;
 use crate::camera::{Camera, Lens, Pose, Projection};
-use crate::scene::{Instant, Slot, keys};
+use crate::geometry::model::Sight;
+use crate::scene::{Instant, keys};
 
 /// When the shutter opens, the frame's own time, and when it closes.
 pub fn shutter(frame: i32, shutter_deg: f64) -> [Instant; 3] {
     [-0.5, 0.0, 0.5].map(|side| Instant { frame, offset: side * shutter_deg / 360.0 })
 }
 
-pub fn camera(root: &Slot, projection: Projection, shutter: [Instant; 3]) -> Camera {
-    let (keys, north_yaw_deg) = (root.get("camera"), root.get("location.north_yaw_deg"));
-    let mut poses = shutter.map(|instant| pose(&keys.read(instant), north_yaw_deg.read(instant)));
-    // A rotation has two quaternions. Those on the same side blend the short way.
-    let middle = poses[1].world_from_camera;
-    for pose in poses.iter_mut().filter(|pose| pose.world_from_camera.dot(middle) < 0.0) {
-        pose.world_from_camera = -pose.world_from_camera;
+impl Sequence {
+    pub(super) fn camera(&self, scene: &keys::Scene, shutter: [Instant; 3]) -> Camera {
+        let (keys, north_yaw_deg) =
+            (self.document.root().get("camera"), self.document.root().get("location.north_yaw_deg"));
+        let mut poses = shutter.map(|instant| pose(&keys.read(instant), north_yaw_deg.read(instant)));
+        let keys: keys::Camera = keys.read(shutter[1]);
+        let (mut projection, mut width_m) = (keys.projection, keys.width_m);
+        if let Some(model) = keys.file.as_deref().and_then(|path| self.models.model(path))
+            && let Some(&(node, sight)) = model.cameras.get(keys.index as usize)
+        {
+            let (aspect, mut fov_x_deg) =
+                (f64::from(scene.render.size[0]) / f64::from(scene.render.size[1]), keys.fov_x_deg);
+            match sight {
+                Sight::Perspective { radians } => {
+                    (projection, fov_x_deg) =
+                        (Projection::Perspective, 2.0 * libm::atan(aspect * libm::tan(radians / 2.0)).to_degrees());
+                }
+                Sight::Orthographic { height_m } => {
+                    (projection, width_m) = (Projection::Orthographic, aspect * height_m)
+                }
+            }
+            poses = shutter.map(|instant| {
+                let (_, turn, position_m) =
+                    model.poses(self.shot.seconds(instant))[node].to_scale_rotation_translation();
+                let position_m = Some(position_m).filter(|at| at.abs().max_element() < 1e8).unwrap_or_default();
+                Pose {
+                    position_m,
+                    world_from_camera: if turn.is_finite() { turn.normalize() } else { DQuat::IDENTITY },
+                    fov_x_deg,
+                }
+            });
+        }
+        // A rotation has two quaternions. Those on the same side blend the short way.
+        let middle = poses[1].world_from_camera;
+        for pose in poses.iter_mut().filter(|pose| pose.world_from_camera.dot(middle) < 0.0) {
+            pose.world_from_camera = -pose.world_from_camera;
+        }
+        let lens = |f_stop: f64| {
+            let focal_length_m = 0.5e-3 * keys.sensor_width_mm / libm::tan(poses[1].fov_x_deg.to_radians() / 2.0);
+            let focus_m = keys.focus_m.or(keys.look_at_m.map(|target| target.distance(keys.position_m)));
+            Lens {
+                radius_m: (focal_length_m / (2.0 * f_stop)) as f32,
+                focus_m: focus_m.unwrap_or(1e9).max(0.05) as f32,
+            }
+        };
+        Camera {
+            projection,
+            poses,
+            width_m,
+            lens: keys.f_stop.filter(|_| projection == Projection::Perspective).map(lens),
+        }
     }
-    let keys: keys::Camera = keys.read(shutter[1]);
-    let lens = |f_stop: f64| {
-        let focal_length_m = 0.5e-3 * keys.sensor_width_mm / libm::tan(poses[1].fov_x_deg.to_radians() / 2.0);
-        let focus_m = keys.focus_m.or(keys.look_at_m.map(|target| target.distance(keys.position_m)));
-        Lens { radius_m: (focal_length_m / (2.0 * f_stop)) as f32, focus_m: focus_m.unwrap_or(1e9).max(0.05) as f32 }
-    };
-    Camera { projection, poses, lens: keys.f_stop.filter(|_| projection == Projection::Perspective).map(lens) }
 }
 
 fn pose(keys: &keys::Camera, north_yaw_deg: f64) -> Pose {

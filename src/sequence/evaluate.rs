@@ -30,7 +30,7 @@ impl Sequence {
                 seed: render.seed,
                 filter: render.filter,
             },
-            camera: camera::camera(self.document.root(), scene.camera.projection, shutter),
+            camera: self.camera(&scene, shutter),
             exposure: Exposure {
                 ev100: scene.camera.ev100,
                 compensation_ev: scene.camera.exposure_compensation_ev,

@@ -134,7 +134,7 @@ impl Sequence {
         let story = StoryClock::new(root, scene.location, scene.clock, shot, &mut diagnostics);
         let grids = Grids::new(root.get("volumes"), &frames, &mut diagnostics);
         let maps = Maps::load(root, &mut diagnostics);
-        let models = Models::load(root.get("objects"), &mut diagnostics);
+        let models = Models::load(root, &mut diagnostics);
         let textures = Textures::load(root, &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);

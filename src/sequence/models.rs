@@ -1,4 +1,4 @@
-//! The models and images that a sequence's objects name, each read once.
+//! The models and images that a sequence's objects and camera name, each read once.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -17,34 +17,33 @@ pub struct Models {
 }
 
 impl Models {
-    pub fn load(objects: &Slot, diagnostics: &mut Diagnostics) -> Self {
+    pub fn load(root: &Slot, diagnostics: &mut Diagnostics) -> Self {
         let mut loaded = Self::default();
-        for (index, object) in objects.children().iter().enumerate() {
-            for key in ["file", "material.texture"] {
-                let (slot, label) = (object.get(key), format!("objects[{index}].{key}"));
-                let (Some(path), Some(origin)) = (slot.read::<Option<PathBuf>>(Instant::of_frame(0)), &slot.origin)
-                else {
-                    continue;
-                };
-                let mut read = || {
-                    let ModelFile { model, warnings } = model::read(&path)?;
-                    for warning in warnings {
-                        let fix = "bake its effect into the file, if it shows";
-                        diagnostics.warn(origin, &label, Mistake::new(format!("{}: {warning}", path.display()), fix));
-                    }
-                    Ok(model)
-                };
-                let failure = match key {
-                    "file" => loaded.models.entry(path.clone()).or_insert_with(&mut read).as_ref().err(),
-                    _ => loaded.images.entry(path.clone()).or_insert_with(|| model::read_image(&path)).as_ref().err(),
-                };
-                if let Some(ModelError { problem, fix }) = failure {
-                    diagnostics.error(
-                        origin,
-                        &label,
-                        Mistake::new(format!("cannot read {}: {problem}", path.display()), *fix),
-                    );
+        let of_objects = root.get("objects").children().iter().enumerate().flat_map(|(index, object)| {
+            ["file", "material.texture"].map(|key| (key, format!("objects[{index}].{key}"), object.get(key)))
+        });
+        for (key, label, slot) in of_objects.chain([("file", "camera.file".into(), root.get("camera.file"))]) {
+            let (Some(path), Some(origin)) = (slot.read::<Option<PathBuf>>(Instant::of_frame(0)), &slot.origin) else {
+                continue;
+            };
+            let mut read = || {
+                let ModelFile { model, warnings } = model::read(&path)?;
+                for warning in warnings {
+                    let fix = "bake its effect into the file, if it shows";
+                    diagnostics.warn(origin, &label, Mistake::new(format!("{}: {warning}", path.display()), fix));
                 }
+                Ok(model)
+            };
+            let failure = match key {
+                "file" => loaded.models.entry(path.clone()).or_insert_with(&mut read).as_ref().err(),
+                _ => loaded.images.entry(path.clone()).or_insert_with(|| model::read_image(&path)).as_ref().err(),
+            };
+            if let Some(ModelError { problem, fix }) = failure {
+                diagnostics.error(
+                    origin,
+                    &label,
+                    Mistake::new(format!("cannot read {}: {problem}", path.display()), *fix),
+                );
             }
         }
         loaded

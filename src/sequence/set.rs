@@ -102,12 +102,13 @@ impl Sequence {
         let viewer = |step: i64| {
             let frame = i64::from(self.shot.start)
                 + (i64::from(self.shot.end) - i64::from(self.shot.start)) * step / (VIEWERS - 1);
-            let pose = camera::camera(root, scene.camera.projection, camera::shutter(frame as i32, 0.0)).poses[1];
+            let camera = self.camera(scene, camera::shutter(frame as i32, 0.0));
+            let pose = camera.poses[1];
             let (forward, tan) = (pose.world_from_camera * DVec3::NEG_Z, libm::tan(pose.fov_x_deg.to_radians() / 2.0));
             // The corners of a tilted view swing wider than its middle.
             let corner = libm::atan(tan * libm::hypot(1.0, height / width));
             let sin_reach = libm::sin(corner) / forward.xz().length();
-            let is_round = scene.camera.projection == Projection::Latlong || sin_reach >= 1.0;
+            let is_round = camera.projection != Projection::Perspective || sin_reach >= 1.0;
             let land_m =
                 terrain.as_ref().map_or(0.0, |terrain| terrain.relief(pose.position_m.xz(), 1.0).height_m.max(0.0));
             Viewer {
@@ -115,7 +116,7 @@ impl Sequence {
                 height_m: ((planet::altitude_m(pose.position_m) - ground_m) as f32 - land_m).max(1.0),
                 forward: if is_round { Vec2::ZERO } else { forward.xz().normalize().as_vec2() },
                 cos_reach: if is_round { -1.0 } else { (1.0 - sin_reach * sin_reach).sqrt() as f32 },
-                pixel_radians: (if scene.camera.projection == Projection::Latlong {
+                pixel_radians: (if camera.projection == Projection::Latlong {
                     std::f64::consts::TAU
                 } else {
                     2.0 * tan

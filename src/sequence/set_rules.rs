@@ -34,6 +34,16 @@ impl Sequence {
             scene.idle(&["camera.focus_m"], "without f_stop");
         }
 
+        let camera: keys::Camera = root.get("camera").read(first);
+        if camera.file.is_none() && camera.projection == crate::camera::Projection::Perspective {
+            scene.idle(&["camera.width_m", "camera.index"], "on this camera");
+        }
+        let found = camera.file.as_deref().and_then(|path| self.models.model(path)).map(|model| model.cameras.len());
+        if let Some(found) = found.filter(|&found| camera.index as usize >= found) {
+            let problem = format!("there is no camera {}, as the file has {found}", camera.index);
+            scene.refuse("camera.file", &problem, "export it with its cameras, and count camera.index from 0");
+        }
+
         let copies = |item: &Slot| item.get("repeat.count").read::<Option<u32>>(first).unwrap_or(1) as usize;
         let meshes = |object: &Slot| {
             let file = object.get("file").read::<Option<std::path::PathBuf>>(first);

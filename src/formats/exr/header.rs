@@ -56,6 +56,11 @@ pub fn build(film: &Film, channels: &[&Channel], sample_type: SampleType, metada
     let camera_from_world = camera_from_world(pose);
     let ndc_from_world = match frame.camera.projection {
         Projection::Perspective => Some(ndc_from_camera(pose.fov_x_deg, frame.settings.size) * camera_from_world),
+        Projection::Orthographic => {
+            let across = 1.0 / frame.camera.width_m;
+            let scale = glam::DVec3::new(across, -across * f64::from(width) / f64::from(height), 1.0);
+            Some(DMat4::from_translation([0.5, 0.5, 0.0].into()) * DMat4::from_scale(scale) * camera_from_world)
+        }
         Projection::Latlong => None,
     };
     // OpenEXR multiplies row vectors and stores rows, which gives the same numbers as glam's columns.

@@ -15,7 +15,7 @@ use gltf::{Accessor, Document, Primitive, buffer};
 use super::gltf_materials::{self, Materials};
 use super::{ModelError, ModelFile, bytes, checked};
 use crate::color::aces_cg_from_srgb;
-use crate::geometry::model::{Channel, Easing, Model, Node, Pose};
+use crate::geometry::model::{Channel, Easing, Model, Node, Pose, Sight};
 use crate::geometry::{Geometry, Mesh};
 
 const WHOLE: &[DataType] = &[DataType::U8, DataType::U16, DataType::U32];
@@ -65,6 +65,9 @@ fn check_indices(root: &gltf::json::Root) -> Result<(), ModelError> {
     let targets = root.animations.iter().flat_map(|animation| &animation.channels).map(|channel| &channel.target);
     let is_sound = attributes.clone().all(|(_, accessor)| accessor.value() < root.accessors.len())
         && targets.clone().all(|target| target.node.value() < root.nodes.len() && target.path != Checked::Invalid)
+        && root.cameras.iter().all(|camera| {
+            camera.perspective.is_some() == (camera.type_ == Checked::Valid(gltf::json::camera::Type::Perspective))
+        })
         && root
             .images
             .iter()
@@ -72,7 +75,7 @@ fn check_indices(root: &gltf::json::Root) -> Result<(), ModelError> {
     if is_sound {
         Ok(())
     } else {
-        Err(ModelError::broken("a mesh, an animation or an image names something that is not there"))
+        Err(ModelError::broken("a mesh, an animation, a camera or an image names something that is not there"))
     }
 }
 
@@ -115,7 +118,11 @@ impl Reader {
             }
         };
         let mut poses: Vec<Option<Pose>> = poses.into_iter().map(Some).collect();
+        let mut cameras = Vec::new();
         while let Some((node, parent)) = waiting.pop() {
+            if let Some(camera) = node.camera() {
+                cameras.push(([camera.index(), node.index()], (model.nodes.len(), sight(&camera))));
+            }
             let pose = poses[node.index()].take().ok_or(ModelError::broken("a node has two parents, or is its own"))?;
             if node.skin().is_some() {
                 self.warnings.insert("skins are not supported, so they keep their rest pose".into());
@@ -127,6 +134,8 @@ impl Reader {
                 meshes: node.mesh().map_or(Vec::new(), |mesh| meshes[mesh.index()].clone()),
             });
         }
+        cameras.sort_by_key(|camera| camera.0);
+        model.cameras = cameras.into_iter().map(|camera| camera.1).collect();
         Ok(ModelFile { model, warnings: self.warnings.into_iter().collect() })
     }
 
@@ -237,6 +246,17 @@ impl Reader {
             channels[part] = Channel { times_s, values, easing };
         }
         Ok(end_s)
+    }
+}
+
+fn sight(camera: &gltf::Camera) -> Sight {
+    match camera.projection() {
+        gltf::camera::Projection::Perspective(lens) => {
+            Sight::Perspective { radians: lens.yfov().clamp(1e-4, 3.1).into() }
+        }
+        gltf::camera::Projection::Orthographic(view) => {
+            Sight::Orthographic { height_m: (2.0 * view.ymag().abs()).clamp(1e-3, 1e7).into() }
+        }
     }
 }
 

@@ -57,7 +57,11 @@ pub fn read(path: &Path) -> Result<ModelFile, ModelError> {
             });
         }
     };
-    if file.model.meshes() == 0 { Err(ModelError::broken("it has no triangles")) } else { Ok(file) }
+    if file.model.meshes() + file.model.cameras.len() == 0 {
+        Err(ModelError::broken("it has no triangles"))
+    } else {
+        Ok(file)
+    }
 }
 
 pub fn read_image(path: &Path) -> Result<Arc<Image>, ModelError> {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
+use crate::geometry::model::Sight;
 use crate::material::{Alpha, Material};
 use crate::sampling::Random;
 
@@ -150,6 +151,8 @@ fn the_khronos_samples_import_as_their_authors_meant() {
 
     let square = sample("Cameras.gltf");
     assert!(placed(&square, 0.0)[0].0.iter().any(|corner| corner.z < -0.7));
+    let sights: Vec<_> = square.cameras.iter().map(|camera| camera.1).collect();
+    assert_eq!(sights, [Sight::Perspective { radians: 0.7_f32.into() }, Sight::Orthographic { height_m: 2.0 }]);
 
     // Each arrow's tip is the vertex that is farthest from its pivot.
     let arrows = sample("OrientationTest.glb");

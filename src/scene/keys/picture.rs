@@ -39,6 +39,10 @@ section!(Render {
 section!(Camera {
     /// A `latlong` image is the whole sphere. It is level, and its centre looks along the azimuth.
     projection: Projection = "perspective";
+    /// A `.gltf` or `.glb` file whose camera gives the projection, the pose and the field of view, on shot time.
+    file: Option<PathBuf>;
+    /// Which of that file's cameras, counting from 0.
+    index: u32 = "0", range(0.0, 1e6), fixed();
     /// Y is up, and the origin is at sea level.
     position_m: DVec3 = "[0, 2, 0]", range(-FAR_M, FAR_M);
     /// The point at the centre of the image.
@@ -51,6 +55,8 @@ section!(Camera {
     roll_deg: f64 = "0", range(-36_000.0, 36_000.0);
     /// The horizontal field of view.
     fov_x_deg: f64 = "60", range(0.01, 179.0);
+    /// Of an orthographic view.
+    width_m: f64 = "100", range(0.001, 1e7);
     /// Gives the field of view, with `sensor_width_mm`.
     focal_length_mm: Option<f64>, range(1.0, 10_000.0), instead_of(&["fov_x_deg"]);
     /// The width of the film back.
@@ -145,4 +151,4 @@ choice!(Quality { "draft" => Draft, "production" => Production, "reference" => R
 choice!(Denoiser { "builtin" => Builtin, "oidn" => Oidn, "none" => None });
 choice!(Filter { "film" => Film, "box" => Box });
 choice!(Precision { "half" => Half, "float" => Float });
-choice!(Projection { "perspective" => Perspective, "latlong" => Latlong });
+choice!(Projection { "perspective" => Perspective, "latlong" => Latlong, "orthographic" => Orthographic });
