@@ -194,6 +194,32 @@ objects: [{{plane_m: [1, 4], rotation_deg: [30, 0, 0], material: {{emission_cd_m
 }
 
 #[test]
+fn the_denoiser_keeps_the_light_of_a_pure_colour() {
+    let shot = Shot::new(
+        "weather: {snow_cover: 1}\ncamera: {position_m: [2, 1, 6], look_at_m: [0, 1, 0], fov_x_deg: 8}
+objects: [{box_m: [[-1, 0, -1], [1, 2, 1]], material: {color: [0, 0, 0.5]}}]",
+    );
+    let [smooth, grainy] = ["builtin", "none"]
+        .map(|denoiser| level(&shot, &format!("--size 24x24 --samples 8 --set render.denoiser={denoiser}")).mean);
+    assert!((smooth / grainy - 1.0).abs() < 0.05, "{smooth} against {grainy}");
+}
+
+#[test]
+fn a_doubtful_set_gets_a_warning() {
+    for (yaml, expected) in [
+        ("weather: {snow_depth_m: 1}\ncamera: {position_m: [0, 0.5, 0]}", "under the snow"),
+        ("weather: {wetness: 1, start: {wetness: 0}}", "weather.start.wetness"),
+        ("lamps: [{color: 0}]", "gives no light"),
+        ("lamps: [{type: spot, look_at_m: [0, 3, 0]}]", "its own position"),
+        ("trails: [{points: [{frame: 9}, {at_m: [1, 1], frame: 1}]}]", "run backward"),
+    ] {
+        let output = Shot::new(yaml).command("check", "").output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success() && message.contains(expected), "{yaml}: {message}");
+    }
+}
+
+#[test]
 fn a_bad_set_is_refused_with_its_file_and_line() {
     for (yaml, expected) in [
         ("objects: [{file: barn.glb}]", "barn.glb"),

@@ -164,7 +164,7 @@ impl Planes {
             // A pixel that far outshines all around it is noise, even if its two halves happen to agree.
             let lone = (brightness(centre) - rival * LONE).max(0.0);
             least = (centre[VARIANCE] * OWN_VARIANCE).max(lone * lone);
-            let kept = ((rival + 1e-9) * most / (brightness(centre) + 1e-20)).min(1.0).when(rival.gt(0.0), 1.0);
+            let kept = ((rival + 1e-9) * most / brightness(centre).max(1e-20)).min(1.0).when(rival.gt(0.0), 1.0);
             (0..3).for_each(|channel| centre[channel] = centre[channel] * kept);
         }
         centre[VARIANCE] = (sums[VARIANCE] / total).max(least).when(shown, 0.0);
@@ -198,7 +198,9 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
     // The set's textures are taken out of its light, and put back unblurred.
     let texture = |pixel: &Pixel, part: Part| match part {
         Part::Ground | Part::Bounced if pixel.set_m > 0.0 => {
-            pixel.albedo.max(Vec3::ZERO) / pixel.sampled.ground + LEAST_ALBEDO
+            // A pure colour lies outside the bands' gamut, so its weak channels say little.
+            let albedo = pixel.albedo / pixel.sampled.ground;
+            albedo.max(Vec3::splat(0.15 * albedo.max_element())) + LEAST_ALBEDO
         }
         _ => Vec3::ONE,
     };

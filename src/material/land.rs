@@ -32,9 +32,13 @@ pub fn finish(terrain: &Terrain, grass: Vec3, spot: &Spot, site: Site) -> (Finis
 
     let dryness = smoothstep(-0.5, 0.9, broad + 0.6 * rough.value + 0.4 * highness);
     let turf = grass * Vec3::new(1.0, 1.15, 0.8).lerp(Vec3::new(1.9, 1.65, 1.05), dryness);
-    let bed = (f64::from(site.height_m + 25.0 * broad + 9.0 * rough.value) + 0.2 * p.x) / 23.0;
+    let bed = (f64::from(site.height_m + 70.0 * broad + 16.0 * rough.value) + 0.2 * p.x) / 23.0;
     let strata = perlin([bed, p.y / 900.0].into(), 23).value * spot.shows(20.0);
-    let rock = ROCK[0].lerp(ROCK[1], (0.5 + 0.45 * strata + 0.4 * rough.value - 0.2 * site.spur).clamp(0.0, 1.0));
+    let rock = ROCK[0].lerp(
+        ROCK[1],
+        (0.5 + 0.3 * strata * (1.0 + 2.0 * broad).clamp(0.0, 1.0) + 0.5 * rough.value - 0.2 * site.spur)
+            .clamp(0.0, 1.0),
+    );
     let colour = turf.lerp(SOIL, scree.max(shore)).lerp(WOODS, site.woods).lerp(rock, bare);
 
     let slope = rough.slope * lerp(0.025 + 0.06 * site.woods, 0.1, bare);

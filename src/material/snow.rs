@@ -8,7 +8,7 @@ use crate::noise::smooth::{dice, fractal, square};
 
 /// Ice absorbs red first (Warren and Wiscombe, 1980), so light that has gone round a hollow comes out blue.
 pub const ALBEDO: Vec3 = Vec3::new(0.87, 0.905, 0.94);
-const PACKED: Vec3 = Vec3::new(0.66, 0.76, 0.88);
+const PACKED: Vec3 = Vec3::new(0.72, 0.77, 0.85);
 
 /// How nearly a crystal must face the half vector to flash, how bright it is then, and the least width of one.
 const GLINT_RADIANS: f32 = 0.04;
@@ -39,7 +39,7 @@ pub fn patch(spot: &Spot, cover: f32, hollow: f32) -> f32 {
 pub fn bury(finish: &mut Finish, spot: &Spot, share: f32, pressed: f32) {
     let crust = fractal(spot.flat_m() * DVec2::new(0.7, 1.0), 0.5, 7, 0.6, spot.blur_m, 63);
     let normal = spot.bumped(spot.normal, crust.slope * (0.016 + 0.05 * pressed.abs()));
-    let colour = ALBEDO.lerp(PACKED, pressed.max(0.0));
+    let colour = ALBEDO.lerp(PACKED, (pressed.max(0.0) - 0.3 * crust.value).clamp(-0.1, 1.0));
     *finish = Finish {
         colour: finish.colour.lerp(colour, share),
         metallic: finish.metallic * (1.0 - share),

@@ -30,11 +30,16 @@ impl Item<'_> {
         }
     }
 
+    pub fn doubt(&mut self, name: &str, problem: &str, fix: &str) {
+        if let Some(origin) = &self.slot.get(name).origin {
+            self.diagnostics.warn(origin, &self.label(name), Mistake::new(problem, fix));
+        }
+    }
+
     pub fn idle(&mut self, names: &[&str], reason: &str) {
         for name in names {
-            if let Some(origin) = self.slot.get(name).origin.as_ref().filter(|_| self.has(name)) {
-                let mistake = Mistake::new(format!("no effect {reason}"), "remove it");
-                self.diagnostics.warn(origin, &self.label(name), mistake);
+            if self.has(name) {
+                self.doubt(name, &format!("no effect {reason}"), "remove it");
             }
         }
     }

@@ -34,6 +34,19 @@ impl Sequence {
             scene.idle(&["camera.focus_m"], "without f_stop");
         }
 
+        if scene.has("weather.wetness") {
+            scene.idle(&["weather.start.wetness"], "when weather.wetness is given");
+        }
+        if scene.has("weather.snow_cover") || scene.has("weather.snow_depth_m") {
+            scene.idle(&["weather.start.snow_depth_m"], "when the snow is given");
+        }
+        if let Some(frame) =
+            [self.frames[0], self.frames[self.frames.len() - 1]].into_iter().find(|&frame| self.is_snowed_in(frame))
+        {
+            let problem = format!("on frame {frame} the camera is under the snow, unless a roof is over it");
+            scene.doubt("camera.position_m", &problem, "raise it, or give a lower weather.snow_depth_m");
+        }
+
         let camera: keys::Camera = root.get("camera").read(first);
         if camera.file.is_none() && camera.projection == crate::camera::Projection::Perspective {
             scene.idle(&["camera.width_m", "camera.index"], "on this camera");
@@ -63,6 +76,14 @@ impl Sequence {
             }
         }
         self.camera_is_above_terrain(diagnostics);
+    }
+
+    fn is_snowed_in(&self, frame: i32) -> bool {
+        let scene = self.scene(frame);
+        let height_m =
+            scene.ground.0.as_ref().map(|ground| planet::altitude_m(scene.camera.position_m) - ground.altitude_m);
+        let depth_m = self.weathering(&scene, Instant::of_frame(frame)).snow_depth_m;
+        scene.water.is_none() && depth_m > 0.0 && height_m.is_some_and(|height_m| height_m < depth_m.into())
     }
 
     fn camera_is_above_terrain(&self, diagnostics: &mut Diagnostics) {
@@ -102,7 +123,14 @@ fn object(item: &mut Item) {
 }
 
 fn lamp(item: &mut Item) {
-    match item.slot.get("type").read(Instant::of_frame(0)) {
+    let (lamp, is_still): (keys::Lamp, _) = (item.slot.read(Instant::of_frame(0)), item.slot.keyed_frames().is_empty());
+    if is_still && lamp.color == [0.0; 3] {
+        item.doubt("color", "a black lamp gives no light", "give it a hue, or remove it");
+    }
+    if is_still && lamp.look_at_m == Some(lamp.position_m) {
+        item.doubt("look_at_m", "the lamp looks at its own position, so it faces down", "move it away from position_m");
+    }
+    match lamp.r#type {
         LampKind::Point => item.idle(&["look_at_m", "size_m", "cone_deg", "softness"], "on a point"),
         LampKind::Spot => item.idle(&["size_m"], "on a spot"),
         LampKind::Area => item.idle(&["radius_m", "cone_deg", "softness"], "on an area"),
@@ -110,6 +138,13 @@ fn lamp(item: &mut Item) {
 }
 
 fn trail(item: &mut Item) {
+    if !item.slot.read::<keys::Trail>(Instant::of_frame(0)).points.iter().filter_map(|point| point.frame).is_sorted() {
+        item.doubt(
+            "points",
+            "its frames run backward, so some points are reached at once",
+            "list them in the order of their frames",
+        );
+    }
     if let Some(origin) = item.slot.origin.as_ref().filter(|_| item.slot.get("points").children().len() < 2) {
         item.diagnostics.error(origin, &item.path, Mistake::new("it has no length", "give two points or more"));
     }

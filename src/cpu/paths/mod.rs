@@ -2,6 +2,7 @@
 //! place of those that end. Each path keeps its own sums, so no result depends on its neighbours in the pool.
 
 mod air;
+mod bounce;
 mod cells;
 mod direct;
 mod ending;
