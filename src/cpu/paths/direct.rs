@@ -254,6 +254,8 @@ impl Tracer {
 }
 
 /// The first medium's true extinction over its folded one, if it has a peak to fold. Any value keeps the energy.
+/// A weakened shadow is no transmittance, so it cannot be parted.
 fn unfolding(method: &Method) -> Option<f32> {
-    method.world.unfolding.first().copied().filter(|&unfolding| unfolding > 1.0 && !method.exact())
+    let is_physical = method.world.media.iter().all(|medium| medium.shadow_strength == 1.0);
+    method.world.unfolding.first().copied().filter(|&unfolding| unfolding > 1.0 && is_physical && !method.exact())
 }
