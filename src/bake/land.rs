@@ -33,7 +33,7 @@ pub struct Plot<'a> {
     pub is_flooded: bool,
 }
 
-/// The colours of the land's vertices hold a spur, woods, snow's depth and nothing.
+/// The colours of the land's vertices hold a spur, woods, the snow's depth and the height.
 pub struct Land(pub Option<Arc<Mesh>>);
 
 impl Bake for Land {

@@ -121,9 +121,9 @@ impl Task for Render<'_> {
 
     fn run<S: Simd>(self) -> Self::Output {
         let Self { frame, store, report } = self;
-        let mut world = World::new::<S>(frame, store);
+        let world = World::new::<S>(frame, store);
         let (plan, white) = (Plan::new(&frame.settings, &world.view), meter::white_luminance(frame, &world));
-        world.media.iter_mut().for_each(|medium| medium.stride = 1.0 / plan.care);
+
         let mut clock = Instant::now();
         let mut finished = |name, bytes| {
             let seconds = std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();

@@ -16,8 +16,6 @@ pub struct Plan {
     pub denoised: bool,
     /// The film's pixels across one that is traced.
     pub pixel_span: u32,
-    /// Divides the length of marching steps. Asking for less noise than usual also buys less bias.
-    pub care: f32,
 }
 
 /// For the near and the far cache.
@@ -55,7 +53,6 @@ impl Plan {
         let fineness = (pixels as f32 / (1920.0 * 1080.0)).sqrt().clamp(0.15, 1.0);
         let usual_noise = 0.014 + 0.086 * (fineness - 0.15) / 0.85 * fineness.sqrt();
         let noise = settings.noise.unwrap_or(usual_noise);
-        let care = if settings.quality == Quality::Production { (usual_noise / noise).clamp(1.0, 2.5) } else { 1.0 };
         // More would make cells finer than the pixels.
         let most_paths = (140 * pixels).max(400_000);
         let ((least, most), near_paths, near_vertex) = match settings.quality {
@@ -67,8 +64,7 @@ impl Plan {
                 (
                     (16, most),
                     most_paths.min((4.5e6 * effort) as u64),
-                    ((if pixels <= SMALL_PIXELS { SMALL_VERTEX } else { NEAR_VERTEX } as f32 * care) as u32)
-                        .min(FAR_VERTEX - 3),
+                    if pixels <= SMALL_PIXELS { SMALL_VERTEX } else { NEAR_VERTEX },
                 )
             }
             Quality::Draft => ((4, 4), (pixels / 2).clamp(60_000, 150_000), DRAFT_VERTEX),
@@ -100,7 +96,6 @@ impl Plan {
             most_samples: settings.samples.unwrap_or(most),
             noise,
             pixel_span,
-            care,
             denoised: settings.quality != Quality::Reference && settings.denoiser == Denoiser::Builtin,
             cache: (settings.quality != Quality::Reference).then_some(CachePlan { paths, stops }),
         }

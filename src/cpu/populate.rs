@@ -175,7 +175,6 @@ impl World {
             body,
             extinction_per_m: thinning.map(|thinning| thinning * stuff.extinction_per_m),
             feature_m,
-            stride: 1.0,
             anchor_m: ((self.world_from_tracing.translation - stuff.drift_m) % f64::from(1 << 17)).as_vec3(),
             owner: stuff.owner,
             shadow_strength: stuff.shadow_strength,

@@ -33,8 +33,6 @@ pub struct Medium {
     pub extinction_per_m: [f32; FOLDS],
     /// The longest marching step that resolves its shapes.
     pub feature_m: f32,
-    /// Multiplies the length of marching steps.
-    pub stride: f32,
     /// Adding this to a point in tracing space gives one that stays put as the medium drifts and the camera moves.
     pub anchor_m: Vec3,
     /// The number of the first medium of the same layer.

@@ -223,8 +223,7 @@ impl<S: Simd> Steps<S> {
             most_m = most_m.when(detail.is_sharp(), 4.0 * medium.feature_m);
             growth = growth.when(detail.is_sharp(), SHADOW_STEP_GROWTH);
         }
-        let stride = medium.stride;
-        Self { least_m: deepest_m.min(medium.feature_m) * stride, most_m: most_m * stride, growth: growth * stride }
+        Self { least_m: deepest_m.min(medium.feature_m), most_m, growth }
     }
 
     #[inline(always)]
