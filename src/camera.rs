@@ -90,6 +90,18 @@ pub struct View {
     pub lens: Option<Lens>,
 }
 
+/// How the camera sees a point.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    pub at: Vec2,
+    pub direction: Vec3,
+    pub distance_m: f32,
+    /// Of a surface there that faces it.
+    pub pixels_per_m2: f32,
+    /// The radius in pixels to which the lens spreads it.
+    pub blur: f32,
+}
+
 impl View {
     pub fn new(camera: &Camera, size: [u32; 2], tracing_from_world: &DAffine3) -> Self {
         let poses = camera.poses.map(|pose| {
@@ -200,6 +212,40 @@ impl View {
         let ([_, right, up, forward], (sin, cos)) = (self.poses[1], (turn - 0.5).sin_cos_turns());
         let offset = (V3::from(right.normalize()) * cos + V3::from(up.normalize()) * sin) * (u.sqrt() * lens.radius_m);
         (origin + offset, (direction * (lens.focus_m / direction.dot(forward)) - offset).normalize())
+    }
+
+    /// `None` if it is behind the camera.
+    pub fn locate(&self, point: Vec3, time: f32) -> Option<Sighting> {
+        let part = |part: usize| self.part::<Scalar>(part, time.into()).get();
+        let offset = point - part(0);
+        if self.projection == Projection::Orthographic {
+            let (direction, pixels_per_m2) = (part(3).normalize(), 1.0 / part(1).length_squared());
+            let at = self.centre() + Vec2::new(offset.dot(part(1)), -offset.dot(part(2))) * pixels_per_m2;
+            let distance_m = offset.dot(direction);
+            return (distance_m > 0.0).then_some(Sighting { at, direction, distance_m, pixels_per_m2, blur: 0.0 });
+        }
+        let (direction, distance_m) = offset.normalize_and_length();
+        let (at, pixels_per_sr) = self.project(direction, time, Vec2::ZERO).filter(|_| distance_m > 1e-3)?;
+        let blur = self.lens.map_or(0.0, |lens| {
+            lens.radius_m * (1.0 / offset.dot(part(3)) - 1.0 / lens.focus_m).abs() / self.pixel_radians()
+        });
+        let at = if self.wraps() { at.with_x(at.x.rem_euclid(self.size.x)) } else { at };
+        Some(Sighting { at, direction, distance_m, pixels_per_m2: pixels_per_sr / (distance_m * distance_m), blur })
+    }
+
+    /// Roughly, of the whole image. An orthographic view has none.
+    pub fn steradians(&self) -> Option<f32> {
+        let sines = (self.size * (self.pixel_radians() / 2.0)).map(|tan| tan / (1.0 + tan * tan).sqrt());
+        match self.projection {
+            Projection::Perspective => Some(4.0 * sines.element_product()),
+            Projection::Latlong => Some(4.0 * PI),
+            Projection::Orthographic => None,
+        }
+    }
+
+    /// The most that the camera moves from where it is at the frame's own time.
+    pub fn travel_m(&self) -> f32 {
+        self.position().distance(self.poses[0][0]).max(self.position().distance(self.poses[2][0]))
     }
 
     /// How far from an image point a direction is seen, and the pixels per steradian there.

@@ -16,10 +16,12 @@ use crate::geometry::terrain::Terrain;
 use crate::grade::Grade;
 use crate::lamp::Lamp;
 use crate::light::Sun;
+use crate::lightning::Bolt;
 use crate::material::snow;
 use crate::material::water::Water;
 use crate::material::weathering::{SNOW, Weathering};
 use crate::moon::Moon;
+use crate::precipitation::Precipitation;
 use crate::volume::Volume;
 use crate::volume::fog::Fog;
 
@@ -45,6 +47,9 @@ pub struct Frame {
     pub clouds: Vec<CloudLayer>,
     pub fog: Vec<Fog>,
     pub volumes: Vec<Volume>,
+    pub precipitation: Precipitation,
+    /// The flashes that shine while the shutter is open.
+    pub lightning: Vec<Bolt>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -62,6 +67,14 @@ pub struct Settings {
     /// Changes the noise and nothing else.
     pub seed: u32,
     pub filter: Filter,
+    /// Beside the beauty.
+    pub layers: Vec<String>,
+}
+
+impl Settings {
+    pub fn wants(&self, layer: &str) -> bool {
+        self.layers.iter().any(|wanted| wanted == layer)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

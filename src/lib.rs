@@ -18,12 +18,14 @@ mod grade;
 mod job;
 mod lamp;
 mod light;
+mod lightning;
 mod map;
 mod material;
 mod math;
 mod moon;
 mod noise;
 mod oidn;
+mod precipitation;
 mod sampling;
 // These two are open to the project's own tests, and are no part of the library's contract.
 #[doc(hidden)]

@@ -8,6 +8,7 @@ pub mod light_cache;
 pub mod optics;
 mod pages;
 pub mod plane;
+pub mod roofs;
 pub mod scenery;
 pub mod sky_map;
 pub mod skylight;

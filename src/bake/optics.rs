@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Bake;
 use crate::cloud::{Particles, droplets, ice};
 use crate::color::{Spectrum, WAVELENGTH_NM};
+use crate::precipitation;
 use crate::sampling::phase::{BINS, Phase, henyey_greenstein};
 
 /// How much of the phase function's forward peak a path has folded into the unscattered light: none, the
@@ -14,9 +15,13 @@ pub const FOLDS: usize = 3;
 /// The phase function's ceiling after the first and the second fold, in 1/sr.
 const FOLD_CAPS: [f64; FOLDS - 1] = [0.9, 0.08];
 
+/// The nearest to 550 nm.
+const GREEN_BAND: usize = 4;
+
 #[derive(Clone, Copy, Serialize)]
 pub enum Scatterer {
     Cloud(Particles),
+    Raindrops,
     HenyeyGreenstein { g: f32 },
 }
 
@@ -42,6 +47,14 @@ impl Optics {
         let (colours, phase) = match scatterer {
             Scatterer::Cloud(Particles::Droplets) => coloured(droplets::phases()),
             Scatterer::Cloud(Particles::Ice { pristine }) => coloured(ice::phases(pristine.into())),
+            Scatterer::Raindrops => {
+                let bands = precipitation::optics::phases();
+                let green = &bands[GREEN_BAND];
+                let colour = |node: usize| {
+                    Spectrum(bands.each_ref().map(|band| (band.at_node(node) / green.at_node(node)) as f32))
+                };
+                ((0..=BINS).map(colour).collect(), green.clone())
+            }
             Scatterer::HenyeyGreenstein { g } => (Vec::new(), Phase::new(|cos| henyey_greenstein(g.into(), cos))),
         };
         let folds = [(phase.clone(), 1.0), phase.truncated(FOLD_CAPS[0]), phase.truncated(FOLD_CAPS[1])];

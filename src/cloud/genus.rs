@@ -50,6 +50,15 @@ pub struct Traits {
 }
 
 impl Genus {
+    /// From 0 for those that never rain, to 2 for the rain clouds.
+    pub fn raininess(self) -> u32 {
+        match self {
+            Self::Cirrus | Self::Cirrostratus | Self::Cirrocumulus => 0,
+            Self::Cumulonimbus | Self::Nimbostratus => 2,
+            _ => 1,
+        }
+    }
+
     pub fn traits(self) -> Traits {
         use {Form::*, Particles::*};
         let (coverage, base_m, thickness_m, extinction_per_m, particles, form) = match self {

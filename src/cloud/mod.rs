@@ -41,6 +41,8 @@ pub struct CloudLayer {
     pub tint: Rgb,
     /// Of the shadow that it casts on all but itself.
     pub shadow_strength: f32,
+    /// Multiplies the precipitation under its thick parts.
+    pub sheds: f32,
     pub heroes: Vec<Hero>,
     pub direction: Direction,
     /// The opacity of a flat layer, in place of its noise.
@@ -123,6 +125,7 @@ impl CloudLayer {
             seed: 1,
             tint: [1.0; 3],
             shadow_strength: 1.0,
+            sheds: 0.0,
             heroes: Vec::new(),
             direction: Direction::default(),
             image: None,

@@ -1,28 +1,35 @@
 //! From the traced pixels to the film's channels.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::pixel::Image;
+use super::backdrop;
+use super::passes::Pass;
+use super::pixel::{Image, Pixel};
 use super::world::World;
-use crate::film::{BACKDROP, Channel, Film};
+use crate::film::{BACKDROP, COLOURS, Channel, Film, Light, PRECIPITATION, Window};
 use crate::frame::{Denoiser, Frame};
 
-/// `span` is the film's pixels across one of the image's.
-pub fn develop(frame: &Frame, world: &World, image: &Image, span: u32, white: f32) -> Film {
-    let (window, traced) = (frame.settings.window, image.window);
-    let flat: Vec<(Vec3, Vec3)> = (image
-        .pixels
-        .par_iter()
-        .map(|pixel| (pixel.total(), Vec3::new(pixel.sampled.cloud, pixel.sampled.ground, pixel.sampled.sky))))
-    .collect();
+pub struct Traced<'a> {
+    pub passes: &'a [Pass],
+    /// One for each pass.
+    pub images: Vec<Image>,
+    /// The same, or none: the near precipitation's light, premultiplied, and its opacity.
+    pub streaks: Vec<Vec<Vec4>>,
+    /// The film's pixels across one of an image's.
+    pub span: u32,
+}
+
+/// A value of each of the image's pixels, at those of the film.
+fn enlarged(image: &Image, window: Window, span: u32, value: fn(&Pixel) -> Vec3) -> Vec<Vec3> {
+    let (traced, flat): (_, Vec<Vec3>) = (image.window, image.pixels.par_iter().map(value).collect());
     // The traced pixels on either side of one of the film's, and the weight of the second.
     let around = |pixel: u32, start: u32, len: u32| {
         let halves = (2 * pixel + 1).saturating_sub(span);
         let first = halves / (2 * span) - start;
         (first as usize, (first + 1).min(len - 1) as usize, (halves % (2 * span)) as f32 / (2 * span) as f32)
     };
-    let mix = |a: (Vec3, Vec3), b: (Vec3, Vec3), t: f32| if t > 0.0 { (a.0.lerp(b.0, t), a.1.lerp(b.1, t)) } else { a };
+    let mix = |a: Vec3, b: Vec3, t: f32| if t > 0.0 { a.lerp(b, t) } else { a };
     let pixel = |i: usize| {
         let (left, right, across) = around(window.x + (i % window.width as usize) as u32, traced.x, traced.width);
         let (top, bottom, down) = around(window.y + (i / window.width as usize) as u32, traced.y, traced.height);
@@ -30,21 +37,67 @@ pub fn develop(frame: &Frame, world: &World, image: &Image, span: u32, white: f3
             |y: usize| mix(flat[y * traced.width as usize + left], flat[y * traced.width as usize + right], across);
         mix(row(top), row(bottom), down)
     };
-    let (mut light, cover): (Vec<Vec3>, Vec<Vec3>) =
-        (0..window.width as usize * window.height as usize).into_par_iter().map(pixel).unzip();
-    let open: Vec<f32> = cover.iter().map(|cover| cover.z).collect();
-    let backdrop = super::backdrop::draw(world, frame, &open);
-    light.iter_mut().zip(&backdrop).for_each(|(light, backdrop)| *light += *backdrop);
-    let backed = world.sky.is_some() || frame.environment.is_seen();
-    // The deepest reds of a sunset lie just outside ACEScg.
-    let colour = |channel: usize| light.iter().map(|light| (light[channel] / white).max(0.0)).collect();
-    let alpha = cover.iter().map(|cover| if backed { 1.0 } else { (cover.x + cover.y).min(1.0) }).collect();
-    let clouds = cover.iter().map(|cover| cover.x.min(1.0)).collect();
-    let channels = [("R", colour(0)), ("G", colour(1)), ("B", colour(2)), ("A", alpha), ("clouds.A", clouds)];
-    let mut channels: Vec<_> = channels.map(|(name, values)| Channel { name: name.into(), values }).into();
-    if frame.settings.denoiser == Denoiser::Oidn {
-        let values = |channel: usize| backdrop.iter().map(|light| (light[channel] / white).max(0.0)).collect();
-        channels.extend((0..3).map(|channel| Channel { name: BACKDROP[channel].into(), values: values(channel) }));
+    (0..window.width as usize * window.height as usize).into_par_iter().map(pixel).collect()
+}
+
+impl Traced<'_> {
+    pub fn develop(self, frame: &Frame, world: &World, white: f32) -> Film {
+        let (settings, window) = (&frame.settings, frame.settings.window);
+        let cover = enlarged(&self.images[0], window, self.span, |pixel| {
+            Vec3::new(pixel.sampled.cloud, pixel.sampled.ground, pixel.sampled.sky)
+        });
+        let names = settings.layers.iter().filter(|layer| *layer != "clouds").map(|layer| format!("{layer}."));
+        let names = std::iter::once(String::new())
+            .chain(names)
+            .flat_map(|prefix| COLOURS.map(|colour| prefix.clone() + colour));
+        let hidden = BACKDROP.iter().filter(|_| settings.denoiser == Denoiser::Oidn).map(|name| name.to_string());
+        let mut channels: Vec<_> =
+            names.chain(hidden).map(|name| Channel { name, values: vec![0.0; cover.len()] }).collect();
+        let mut add = |layers: &[&str], light: &(dyn Fn(usize) -> Vec3 + Sync)| {
+            for rgb in channels
+                .chunks_mut(3)
+                .filter(|rgb| layers.contains(&rgb[0].name.split_once('.').map_or("", |name| name.0)))
+            {
+                let [red, green, blue] = rgb else { unreachable!("layers have three colours") };
+                (&mut red.values, &mut green.values, &mut blue.values).into_par_iter().enumerate().for_each(
+                    |(i, (r, g, b))| {
+                        // The deepest reds of a sunset lie just outside ACEScg.
+                        let light = (light(i) / white).max(Vec3::ZERO);
+                        (*r, *g, *b) = (*r + light.x, *g + light.y, *b + light.z);
+                    },
+                );
+            }
+        };
+        let streak = |pass: usize, i: usize| self.streaks.get(pass).map_or(Vec4::ZERO, |streaks| streaks[i]);
+        for (number, (pass, image)) in self.passes.iter().zip(self.images).enumerate() {
+            let light = enlarged(&image, window, self.span, Pixel::total);
+            add(&["", pass.light.layer()], &|i| light[i] * (1.0 - streak(number, i).w));
+            if !self.streaks.is_empty() {
+                add(&["", pass.light.layer(), PRECIPITATION, "backdrop"], &|i| streak(number, i).truncate());
+            }
+            if let Some(moments) = &pass.moments {
+                let bolts = backdrop::bolts::draw(world, frame, moments, white);
+                add(&["", Light::Bolt.layer(), "backdrop"], &|i| bolts[i] * (1.0 - streak(number, i).w));
+            }
+        }
+        let open: Vec<f32> = cover.iter().map(|cover| cover.z).collect();
+        let parts = [Light::Sky, Light::Aurora, Light::SunDisc, Light::MoonDisc];
+        let is_parted = parts.iter().any(|light| settings.wants(light.layer()));
+        for lights in parts.chunks(if is_parted { 1 } else { parts.len() }) {
+            let beyond = backdrop::draw(world, frame, lights, &open);
+            add(&["", lights[0].layer(), "backdrop"], &|i| beyond[i] * (1.0 - streak(0, i).w));
+        }
+
+        let backed = world.sky.is_some() || frame.environment.is_seen();
+        let solid = |i: usize| {
+            if backed { 1.0 } else { crate::math::lerp((cover[i].x + cover[i].y).min(1.0), 1.0, streak(0, i).w) }
+        };
+        let alphas: [(&str, &dyn Fn(usize) -> f32); 3] =
+            [("", &solid), ("clouds", &|i| cover[i].x.min(1.0)), (PRECIPITATION, &|i| streak(0, i).w)];
+        for (layer, alpha) in alphas.into_iter().filter(|(layer, _)| layer.is_empty() || settings.wants(layer)) {
+            let name = if layer.is_empty() { "A".into() } else { format!("{layer}.A") };
+            channels.push(Channel { name, values: (0..cover.len()).map(alpha).collect() });
+        }
+        Film { window, white_luminance: white, channels }
     }
-    Film { window, white_luminance: white, channels }
 }

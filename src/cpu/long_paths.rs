@@ -8,7 +8,6 @@ use super::paths::{Ending, FAR, Method, NEAR, Sample};
 use super::plan::CachePlan;
 
 use super::progress::Progress;
-use super::world::World;
 use super::{Cancelled, with_tracer};
 use crate::bake::light_cache::{LightCache, Record, Survey};
 use crate::camera::Filter;
@@ -30,7 +29,7 @@ pub struct Caches {
 
 impl Caches {
     pub fn fill<S: Simd>(
-        world: &World,
+        method: Method,
         settings: &Settings,
         plan: &CachePlan,
         progress: &Progress,
@@ -42,9 +41,9 @@ impl Caches {
             let pass = |filled: &Self, paths: u64, add: &mut (dyn FnMut(&Record) + Send)| {
                 let ending = Ending { recording: Some(stop), ..filled.ending(plan) };
                 record::<S>(
-                    world,
+                    Method { ending: Some(ending), ..method },
                     settings,
-                    ending,
+                    stop,
                     paths,
                     &|share| progress.add(share * paths as f64 / all_paths),
                     add,
@@ -70,9 +69,9 @@ impl Caches {
 
 /// Hands each path's report to `add`, in a fixed order.
 fn record<S: Simd>(
-    world: &World,
+    method: Method,
     settings: &Settings,
-    ending: Ending,
+    stop: usize,
     paths: u64,
     progress: &(dyn Fn(f64) -> Result<(), Cancelled> + Sync),
     add: &mut (dyn FnMut(&Record) + Send),
@@ -82,14 +81,14 @@ fn record<S: Simd>(
     let columns = (wanted * size.x / size.y).sqrt().clamp(1.0, wanted).ceil() as u32;
     let rows = (wanted / columns as f32).ceil() as u32;
     let spread = size / Vec2::new(columns as f32, rows as f32);
-    let method = Method { world, ending: Some(ending), filter: Filter::Box, spread };
+    let method = Method { filter: Filter::Box, spread, ..method };
 
     let batches: Vec<u32> = (0..columns * rows).step_by(BATCH_PATCHES as usize).collect();
     let trace = |&first: &u32| {
         let patch = |patch: u32| {
             let centre = (Vec2::new((patch % columns) as f32, (patch / columns) as f32) + 0.5) * spread;
-            let pixel_key = key([settings.seed, ending.recording.unwrap_or(0) as u32, columns, patch]);
-            (0..PATCH_PATHS).map(move |index| Sample { centre, pixel_key, index })
+            let pixel_key = key([settings.seed, stop as u32, columns, patch]);
+            (0..PATCH_PATHS).map(move |index| Sample { centre, pixel_key, index, speck: None })
         };
         let samples: Vec<Sample> = (first..(first + BATCH_PATCHES).min(columns * rows)).flat_map(patch).collect();
         let records = with_tracer(|tracer| {

@@ -1,6 +1,7 @@
 //! The CPU back end.
 
 mod backdrop;
+mod canvas;
 mod denoise;
 mod develop;
 mod gobo;
@@ -8,6 +9,9 @@ mod lights;
 mod long_paths;
 mod media;
 mod meter;
+mod moments;
+mod near;
+mod passes;
 mod paths;
 mod pixel;
 mod plan;
@@ -122,7 +126,11 @@ impl Task for Render<'_> {
     fn run<S: Simd>(self) -> Self::Output {
         let Self { frame, store, report } = self;
         let world = World::new::<S>(frame, store);
-        let (plan, white) = (Plan::new(&frame.settings, &world.view), meter::white_luminance(frame, &world));
+        let (settings, white) = (&frame.settings, meter::white_luminance(frame, &world));
+        let passes = passes::passes::<S>(frame, &world, white, store);
+        let plans: Vec<Plan> =
+            passes.iter().map(|pass| Plan::new(settings, &world.view, passes.len(), pass.cache_share)).collect();
+        let plan = &plans[0];
 
         let mut clock = Instant::now();
         let mut finished = |name, bytes| {
@@ -130,26 +138,49 @@ impl Task for Render<'_> {
             store.stages.push(Stage { name, seconds, bytes });
         };
 
-        let (mut caches, mut done) = (Caches::default(), 0.0);
-        if let Some(cache_plan) = plan.cache.filter(|_| !world.is_clear()) {
-            done = CACHE_SHARE;
-            caches = Caches::fill::<S>(&world, &frame.settings, &cache_plan, &Progress::new(report, [0.0, done]))?;
-            finished("light caches", caches.bytes());
-        }
-        let ending = plan.cache.map(|plan| caches.ending(&plan));
-        let spread = Vec2::splat(plan.pixel_span as f32);
         // Enlarging blurs enough.
-        let filter = if plan.pixel_span > 1 { crate::camera::Filter::Box } else { frame.settings.filter };
-        let method = Method { world: &world, ending, filter, spread };
+        let filter = if plan.pixel_span > 1 { crate::camera::Filter::Box } else { settings.filter };
+        let spread = Vec2::splat(plan.pixel_span as f32);
+        let mut methods: Vec<Method> = (passes.iter())
+            .map(|pass| Method {
+                world: pass.world.as_ref().unwrap_or(&world),
+                ending: None,
+                filter,
+                spread,
+                moments: pass.moments.as_ref(),
+            })
+            .collect();
+        let (mut caches, mut done) = (Vec::new(), 0.0);
+        for (method, plan) in methods.iter().zip(&plans) {
+            let mut filled = Caches::default();
+            if let Some(cache_plan) = plan.cache.filter(|_| !method.world.is_clear()) {
+                let shares = [done, done + CACHE_SHARE / passes.len() as f64];
+                (filled, done) =
+                    (Caches::fill::<S>(*method, settings, &cache_plan, &Progress::new(report, shares))?, shares[1]);
+                finished("light caches", filled.bytes());
+            }
+            caches.push(filled);
+        }
+        for ((method, plan), caches) in methods.iter_mut().zip(&plans).zip(&caches) {
+            method.ending = plan.cache.map(|plan| caches.ending(&plan));
+        }
         let margin = u32::from(plan.denoised) * denoise::reach(world.set.is_some()) + u32::from(plan.pixel_span > 1);
-        let mut image = tiles::sample_image::<S>(frame, &method, &plan, margin, &Progress::new(report, [done, 1.0]))?;
-        finished("camera paths", size_of_val(&image.pixels[..]));
+        let mut images = tiles::sample_images::<S>(frame, &methods, plan, margin, &Progress::new(report, [done, 1.0]))?;
+        finished("camera paths", images.iter().map(|image| size_of_val(&image.pixels[..])).sum());
 
         if plan.denoised {
-            denoise::denoise::<S>(&mut image, white, world.view.pixel_radians() * spread.x);
+            images
+                .iter_mut()
+                .for_each(|image| denoise::denoise::<S>(image, white, world.view.pixel_radians() * spread.x));
             finished("denoising", 0);
         }
-        let film = develop::develop(frame, &world, &image, plan.pixel_span, white);
+        let mut streaks = Vec::new();
+        if !world.falls.is_empty() {
+            streaks = near::draw::<S>(frame, &world, &methods, plan.speck_samples, &Progress::new(report, [1.0; 2]))?;
+            finished("near precipitation", streaks.iter().map(|pixels| size_of_val(&pixels[..])).sum());
+        }
+        let film =
+            develop::Traced { passes: &passes, images, streaks, span: plan.pixel_span }.develop(frame, &world, white);
         finished("backdrop and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
         Ok(film)
     }

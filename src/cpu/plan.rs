@@ -16,6 +16,8 @@ pub struct Plan {
     pub denoised: bool,
     /// The film's pixels across one that is traced.
     pub pixel_span: u32,
+    /// For a faint speck.
+    pub speck_samples: u32,
 }
 
 /// For the near and the far cache.
@@ -45,7 +47,8 @@ const SMALL_VERTEX: u32 = 3;
 const DRAFT_PIXELS: u64 = 960 * 600;
 
 impl Plan {
-    pub fn new(settings: &Settings, view: &View) -> Self {
+    /// For one of several passes, `share` of the usual paths fill its caches.
+    pub fn new(settings: &Settings, view: &View, passes: usize, share: f32) -> Self {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
         let is_quick = settings.quality == Quality::Draft && settings.samples.is_none();
         let pixel_span = if is_quick { ((pixels - 1) / DRAFT_PIXELS).isqrt() as u32 + 1 } else { 1 };
@@ -62,7 +65,7 @@ impl Plan {
                 let most = ((0.16 / (noise * noise)) as u32).next_power_of_two().max(64);
                 let effort = (usual_noise / noise) * (usual_noise / noise);
                 (
-                    (16, most),
+                    (if passes > 1 { 8 } else { 16 }, most),
                     most_paths.min((4.5e6 * effort) as u64),
                     if pixels <= SMALL_PIXELS { SMALL_VERTEX } else { NEAR_VERTEX },
                 )
@@ -76,6 +79,7 @@ impl Plan {
             Some(samples) => near_paths.min(4_000.max(pixels / 8) * u64::from(samples.max(4))),
             None => near_paths,
         };
+        let near_paths = (near_paths as f64 * f64::from(share)) as u64;
         let is_draft = settings.quality == Quality::Draft;
         let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / if is_draft { 2 } else { 1 })];
         // Few paths go into fine cells, whose noise is the lesser evil. Many also go into cleaner ones, the more so
@@ -96,6 +100,11 @@ impl Plan {
             most_samples: settings.samples.unwrap_or(most),
             noise,
             pixel_span,
+            speck_samples: match settings.quality {
+                Quality::Draft => 1,
+                Quality::Production => 4,
+                Quality::Reference => settings.samples.unwrap_or(least).div_ceil(8),
+            },
             denoised: settings.quality != Quality::Reference && settings.denoiser == Denoiser::Builtin,
             cache: (settings.quality != Quality::Reference).then_some(CachePlan { paths, stops }),
         }

@@ -1,25 +1,30 @@
-//! Turns a frame's clouds, fog and volumes into the world's media.
+//! Turns a frame's clouds, fog, volumes and precipitation into the world's media.
 
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::media::{Bank, Body, BoxVolume, Flat, GridVolume, Heaps, HeightFog, Lenses, Local, Medium, Threshold};
-use super::world::{Look, World};
+use super::media::{
+    Bank, Body, BoxVolume, Canopy, Flat, GridVolume, Heaps, HeightFog, Lenses, Local, Medium, Shedder, Site, Threshold,
+};
+use super::world::{Fall, Look, World, kind};
 use crate::bake::Store;
 use crate::bake::cloud_field::CloudField;
 use crate::bake::floor::Floor;
-use crate::bake::optics::{Optics, Scatterer};
+use crate::bake::optics::{FOLDS, Optics, Scatterer};
 use crate::bake::plane::Plane;
+use crate::bake::roofs::Roofs;
 use crate::bake::voxels::Voxels;
 use crate::cloud::heaps::Field;
 use crate::cloud::patterns::{SIDE, Tile};
 use crate::cloud::sheets::Sheet;
-use crate::cloud::{CloudLayer, Form, Particles, level};
+use crate::cloud::{CloudLayer, Form, Genus, Particles, level};
 use crate::color::{Rgb, Spectrum};
-use crate::frame::Set;
+use crate::frame::{Frame, Set};
 use crate::math::planet::altitude_m;
+use crate::math::smoothstep;
 use crate::noise::Noise;
+use crate::precipitation::{self, lattice::Reach};
 use crate::simd::Simd;
 use crate::volume::fog::{Fog, FogKind};
 use crate::volume::{Shape, Volume};
@@ -29,6 +34,13 @@ const SHARP_PEAK_PER_SR: f64 = 15.0;
 
 /// Ice scatters less forward than droplets do, so this much of it spreads light as far.
 const ICE_FOR_DROPLETS: f32 = 0.57;
+
+/// Rain that no cloud sheds falls from this far above the ground.
+const CLOUDLESS_M: f32 = 1500.0;
+
+/// Specks of each form in a view: for each pixel, and at the least and the most.
+const SPECKS_PER_PIXEL: f32 = 0.2;
+const SPECKS: [f32; 2] = [4000.0, 500_000.0];
 
 /// What a body is made of, and how it is seen.
 #[derive(Clone, Copy)]
@@ -54,7 +66,8 @@ impl World {
         Stuff { scatterer, extinction_per_m, albedo, emission_cd_m2, tint, shadow_strength: 1.0, drift_m, owner }
     }
 
-    pub(super) fn add_layer<S: Simd>(&mut self, layer: &CloudLayer, store: &mut Store) {
+    /// Also returns it as a source of precipitation, if it is one.
+    pub(super) fn add_layer<S: Simd>(&mut self, layer: &CloudLayer, store: &mut Store) -> Option<Shedder> {
         let (traits, space, motion) = (layer.genus.traits(), self.world_from_tracing, &layer.motion);
         let mut stuff = Stuff {
             tint: layer.tint,
@@ -95,7 +108,19 @@ impl World {
             }
         };
         self.ceiling_m = self.ceiling_m.max(top_m);
+        let shedder = (layer.sheds > 0.0).then(|| {
+            let is_closing = layer.genus != Genus::Cumulonimbus && layer.direction.is_empty();
+            let evenness = if is_closing { smoothstep(0.55, 0.95, layer.coverage) } else { 0.0 };
+            let canopy = match &body {
+                Body::Heaps(heaps) if evenness < 1.0 => Canopy::Heaps(heaps.clone()),
+                Body::Lenses(lenses) if evenness < 1.0 => Canopy::Lenses(lenses.clone()),
+                _ => Canopy::Even,
+            };
+            let sag_m = if matches!(traits.form, Form::Sheet(_)) { 0.1 * layer.thickness_m } else { 50.0 };
+            Shedder { canopy, base_m: layer.base_m + sag_m, weight: layer.sheds, evenness }
+        });
         self.add(body, feature_m, stuff, store);
+        shedder
     }
 
     pub(super) fn add_fog<S: Simd>(&mut self, fog: &Fog, set: &Set, store: &mut Store) {
@@ -141,14 +166,92 @@ impl World {
         }
         let white = self.white(Scatterer::HenyeyGreenstein { g: volume.g }, volume.extinction_per_m * peak);
         let drift_m = volume.grid().map_or(DVec3::ZERO, |placed| placed.position_m);
-        let stuff = Stuff { albedo: volume.albedo, emission_cd_m2: volume.emission_cd_m2, drift_m, ..white };
+        let emission_cd_m2 = if self.emits { volume.emission_cd_m2 } else { [0.0; 3] };
+        let stuff = Stuff { albedo: volume.albedo, emission_cd_m2, drift_m, ..white };
         self.add(body, feature_m, stuff, store);
+    }
+
+    /// It comes last, as its specks have optics but are no medium.
+    pub(super) fn add_precipitation<S: Simd>(&mut self, frame: &Frame, mut shedders: Vec<Shedder>, store: &mut Store) {
+        use precipitation::Form;
+        let (falling, set) = (&frame.precipitation, &frame.set);
+        let falls = |form: Form| falling.extinction_per_m(form) > 0.0;
+        let scatterer = |form: Form| match form {
+            Form::Rain => Scatterer::Raindrops,
+            Form::Snow => Scatterer::HenyeyGreenstein { g: 0.45 },
+            Form::Hail => Scatterer::HenyeyGreenstein { g: 0.25 },
+        };
+        if shedders.is_empty() {
+            shedders.push(Shedder {
+                canopy: Canopy::Even,
+                base_m: self.ground_m + CLOUDLESS_M,
+                weight: 1.0,
+                evenness: 1.0,
+            });
+        }
+        let count = (SPECKS_PER_PIXEL * frame.settings.size[0] as f32 * frame.settings.size[1] as f32)
+            .clamp(SPECKS[0], SPECKS[1]);
+        let mut near = [None; 3];
+        if Form::ALL.into_iter().any(falls) || falling.raised().next().is_some() {
+            let roofs = (!set.parts.is_empty()).then(|| {
+                let (objects, viewer_m) = (super::set::objects::<S>(set, store), set.viewers[0].position_m);
+                store.get(&(viewer_m, &set.parts), || Roofs::new(viewer_m, &objects))
+            });
+            let site = Site {
+                falling,
+                floor_m: self.ground_m,
+                noise: noise(store),
+                roofs,
+                world_from_tracing: self.world_from_tracing,
+            };
+            let mut showers = Vec::new();
+            for form in Form::ALL.into_iter().filter(|&form| falls(form)) {
+                let reach =
+                    self.view.steradians().map(|sr| Reach::new(falling, form, count, sr, self.view.pixel_radians()));
+                let shower = site.falling(form, &shedders, reach.map(|reach| (self.view.position(), reach)));
+                showers.push((shower, form, falling.extinction_per_m(form), reach));
+            }
+            showers.extend(
+                falling.raised().map(|raised| (site.raised(&raised), raised.form, raised.extinction_per_m, None)),
+            );
+            for (shower, form, extinction_per_m, reach) in showers {
+                let (number, feature_m) = (self.media.len(), shower.piece.0);
+                self.ceiling_m = self.ceiling_m.max(shower.shell.top_m);
+                let stuff = Stuff {
+                    drift_m: level(falling.drift_m),
+                    ..self.white(scatterer(form), extinction_per_m * shower.peak)
+                };
+                self.add(Body::Shower(shower.into()), feature_m, stuff, store);
+                near[form as usize] =
+                    near[form as usize].or(reach.filter(|_| self.media.len() > number).map(|reach| (number, reach)));
+            }
+        }
+        for form in Form::ALL {
+            let lattice = near[form as usize];
+            if lattice.is_some() || form == Form::Rain && falling.is_dripping() && self.view.steradians().is_some() {
+                self.falls.push(Fall { form, kind: kind::MEDIUM + self.optics.len() as u32, lattice });
+                self.add_optics(&self.white(scatterer(form), 1.0), store);
+            }
+        }
     }
 
     fn add(&mut self, body: Body, feature_m: f32, stuff: Stuff, store: &mut Store) {
         if stuff.extinction_per_m < 1e-12 || feature_m <= 0.0 {
             return;
         }
+        let thinning = self.add_optics(&stuff, store);
+        self.media.push(Medium {
+            body,
+            extinction_per_m: thinning.map(|thinning| thinning * stuff.extinction_per_m),
+            feature_m,
+            anchor_m: ((self.world_from_tracing.translation - stuff.drift_m) % f64::from(1 << 17)).as_vec3(),
+            owner: stuff.owner,
+            shadow_strength: stuff.shadow_strength,
+        });
+    }
+
+    /// Returns each fold's factor on the extinction.
+    fn add_optics(&mut self, stuff: &Stuff, store: &mut Store) -> [f32; FOLDS] {
         let optics = store.get(&stuff.scatterer, || Optics::new(stuff.scatterer));
         self.has_sharp_peak |= optics.folds[0].0.at_node(0) > SHARP_PEAK_PER_SR;
         let is_grey = |rgb: Rgb| rgb == [rgb[0]; 3];
@@ -171,14 +274,7 @@ impl World {
             emissions: thinning.map(|thinning| Spectrum::light(stuff.emission_cd_m2.into()) / thinning),
         }));
         self.optics.push(optics);
-        self.media.push(Medium {
-            body,
-            extinction_per_m: thinning.map(|thinning| thinning * stuff.extinction_per_m),
-            feature_m,
-            anchor_m: ((self.world_from_tracing.translation - stuff.drift_m) % f64::from(1 << 17)).as_vec3(),
-            owner: stuff.owner,
-            shadow_strength: stuff.shadow_strength,
-        });
+        thinning
     }
 }
 

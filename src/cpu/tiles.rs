@@ -1,6 +1,8 @@
 //! Samples the image tile by tile. Small blocks on the whole frame's grid decide for themselves when they are clean,
 //! so neither a crop nor the size of the tiles changes a pixel.
 
+use std::sync::Mutex;
+
 use glam::Vec2;
 use rayon::prelude::*;
 
@@ -34,97 +36,114 @@ fn covering(frame: &Frame, plan: &Plan, margin: u32) -> Window {
     }
 }
 
-pub fn sample_image<S: Simd>(
+/// One image for each pass.
+pub fn sample_images<S: Simd>(
     frame: &Frame,
-    method: &Method,
+    methods: &[Method],
     plan: &Plan,
     margin: u32,
     progress: &Progress,
-) -> Result<Image, Cancelled> {
+) -> Result<Vec<Image>, Cancelled> {
     let window = covering(frame, plan, margin);
-    let mut pixels = vec![Pixel::default(); window.width as usize * window.height as usize];
+    let count = window.width as usize * window.height as usize;
+    let images: Vec<_> = methods.iter().map(|_| Mutex::new(vec![Pixel::default(); count])).collect();
     // Tiles should fill a batch, yet be many enough to keep every thread busy to the end.
-    let tile_pixels =
-        (EXACT_BATCH / plan.least_samples as usize).min(pixels.len() / (16 * rayon::current_num_threads()));
+    let tile_pixels = (EXACT_BATCH / plan.least_samples as usize).min(count / (16 * rayon::current_num_threads()));
     let side = (tile_pixels.isqrt() as u32).next_multiple_of(BLOCK).clamp(2 * BLOCK, 96);
-    let tile_share = 1.0 / f64::from(window.width.div_ceil(side) * window.height.div_ceil(side));
-    let band = |(band, rows): (usize, &mut [Pixel])| {
-        let (top, height) = (window.y + band as u32 * side, (rows.len() / window.width as usize) as u32);
-        let lefts: Vec<u32> = (0..window.width).step_by(side as usize).collect();
-        let tile = |&left: &u32| {
-            let area = Window { x: window.x + left, y: top, width: side.min(window.width - left), height };
-            let tile = Tile { frame, method, area, progress }.sample::<S>(plan)?;
-            progress.add(tile_share).map(|()| tile)
-        };
-        let tiles: Vec<Image> = lefts.par_iter().with_max_len(1).map(tile).collect::<Result<_, _>>()?;
-        for tile in &tiles {
+    let (across, down) = (window.width.div_ceil(side), window.height.div_ceil(side));
+    (0..across * down).into_par_iter().with_max_len(1).try_for_each(|tile| {
+        let (left, top) = (tile % across * side, tile / across * side);
+        let (width, height) = (side.min(window.width - left), side.min(window.height - top));
+        let area = Window { x: window.x + left, y: window.y + top, width, height };
+        for (image, pixels) in images.iter().zip(Tile { frame, area, progress }.sample::<S>(methods, plan)?) {
+            let mut image = image.lock().expect("copying does not panic");
             for (row, pixels) in
-                rows.chunks_mut(window.width as usize).zip(tile.pixels.chunks(tile.window.width as usize))
+                image.chunks_mut(window.width as usize).skip(top as usize).zip(pixels.chunks(width as usize))
             {
-                row[(tile.window.x - window.x) as usize..][..pixels.len()].copy_from_slice(pixels);
+                row[left as usize..][..pixels.len()].copy_from_slice(pixels);
             }
         }
-        Ok(())
-    };
-    let bands = pixels.par_chunks_mut((window.width * side) as usize).with_max_len(1).enumerate();
-    bands.try_for_each(band)?;
-    Ok(Image { window, pixels })
+        progress.add(1.0 / f64::from(across * down))
+    })?;
+    Ok(images
+        .into_iter()
+        .map(|pixels| Image { window, pixels: pixels.into_inner().expect("copying does not panic") })
+        .collect())
 }
 
 struct Tile<'a> {
     frame: &'a Frame,
-    method: &'a Method<'a>,
     area: Window,
     progress: &'a Progress<'a>,
 }
 
 impl Tile<'_> {
-    fn sample<S: Simd>(&self, plan: &Plan) -> Result<Image, Cancelled> {
+    /// A block is judged by the sum of the passes, and only those that make much of its noise go on.
+    fn sample<S: Simd>(&self, methods: &[Method], plan: &Plan) -> Result<Vec<Vec<Pixel>>, Cancelled> {
         let Window { width, height, .. } = self.area;
         let block_of = |pixel: u32| (pixel / width / BLOCK * width.div_ceil(BLOCK) + pixel % width / BLOCK) as usize;
-        let mut noisy: Vec<u32> = (0..width * height).collect();
-        let mut taken = plan.least_samples;
+        let block_sums = |value: &dyn Fn(usize) -> f32| {
+            let mut sums = vec![0.0; (width.div_ceil(BLOCK) * height.div_ceil(BLOCK)) as usize];
+            (0..width * height).for_each(|i| sums[block_of(i)] += value(i as usize));
+            sums
+        };
+        let (mut taken, mut passes) = (plan.least_samples, Vec::<Vec<Pixel>>::new());
+        let mut noisy = vec![(0..width * height).collect::<Vec<u32>>(); methods.len()];
         let (half, share) = (taken / 2, (taken - taken / 2) as f32 / taken as f32);
-        let halves = self.means::<S>(&noisy, &[0..half, half..taken])?;
-        let mut pixels: Vec<Pixel> =
-            halves.chunks(2).map(|halves| halves[0].merged(&halves[1], share, plan.denoised)).collect();
-        while taken < plan.most_samples {
-            // Sums of squares of the error and of the luminance.
-            let mut blocks = vec![Vec2::ZERO; (width.div_ceil(BLOCK) * height.div_ceil(BLOCK)) as usize];
-            for &i in &noisy {
-                let pixel = &pixels[i as usize];
-                let (variance, light) = (pixel.error.iter().map(|error| error * error).sum(), luminance(pixel.total()));
-                blocks[block_of(i)] += Vec2::new(variance, light * light);
+        for (method, all) in methods.iter().zip(&noisy) {
+            let halves = self.means::<S>(method, all, &[0..half, half..taken])?;
+            passes.push(halves.chunks(2).map(|halves| halves[0].merged(&halves[1], share, plan.denoised)).collect());
+        }
+        while taken < plan.most_samples && noisy.iter().any(|noisy| !noisy.is_empty()) {
+            let variances: Vec<Vec<f32>> = passes
+                .iter()
+                .map(|pixels| block_sums(&|i| pixels[i].error.iter().map(|error| error * error).sum()))
+                .collect();
+            let squares = block_sums(&|i| {
+                let light: f32 = passes.iter().map(|pixels| luminance(pixels[i].total())).sum();
+                light * light
+            });
+            for (pass, noisy) in noisy.iter_mut().enumerate() {
+                noisy.retain(|&i| {
+                    let (block, allowed) = (block_of(i), squares[block_of(i)] * plan.noise * plan.noise);
+                    variances.iter().map(|variances| variances[block]).sum::<f32>() > allowed
+                        && variances[pass][block] * (2 * methods.len()) as f32 > allowed
+                });
+                let more = taken..2 * taken;
+                for (&i, more) in
+                    noisy.iter().zip(self.means::<S>(&methods[pass], noisy, std::slice::from_ref(&more))?)
+                {
+                    passes[pass][i as usize] = passes[pass][i as usize].merged(&more, 0.5, plan.denoised);
+                }
             }
-            noisy.retain(|&i| blocks[block_of(i)].x > blocks[block_of(i)].y * plan.noise * plan.noise);
-            let more = taken..2 * taken;
-            for (&i, more) in noisy.iter().zip(self.means::<S>(&noisy, std::slice::from_ref(&more))?) {
-                pixels[i as usize] = pixels[i as usize].merged(&more, 0.5, plan.denoised);
-            }
-
             taken *= 2;
         }
-        Ok(Image { window: self.area, pixels })
+        Ok(passes)
     }
 
     /// For each pixel in turn, the mean of each range of its samples.
-    fn means<S: Simd>(&self, pixels: &[u32], ranges: &[std::ops::Range<u32>]) -> Result<Vec<Pixel>, Cancelled> {
+    fn means<S: Simd>(
+        &self,
+        method: &Method,
+        pixels: &[u32],
+        ranges: &[std::ops::Range<u32>],
+    ) -> Result<Vec<Pixel>, Cancelled> {
         let mut means = vec![Pixel::default(); pixels.len() * ranges.len()];
         let mut work = (pixels.iter().flat_map(|&pixel| ranges.iter().map(move |range| (pixel, range))).enumerate())
             .flat_map(|(mean, (pixel, range))| {
                 let (x, y) = (self.area.x + pixel % self.area.width, self.area.y + pixel / self.area.width);
                 let pixel_key = key([self.frame.settings.seed, self.frame.number as u32, x, y]);
                 let (centre, weight) =
-                    ((Vec2::new(x as f32, y as f32) + 0.5) * self.method.spread, 1.0 / range.len() as f32);
-                range.clone().map(move |index| (Sample { centre, pixel_key, index }, (mean, weight)))
+                    ((Vec2::new(x as f32, y as f32) + 0.5) * method.spread, 1.0 / range.len() as f32);
+                range.clone().map(move |index| (Sample { centre, pixel_key, index, speck: None }, (mean, weight)))
             })
             .peekable();
-        let batch = if self.method.exact() { EXACT_BATCH } else { BATCH };
+        let batch = if method.exact() { EXACT_BATCH } else { BATCH };
         while work.peek().is_some() {
             self.progress.add(0.0)?;
             let (samples, owners): (Vec<_>, Vec<_>) = work.by_ref().take(batch).unzip();
             with_tracer(|tracer| {
-                tracer.trace::<S>(self.method, &samples);
+                tracer.trace::<S>(method, &samples);
                 S::enable(
                     #[inline(always)]
                     || {

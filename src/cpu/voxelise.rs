@@ -60,7 +60,7 @@ impl Renderer {
         report: &(dyn Fn(f32) -> bool + Sync),
     ) -> Result<Grid, VoxeliseError> {
         // Without air there are no sky tables to bake.
-        let frame = &Frame { atmosphere: None, ..frame.clone() };
+        let frame = &Frame { atmosphere: None, precipitation: Default::default(), ..frame.clone() };
         self.level.run(Voxelise { frame, region, store: &mut self.store, report })
     }
 }

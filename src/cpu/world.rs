@@ -16,8 +16,11 @@ use crate::bake::sunlight::Sunlight;
 use crate::bake::voxels::Voxels;
 use crate::camera::View;
 use crate::color::Spectrum;
+use crate::film::Light;
 use crate::frame::Frame;
 use crate::math::planet::{self, Chord, FAR_M, RADIUS_M, altitude_m};
+use crate::precipitation::Form;
+use crate::precipitation::lattice::Reach;
 use crate::sampling::phase::{Phase, PhaseTables, henyey_greenstein, rayleigh};
 use crate::simd::{F, Scalar, Simd, V3};
 use crate::volume::Volume;
@@ -52,6 +55,15 @@ pub struct Look {
     pub hues: [Spectrum; FOLDS],
     /// What a collision finds, in cd/m².
     pub emissions: [Spectrum; FOLDS],
+}
+
+/// The specks of one form of precipitation.
+pub struct Fall {
+    pub form: Form,
+    /// Of a vertex on one.
+    pub kind: u32,
+    /// The medium that carries on where they end, and where that is. `None` if there are only drips.
+    pub lattice: Option<(usize, Reach)>,
 }
 
 pub struct Sky {
@@ -96,6 +108,9 @@ pub struct World {
     /// With one, the ground is one of its surfaces.
     pub set: Option<Surfaces>,
     pub media: Vec<Medium>,
+    pub falls: Vec<Fall>,
+    /// Whether surfaces and volumes glow.
+    pub emits: bool,
     /// No medium or part of the set reaches above this altitude.
     pub ceiling_m: f32,
     /// Both are indexed by kind × `FOLDS` + fold.
@@ -105,7 +120,7 @@ pub struct World {
     /// its true extinction over that fold's.
     pub spread_phases: PhaseTables,
     pub unfolding: Vec<f32>,
-    /// For each medium. Most have no look: they are grey and dark.
+    /// For each medium, and then for each fall. Most have no look: they are grey and dark.
     pub optics: Vec<Arc<Optics>>,
     pub looks: Vec<Option<Look>>,
     pub owners: Vec<u32>,
@@ -118,6 +133,11 @@ impl World {
     pub fn new<S: Simd>(frame: &Frame, store: &mut Store) -> Self {
         store.start_frame();
         store.keep_only::<Voxels>(frame.volumes.iter().filter_map(Volume::grid).map(|placed| &placed.grid));
+        Self::lit_by::<S>(frame, Light::STEADY, store)
+    }
+
+    /// With no other light. Lightning is added afterwards, as it needs the exposure.
+    pub fn lit_by<S: Simd>(frame: &Frame, shining: &[Light], store: &mut Store) -> Self {
         let camera_m = frame.camera.poses[1].position_m;
         let world_from_tracing = planet::world_from_tracing(camera_m);
         let tracing_from_world = world_from_tracing.inverse();
@@ -131,7 +151,7 @@ impl World {
             let solve = || Skylight::new::<S>(&air, &sunlight, ground_m, Spectrum::reflectance(albedo));
             Sky { skylight: store.get(&(atmosphere, ground_m, albedo), solve), air, sunlight, ground_m }
         });
-        let shutters = frame.sun.as_ref().and_then(|sun| {
+        let shutters = frame.sun.as_ref().filter(|_| shining.contains(&Light::Sun)).and_then(|sun| {
             let gobo = sun.pattern.as_ref()?;
             Some(Shutters::new(gobo, sun.direction, super::populate::noise(store), &world_from_tracing))
         });
@@ -139,7 +159,7 @@ impl World {
         let altitude_m = altitude_m(camera_m) as f32;
         let refraction =
             Refraction::new(frame.atmosphere.as_ref().map_or(0.0, |air| air.refraction), altitude_m, ground_m);
-        let stand = Stand { sky: sky.as_ref(), planet_m, altitude_m, refraction, tracing_from_world };
+        let stand = Stand { sky: sky.as_ref(), planet_m, altitude_m, refraction, tracing_from_world, shining };
         let view = View::new(&frame.camera, frame.settings.size, &tracing_from_world);
         let set = Surfaces::new::<S>(frame, &world_from_tracing, &view, store);
         let mut world = Self {
@@ -148,11 +168,14 @@ impl World {
             shutters,
             view,
             sky_light: Spectrum::filter(frame.sky_light),
-            uniform: Spectrum::light(Vec3::splat(frame.environment.uniform_cd_m2)),
+            uniform: Spectrum::light(Vec3::splat(frame.environment.uniform_cd_m2))
+                * f32::from(shining.contains(&Light::Sky)),
             ground_albedo: planet_m.map(|_| Spectrum::reflectance(albedo)),
             sky,
             ground_m,
             media: Vec::new(),
+            falls: Vec::new(),
+            emits: shining.contains(&Light::Emission),
             ceiling_m: set.as_ref().map_or(ground_m, |set| set.top_m.max(ground_m)),
             set,
             phases: PhaseTables::default(),
@@ -170,9 +193,10 @@ impl World {
         for slot in 0..kind::MEDIUM * FOLDS as u32 {
             world.phases.push(if slot / FOLDS as u32 == kind::AEROSOL { &aerosol } else { &gas });
         }
-        frame.clouds.iter().for_each(|layer| world.add_layer::<S>(layer, store));
+        let shedders = frame.clouds.iter().filter_map(|layer| world.add_layer::<S>(layer, store)).collect();
         frame.fog.iter().for_each(|fog| world.add_fog::<S>(fog, &frame.set, store));
         frame.volumes.iter().for_each(|volume| world.add_volume(volume, store));
+        world.add_precipitation::<S>(frame, shedders, store);
         world
     }
 
@@ -187,6 +211,7 @@ impl World {
         self.set.as_ref().is_none_or(|set| set.scenery.parts.is_empty())
             && self.media.is_empty()
             && self.lights.towns.is_empty()
+            && self.lights.sparks.is_none()
             && is_tabulated
     }
 }

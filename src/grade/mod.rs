@@ -11,9 +11,8 @@ use serde::Serialize;
 
 use crate::camera::Projection;
 use crate::color::luminance;
-use crate::film::Film;
+use crate::film::{Film, Light};
 
-const COLOURS: [&str; 3] = ["R", "G", "B"];
 const MIDDLE_GREY: f32 = 0.18;
 /// Graded values stop here, so that sums and squares of them are still finite.
 const BRIGHTEST: f32 = 1e15;
@@ -52,27 +51,21 @@ impl Grade {
         self.bloom.as_ref().is_some_and(|bloom| bloom.strength > 0.0)
     }
 
-    /// Changes the beauty's `R`, `G` and `B`, which must be finite. If [`Self::spreads_light`], the film must hold the
+    /// Changes the beauty, which must be finite, and its layers. If [`Self::spreads_light`], the film must hold the
     /// whole image.
     pub fn apply(&self, film: &mut Film, projection: Projection) {
         if *self == Self::default() {
             return;
         }
-        let [red, green, blue] = COLOURS.map(|name| film.channel(name).expect("a film has a beauty"));
-        let mut pixels: Vec<Vec3> = (red, green, blue)
-            .into_par_iter()
-            .map(|(&r, &g, &b)| Vec3::new(r, g, b).clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST)))
-            .collect();
+        let mut pixels = film.beauty();
+        pixels.par_iter_mut().for_each(|pixel| *pixel = pixel.clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST)));
         if let Some(bloom) = self.bloom.as_ref().filter(|_| self.spreads_light()) {
             bloom.apply(&mut pixels, film.window.width as usize, projection == Projection::Latlong);
+            film.set_beauty(&pixels, Some(Light::Bloom));
         }
         let balance = self.white_balance_k.map(white_balance::matrix);
         pixels.par_iter_mut().for_each(|pixel| *pixel = self.colour(*pixel, balance.as_ref()));
-        for channel in &mut film.channels {
-            if let Some(colour) = COLOURS.iter().position(|name| *name == channel.name) {
-                channel.values.par_iter_mut().zip(&pixels).for_each(|(value, pixel)| *value = pixel[colour]);
-            }
-        }
+        film.set_beauty(&pixels, None);
     }
 
     /// Colour and luminance are graded apart, so that neither disturbs the other.

@@ -1,6 +1,7 @@
 use glam::{DVec3, Vec2};
 
 use super::*;
+use crate::film::COLOURS;
 use crate::film::{Channel, Window};
 
 const SUN: Vec3 = Vec3::new(1e5, 6e4, 2e4);

@@ -1,9 +1,9 @@
 //! Passes a film's beauty through Open Image Denoise.
 
-use crate::film::{BACKDROP, Film};
-use crate::oidn::{Oidn, OidnError};
+use glam::Vec3;
 
-const COLOURS: [&str; 3] = ["R", "G", "B"];
+use crate::film::{BACKDROP, COLOURS, Film};
+use crate::oidn::{Oidn, OidnError};
 
 /// The network takes stars and a small sun for fireflies, and removes nearly all of their light. So the backdrop is
 /// taken out for it, and then put back.
@@ -18,11 +18,8 @@ pub fn denoise(oidn: &Oidn, film: &mut Film) -> Result<(), OidnError> {
     }
     oidn.denoise(&mut noisy, film.window.width as usize)?;
 
-    for channel in &mut film.channels {
-        if let Some(colour) = COLOURS.iter().position(|name| *name == channel.name) {
-            channel.values =
-                noisy.iter().zip(&backdrop).map(|(pixel, backdrop)| pixel[colour] + backdrop[colour]).collect();
-        }
-    }
+    let beauty: Vec<Vec3> =
+        noisy.into_iter().zip(backdrop).map(|(pixel, backdrop)| Vec3::from(pixel) + Vec3::from(backdrop)).collect();
+    film.set_beauty(&beauty, None);
     Ok(())
 }

@@ -33,7 +33,12 @@ impl Sequence {
         let mut layers: Vec<CloudLayer> = match &scene.clouds {
             Some(list) => {
                 let drifts = self.layer_drifts.iter().map(|own| own.as_ref().unwrap_or(&self.drift));
-                list.iter().zip(drifts).map(|(keys, drift)| self.layer(scene, keys, motion(drift))).collect()
+                let rainiest = list.iter().map(|keys| keys.r#type.raininess()).fold(1, u32::max);
+                let layer = |(keys, drift): (&keys::Cloud, _)| CloudLayer {
+                    sheds: keys.sheds.unwrap_or(f32::from(keys.r#type.raininess() == rainiest)),
+                    ..self.layer(scene, keys, motion(drift))
+                };
+                list.iter().zip(drifts).map(layer).collect()
             }
             None => weather::clouds(scene.weather.intensity, motion(&self.drift)),
         };
@@ -73,6 +78,7 @@ impl Sequence {
             seed: keys.seed,
             tint: keys.tint,
             shadow_strength: keys.shadow_strength,
+            sheds: 0.0,
             heroes: keys.heroes.iter().map(hero).collect(),
             direction: Direction {
                 clearings: keys.clearings.iter().map(clearing).collect(),

@@ -14,6 +14,8 @@ use crate::weather::wind_m_s;
 const STEPS: usize = 256;
 /// Tracks with very many keyframes, which then lie close together, share this many steps.
 const MAX_STEPS: usize = 1 << 16;
+/// The keys that the clouds' clock adds to shot time.
+const CLOUD_CLOCK: [&str; 2] = ["cloud_phase", "cloud_drift_s"];
 
 #[derive(Debug)]
 pub struct Drift {
@@ -30,7 +32,7 @@ struct Carrier {
     weather: Slot,
     layer: Option<Slot>,
     north_yaw_deg: Slot,
-    added_s: [Slot; 2],
+    added_s: Vec<Slot>,
     shot: ShotClock,
 }
 
@@ -73,20 +75,24 @@ impl Carrier {
 
 impl Drift {
     pub fn of_weather(root: &Slot, shot: ShotClock) -> Self {
-        Self::new(root, None, shot)
+        Self::new(root, None, &CLOUD_CLOCK, shot)
+    }
+
+    /// On shot time alone, as precipitation feels it.
+    pub fn of_air(root: &Slot, shot: ShotClock) -> Self {
+        Self::new(root, None, &[], shot)
     }
 
     /// `None` if the layer only follows the weather.
     pub fn of_layer(root: &Slot, layer: &Slot, shot: ShotClock) -> Option<Self> {
         let wind = layer.get("wind");
-        wind.children().iter().any(Slot::has_value).then(|| Self::new(root, Some(wind.clone()), shot))
+        wind.children().iter().any(Slot::has_value).then(|| Self::new(root, Some(wind.clone()), &CLOUD_CLOCK, shot))
     }
 
-    fn new(root: &Slot, layer: Option<Slot>, shot: ShotClock) -> Self {
-        let [weather, north_yaw_deg, phase_s, drift_s] =
-            ["weather.wind", "location.north_yaw_deg", "cloud_phase", "cloud_drift_s"]
-                .map(|path| root.get(path).clone());
-        let wind = Carrier { weather, layer, north_yaw_deg, added_s: [phase_s, drift_s], shot };
+    fn new(root: &Slot, layer: Option<Slot>, added: &[&str], shot: ShotClock) -> Self {
+        let [weather, north_yaw_deg] = ["weather.wind", "location.north_yaw_deg"].map(|path| root.get(path).clone());
+        let added_s = added.iter().map(|path| root.get(path).clone()).collect();
+        let wind = Carrier { weather, layer, north_yaw_deg, added_s, shot };
         let frames = wind.keyed_frames();
         let count = (MAX_STEPS / frames.len()).clamp(1, STEPS);
         let (mut time, mut sum_m) = (f64::from(frames[0]), DVec3::ZERO);

@@ -18,6 +18,7 @@ impl Sequence {
         let (sky, metering, sky_light) = (self.sky(&scene, number), &scene.camera.metering, &scene.look.sky_light);
         let sunward = lights::toward(&scene, sky.sun);
         let painted = look::painted_sky(&scene.look.sky, self.story.time_of_day(number), sunward);
+        let set = self.set(&scene, shutter);
         Frame {
             number,
             settings: Settings {
@@ -29,6 +30,7 @@ impl Sequence {
                 denoiser: render.denoiser,
                 seed: render.seed,
                 filter: render.filter,
+                layers: self.output.layers.clone(),
             },
             camera: self.camera(&scene, shutter),
             exposure: Exposure {
@@ -47,7 +49,9 @@ impl Sequence {
             environment: self.environment(&scene, painted.map(|sky| sky.gradient)),
             sky_light: sky_light.tint.map(|channel| channel * sky_light.strength),
             ground: scene.ground.0.as_ref().map(|keys| Ground { albedo: keys.albedo, altitude_m: keys.altitude_m }),
-            set: self.set(&scene, shutter),
+            precipitation: self.precipitation(&scene, shutter, &set.weathering),
+            set,
+            lightning: self.flashes(&scene, number).into_iter().map(|(_, bolt)| bolt).collect(),
             clouds: self.clouds(&scene, shutter),
             fog: self.fog(&scene, shutter),
             volumes: scene.volumes.iter().enumerate().filter_map(volume).collect(),

@@ -37,8 +37,8 @@ impl Sequence {
         if let Some(depth_m) = keys.start.snow_depth_m {
             left.set_snow_depth_m(depth_m);
         }
-        let is_idle =
-            left.is_dry() && slot.get("intensity").keyed_frames().is_empty() && conditions.fall == Fall::default();
+        let is_steady = ["intensity", "precipitation.virga"].iter().all(|key| slot.get(key).keyed_frames().is_empty());
+        let is_idle = left.is_dry() && is_steady && conditions.fall == Fall::default();
         let frames = if is_idle { 0 } else { i64::from(self.shot.end) - i64::from(self.shot.start) };
         let (frames_in_step, mut steps) = (frames / MAX_STEPS + 1, vec![left]);
         for step in 0..frames / frames_in_step {
@@ -58,7 +58,8 @@ impl Sequence {
 
     fn conditions(&self, instant: Instant) -> Conditions {
         let root = self.document.root();
-        let Weather { intensity, temperature_c, wind, .. } = root.get("weather").read(instant);
+        let keys: Weather = root.get("weather").read(instant);
+        let (fall, Weather { intensity, temperature_c, wind, .. }) = (keys.fall(), keys);
         let sun_deg = root.get("sun").read::<Option<keys::Sun>>(instant).map_or(-90.0, |sun| {
             let real =
                 || self.story.site(instant).sky(self.story.unix_s(instant), &Default::default()).sun.elevation_deg;
@@ -66,7 +67,7 @@ impl Sequence {
         });
         let from_deg = wind.from_deg + root.get("location.north_yaw_deg").read::<f64>(instant);
         Conditions {
-            fall: Fall::new(intensity, temperature_c),
+            fall,
             slants: weather::slants(wind.speed_m_s, from_deg),
             sunshine: (libm::sin(sun_deg.to_radians()).max(0.0) * (1.0 - 2.2 * intensity).max(0.1)) as f32,
             wind_m_s: wind.speed_m_s as f32,

@@ -9,6 +9,7 @@ mod evaluate;
 mod grids;
 mod item;
 mod leavings;
+mod lightning;
 mod lights;
 mod look;
 mod maps;
@@ -16,11 +17,13 @@ mod media_rules;
 mod models;
 mod objects;
 mod overrides;
+mod precipitation;
 mod report;
 mod rules;
 mod set;
 mod set_rules;
 mod sky_rules;
+mod storm_rules;
 mod textures;
 mod trails;
 mod variants;
@@ -67,6 +70,7 @@ pub struct Sequence {
     story: StoryClock,
     /// Along the weather's wind.
     drift: Drift,
+    blown: Drift,
     /// For each of `clouds` that has a wind of its own.
     layer_drifts: Vec<Option<Drift>>,
     aurora_clock: Option<Elapsed>,
@@ -150,7 +154,7 @@ impl Sequence {
             precision: scene.render.precision.unwrap_or(usual),
             layers: scene.render.layers.iter().map(|layer| layer.0.into()).collect(),
         };
-        let drift = Drift::of_weather(root, shot);
+        let (drift, blown) = (Drift::of_weather(root, shot), Drift::of_air(root, shot));
         let layer_drifts =
             root.get("clouds").children().iter().map(|layer| Drift::of_layer(root, layer, shot)).collect();
         let aurora_clock = scene.aurora.map(|_| Elapsed::new(root.get("aurora.speed"), shot));
@@ -160,6 +164,7 @@ impl Sequence {
             shot,
             story,
             drift,
+            blown,
             layer_drifts,
             aurora_clock,
             grids,
@@ -175,6 +180,7 @@ impl Sequence {
         };
         if sequence.document.is_whole() {
             sequence.check_set(&mut diagnostics);
+            sequence.check_storm(&mut diagnostics);
         }
         sequence.warnings = diagnostics.finish()?;
         Ok(sequence)

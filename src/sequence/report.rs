@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::{Sequence, camera};
 use crate::cloud::{CloudLayer, Genus};
+use crate::lightning::{Bolt, Kind};
 use crate::material::weathering::{RAIN, SNOW};
 use crate::scene::Instant;
 use crate::scene::keys::Scene;
 use crate::volume::fog::{Fog, FogKind};
-use crate::weather::{self, Fall};
+use crate::weather;
 
 /// Angles are geometric, as seen from the location, and azimuths run clockwise from its north.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -29,6 +30,8 @@ pub struct Report {
     /// The layers that are drawn, whether given or brought by the weather.
     pub clouds: Vec<CloudReport>,
     pub fog: Vec<FogReport>,
+    /// The flashes that shine while the shutter is open.
+    pub lightning: Vec<FlashReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<PointReport>,
 }
@@ -68,6 +71,9 @@ pub struct WeatherReport {
     pub precipitation: &'static str,
     /// As water.
     pub precipitation_mm_h: f64,
+    /// The part of that which is hail.
+    pub hail_mm_h: f64,
+    pub lightning_per_minute: f64,
     pub temperature_c: f64,
     /// These four are for level ground in the open.
     pub wetness: f64,
@@ -90,6 +96,19 @@ pub struct FogReport {
     r#type: FogKind,
     pub visibility_m: f32,
     pub depth_m: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FlashReport {
+    /// Of its first return stroke.
+    pub frame: i32,
+    kind: Kind,
+    pub from_m: [f64; 3],
+    pub to_m: [f64; 3],
+    pub strokes: u32,
+    pub seed: u32,
+    /// Its light on this frame, in first strokes.
+    pub light: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -129,10 +148,20 @@ impl Sequence {
             thickness_m,
         };
         let fog = |&Fog { kind, visibility_m, depth_m, .. }| FogReport { r#type: kind, visibility_m, depth_m };
-        let fall = Fall::new(scene.weather.intensity, scene.weather.temperature_c);
+        let fall = scene.weather.fall();
         let left = self.weathering(&scene, Instant::of_frame(frame));
+        let flash = |(frame, bolt): (i32, Bolt)| FlashReport {
+            frame,
+            kind: bolt.kind,
+            from_m: bolt.from_m.to_array().map(tidy),
+            to_m: bolt.to_m.to_array().map(tidy),
+            strokes: bolt.strokes,
+            seed: bolt.seed,
+            light: tidy(bolt.shone(1.0).into()),
+        };
         Report {
             frame,
+            lightning: self.flashes(&scene, frame).into_iter().map(flash).collect(),
             clouds: layers.iter().map(cloud).collect(),
             fog: self.fog(&scene, camera::shutter(frame, 0.0)).iter().map(fog).collect(),
             utc: local.timestamp().to_string(),
@@ -162,6 +191,8 @@ impl Sequence {
                 cloud_coverage: tidy(1.0 - clear),
                 precipitation: fall.name(),
                 precipitation_mm_h: tidy((fall.rain_mm_h + fall.snow_mm_h).into()),
+                hail_mm_h: tidy((fall.rain_mm_h * scene.weather.precipitation.hail).into()),
+                lightning_per_minute: tidy(scene.weather.lightning_per_minute),
                 wetness: tidy(left.amounts[RAIN].into()),
                 puddles: tidy(left.puddles.into()),
                 snow_cover: tidy(left.amounts[SNOW].into()),
@@ -176,7 +207,7 @@ impl Sequence {
     /// The weather at a point that is so open to rain, snow and wind, and has these amounts on the object below it.
     pub fn report_at(&self, frame: i32, open: [f32; 3], amounts: [f32; 2], object: Option<usize>) -> PointReport {
         let Scene { weather: keys, objects, .. } = self.scene(frame);
-        let strengths = Fall::new(keys.intensity, keys.temperature_c).strengths();
+        let strengths = keys.fall().strengths();
         let [rain, snow] = [RAIN, SNOW].map(|kind| tidy((strengths[kind] * open[kind]).into()));
         let [wetness, snow_cover] = amounts.map(|amount| tidy(amount.into()));
         let wind = tidy(weather::wind_strength(keys.wind.speed_m_s) * f64::from(open[2]));

@@ -12,7 +12,7 @@ use crate::material::weathering::{Mask, Weathering};
 use crate::math::{planet, sin_cos_turns};
 use crate::scene::Instant;
 use crate::scene::keys::{self, Scene, WaterKind};
-use crate::weather::{self, Fall};
+use crate::weather;
 
 /// Places along the camera's path that detail is gathered around.
 const VIEWERS: i64 = 12;
@@ -29,7 +29,7 @@ impl Sequence {
             puddles: keys.puddles.or(keys.wetness.map(weather::usual_puddles)).unwrap_or(left.puddles),
             snow_depth_m,
             slants: left.slants,
-            rain_mm_h: Fall::new(keys.intensity, keys.temperature_c).rain_mm_h,
+            rain_mm_h: keys.fall().rain_mm_h,
             time_s: self.shot.seconds(now),
             masks: scene.masks.iter().map(mask).collect(),
             trails: Vec::new(),

@@ -34,6 +34,12 @@ impl Fall {
         Self { rain_mm_h: water_mm_h * liquid, snow_mm_h: water_mm_h * (1.0 - liquid) }
     }
 
+    /// What is left at the ground.
+    pub fn landed(self, virga: f32) -> Self {
+        let share = crate::precipitation::landing_share(virga);
+        Self { rain_mm_h: self.rain_mm_h * share, snow_mm_h: self.snow_mm_h * share }
+    }
+
     pub fn name(self) -> &'static str {
         ["none", "rain", "snow", "sleet"][usize::from(self.rain_mm_h > 0.0) + 2 * usize::from(self.snow_mm_h > 0.0)]
     }

@@ -46,7 +46,14 @@ pub fn clouds(intensity: f64, motion: Motion) -> Vec<CloudLayer> {
         let ((from, low), (to, high)) = (rows[next - 1], rows[next]);
         let share = ((intensity as f32 - from) / (to - from)).max(0.0);
         let [coverage, base_m, thickness_m] = [0, 1, 2].map(|part| lerp(low[part], high[part], share));
-        CloudLayer { coverage, base_m, thickness_m, motion, ..CloudLayer::of(genus) }
+        // As storms grow, their shafts take over from the steady rain.
+        let storminess = ((intensity as f32 - 0.6) / 0.4).max(0.0);
+        let sheds = match genus {
+            Genus::Nimbostratus => 1.0 - 0.4 * storminess,
+            Genus::Cumulonimbus => 1.0,
+            _ => 0.0,
+        };
+        CloudLayer { coverage, base_m, thickness_m, sheds, motion, ..CloudLayer::of(genus) }
     };
     LAYERS.map(layer).into()
 }

@@ -10,8 +10,10 @@ use super::point;
 use crate::color::Spectrum;
 use crate::cpu::paths::Receiver;
 use crate::cpu::world::World;
+use crate::film::Light;
 use crate::frame::{Frame, Quality};
 use crate::light::Disc;
+use crate::math::planet::FAR_M;
 use crate::moon::Face;
 use crate::sampling::{Dimension, key};
 use crate::simd::{Scalar, V3};
@@ -27,9 +29,9 @@ struct Orb<'a> {
 }
 
 /// Adds the discs to the pixels of the frame's window, in cd/m².
-pub fn add(world: &World, frame: &Frame, moon: Option<&Face>, pixels: &mut [Vec3]) {
+pub fn add(world: &World, frame: &Frame, moon: Option<&Face>, lights: &[Light], pixels: &mut [Vec3]) {
     let sun = frame.sun.as_ref().map(|sun| Disc::new(sun, &world.world_from_tracing.inverse()));
-    if let Some(sun) = sun.filter(|sun| sun.sin_radius > 0.0) {
+    if let Some(sun) = sun.filter(|sun| sun.sin_radius > 0.0 && lights.contains(&Light::SunDisc)) {
         let lux = sun.illuminance_lux * world.sun_pattern();
         let past_moon = |direction| f32::from(!moon.is_some_and(|moon| moon.hides(direction))) * lux;
         let radiance = |direction| {
@@ -47,7 +49,7 @@ pub fn add(world: &World, frame: &Frame, moon: Option<&Face>, pixels: &mut [Vec3
             Orb::add_evenly(sun.direction, Disc::CORONA_RADII * sun.sin_radius, &radiance, world, frame, pixels);
         }
     }
-    if let Some(moon) = moon {
+    if let Some(moon) = moon.filter(|_| lights.contains(&Light::MoonDisc)) {
         Orb::add_evenly(moon.direction, moon.sin_radius, &|direction| moon.radiance(direction), world, frame, pixels);
     }
 }
@@ -90,7 +92,7 @@ impl Orb<'_> {
             let (offset, pixels_per_sr) = view.project(direction, time, centre)?;
             let weight = settings.filter.weight(offset.x) * settings.filter.weight(offset.y) * pixels_per_sr;
             let origin = view.ray::<Scalar>(centre.x.into(), centre.y.into(), time.into()).0.get();
-            (weight > 0.0).then(|| Glimpse { origin, direction, time, light: light * weight })
+            (weight > 0.0).then(|| Glimpse { origin, direction, time, limit_m: FAR_M, light: light * weight })
         };
         let over_pixel = |centre: Vec2, index: u32, name: u32| {
             let [x, y] =
@@ -102,6 +104,7 @@ impl Orb<'_> {
                 origin: origin.get(),
                 direction: direction.get(),
                 time: time.get(),
+                limit_m: FAR_M,
                 light,
             })
         };

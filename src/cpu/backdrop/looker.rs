@@ -1,4 +1,4 @@
-//! Looks at a disc through the air and the clouds.
+//! Looks at a disc or a bolt through the air and the clouds.
 
 use glam::Vec3;
 
@@ -15,11 +15,12 @@ use crate::simd::{M, Scalar};
 /// The shadow queue's capacity.
 pub const RAYS: u32 = 2048;
 
-/// A line of sight to a disc, and what it adds if nothing is in the way.
+/// A line of sight, and what it adds if nothing is in the way.
 pub struct Glimpse {
     pub origin: Vec3,
     pub direction: Vec3,
     pub time: f32,
+    pub limit_m: f32,
     pub light: Spectrum,
 }
 
@@ -32,13 +33,28 @@ pub struct Looker {
 impl Looker {
     /// There are at most [`RAYS`] glimpses.
     pub fn sum(&mut self, world: &World, glimpses: &[Glimpse], name: u32, exact: bool, receiver: Receiver) -> Vec3 {
+        let mut sum = Spectrum::ZERO;
+        self.look(world, glimpses, name, exact, receiver, &mut |_, light| sum += light);
+        sum.rgb()
+    }
+
+    /// Calls `each` with the number of each glimpse that gets through, and what is left of its light.
+    pub fn look(
+        &mut self,
+        world: &World,
+        glimpses: &[Glimpse],
+        name: u32,
+        exact: bool,
+        receiver: Receiver,
+        each: &mut dyn FnMut(usize, Spectrum),
+    ) {
         for (id, glimpse) in glimpses.iter().enumerate() {
             let mut random = Random::keyed([name, id as u32]);
             let rays = Rays::<Scalar> {
                 origin: glimpse.origin.into(),
                 direction: glimpse.direction.into(),
                 time: glimpse.time.into(),
-                limit_m: FAR_M.into(),
+                limit_m: glimpse.limit_m.into(),
                 threshold: random.unit(),
                 fold: 0.into(),
                 detail: Detail::fine(),
@@ -48,14 +64,12 @@ impl Looker {
             // The disc outshines a cloud a hundred thousand times, so it shows through a great depth.
             self.shadows.push(world, M::within(0, 1), rays, 1e-7.into(), Response::new(1.0.into(), receiver));
         }
-        let mut sum = Spectrum::ZERO;
         self.shadows.resolve::<Scalar>(
             world,
             &mut self.tracker,
             if exact { Gait::Exact } else { Gait::March },
-            |id, _, through, _| sum += through * glimpses[id as usize].light,
+            |id, _, through, _| each(id as usize, through * glimpses[id as usize].light),
         );
-        sum.rgb()
     }
 }
 
@@ -70,7 +84,7 @@ pub fn illuminance_lux(world: &World, disc: &Disc) -> f32 {
     let glimpse = |index| {
         let (direction, flattening) = world.refraction.apparent(toward(disc, index));
         let light = disc.tint * (disc.illuminance_lux * flattening / 256.0);
-        Glimpse { origin: world.view.position(), direction, time: 0.0, light }
+        Glimpse { origin: world.view.position(), direction, time: 0.0, limit_m: FAR_M, light }
     };
     luminance(Looker::default().sum(world, &(0..256).map(glimpse).collect::<Vec<_>>(), 0, false, Receiver::Other))
 }

@@ -2,6 +2,7 @@
 //! pixels by itself and added after denoising, so it has no noise and loses no detail.
 
 mod aurora;
+pub mod bolts;
 mod defocus;
 mod disc;
 mod looker;
@@ -14,6 +15,8 @@ use rayon::prelude::*;
 use super::world::World;
 use crate::atmosphere::airglow;
 use crate::color::Spectrum;
+use crate::environment::Gradient;
+use crate::film::Light;
 use crate::frame::Frame;
 use crate::moon::{Face, Moon};
 use crate::sampling::{Dimension, lattice};
@@ -32,7 +35,7 @@ const NIGHT_SKY_CD_M2: f32 = 1e-3;
 const MOST_LIFT: f32 = 0.06;
 
 /// In cd/m², for each pixel of the frame's window. `open` is the share of each that sees past the clouds and the ground.
-pub fn draw(world: &World, frame: &Frame, open: &[f32]) -> Vec<Vec3> {
+pub fn draw(world: &World, frame: &Frame, lights: &[Light], open: &[f32]) -> Vec<Vec3> {
     let tracing_from_world = world.world_from_tracing.inverse();
     let is_in_view = |moon: &&Moon| {
         let reach = 1.2 * moon.drawn_sin_radius() + MOST_LIFT + world.view.turn_radians();
@@ -45,21 +48,23 @@ pub fn draw(world: &World, frame: &Frame, open: &[f32]) -> Vec<Vec3> {
         .map(|moon| Face::new(moon, crate::stars::moon_map(), &tracing_from_world));
     let expanse = |frame: &Frame, open: &[f32]| {
         let mut pixels = vec![Vec3::ZERO; open.len()];
-        stars::add(world, frame, moon.as_ref(), &mut pixels);
+        if lights.contains(&Light::Sky) {
+            stars::add(world, frame, moon.as_ref(), &mut pixels);
+        }
         pixels.par_iter_mut().zip(open).for_each(|(pixel, open)| *pixel *= *open);
-        Expanse::new(world, frame, moon.as_ref()).add(open, &mut pixels);
+        Expanse::new(world, frame, moon.as_ref(), lights).add(open, &mut pixels);
         pixels
     };
     let blur = world.view.lens.map_or(0.0, |lens| lens.radius_m / lens.focus_m / world.view.pixel_radians());
     let Some(defocus) = Defocus::new(blur, frame.settings.window, frame.settings.size) else {
         let mut pixels = expanse(frame, open);
-        disc::add(world, frame, moon.as_ref(), &mut pixels);
+        disc::add(world, frame, moon.as_ref(), lights, &mut pixels);
         return pixels;
     };
     let mut wider = frame.clone();
     wider.settings.window = defocus.source;
     let mut discs = vec![Vec3::ZERO; defocus.source.width as usize * defocus.source.height as usize];
-    disc::add(world, &wider, moon.as_ref(), &mut discs);
+    disc::add(world, &wider, moon.as_ref(), lights, &mut discs);
     let (sky, discs) = (defocus.apply(&expanse(&wider, &vec![1.0; discs.len()])), defocus.apply(&discs));
     (0..open.len()).map(|i| sky[i] * open[i] + discs[i]).collect()
 }
@@ -85,23 +90,25 @@ struct Expanse<'a> {
     frame: &'a Frame,
     moon: Option<&'a Face<'a>>,
     maps: Vec<Map<'a>>,
+    gradient: Option<&'a Gradient>,
     airglow: Option<Spectrum>,
     aurora: Option<Display>,
 }
 
 impl<'a> Expanse<'a> {
-    fn new(world: &'a World, frame: &'a Frame, moon: Option<&'a Face<'a>>) -> Self {
+    fn new(world: &'a World, frame: &'a Frame, moon: Option<&'a Face<'a>>, lights: &[Light]) -> Self {
+        let has_sky = lights.contains(&Light::Sky);
         let shows = |cd_m2: f32| cd_m2 > NEGLIGIBLE * world.lights.darkest_cd_m2;
         let from_tracing = |world_from_own: glam::DQuat| {
             (glam::DMat3::from_quat(world_from_own.inverse()) * world.world_from_tracing.matrix3).as_mat3()
         };
-        let environment = frame.environment.map.as_ref().filter(|map| map.is_visible).map(|map| Map {
+        let environment = frame.environment.map.as_ref().filter(|map| map.is_visible && has_sky).map(|map| Map {
             texture: &map.texture,
             map_from_tracing: from_tracing(map.world_from_map),
             scale: Vec3::splat(map.white_cd_m2),
             sweep: Vec3::ZERO,
         });
-        let stars = frame.stars.as_ref().and_then(|stars| {
+        let stars = frame.stars.as_ref().filter(|_| has_sky).and_then(|stars| {
             let (texture, white) = match &stars.map {
                 Some((texture, white)) => (&**texture, *white),
                 None if shows(NIGHT_SKY_CD_M2 * stars.milky_way * stars.brightness) => {
@@ -116,24 +123,25 @@ impl<'a> Expanse<'a> {
                 sweep: (world.world_from_tracing.matrix3.transpose() * stars.sweep).as_vec3(),
             })
         });
-        let airglow = frame.atmosphere.as_ref().map(|air| air.airglow).filter(|&glow| shows(NIGHT_SKY_CD_M2 * glow));
-        let aurora = frame.aurora.as_ref().filter(|aurora| shows(10.0 * aurora.usual_cd_m2()));
+        let airglow =
+            frame.atmosphere.as_ref().map(|air| air.airglow).filter(|&glow| has_sky && shows(NIGHT_SKY_CD_M2 * glow));
+        let aurora = frame
+            .aurora
+            .as_ref()
+            .filter(|aurora| lights.contains(&Light::Aurora) && shows(10.0 * aurora.usual_cd_m2()));
         Self {
             world,
             frame,
             moon,
             maps: environment.into_iter().chain(stars).collect(),
+            gradient: frame.environment.gradient.as_ref().filter(|_| has_sky),
             airglow: airglow.map(|strength| airglow::ZENITH_CD_M2 * strength),
             aurora: aurora.map(|aurora| Display::new(aurora, world, frame.settings.size)),
         }
     }
 
     fn add(&self, open: &[f32], pixels: &mut [Vec3]) {
-        if self.maps.is_empty()
-            && self.airglow.is_none()
-            && self.aurora.is_none()
-            && self.frame.environment.gradient.is_none()
-        {
+        if self.maps.is_empty() && self.airglow.is_none() && self.aurora.is_none() && self.gradient.is_none() {
             return;
         }
         let window = self.frame.settings.window;
@@ -190,7 +198,7 @@ impl<'a> Expanse<'a> {
                     * (f32::from(!is_hidden) / count as f32);
             }
         }
-        if let Some(gradient) = &self.frame.environment.gradient {
+        if let Some(gradient) = self.gradient {
             beyond += gradient.toward(world.world_from_tracing.transform_vector3(direction.as_dvec3()));
         }
         let Some(sky) = &world.sky else { return [glows[0].rgb(), glows[1].rgb() + beyond] };

@@ -14,6 +14,7 @@ use crate::bake::Store;
 use crate::bake::sky_map::MapLight;
 use crate::color::{Spectrum, luminance};
 use crate::cpu::world::Sky;
+use crate::film::Light;
 use crate::frame::Frame;
 use crate::simd::{F, M, Scalar, Simd, U, V3};
 use crate::stars;
@@ -87,8 +88,10 @@ impl Ambient {
         });
         let airglow = airglow::ZENITH_CD_M2 * frame.atmosphere.as_ref().map_or(0.0, |air| air.airglow);
         let aurora = frame.aurora.as_ref().filter(|aurora| aurora.usual_cd_m2() > least_cd_m2);
+        let (aurora, has_dome) =
+            (aurora.filter(|_| stand.shining.contains(&Light::Aurora)), stand.shining.contains(&Light::Sky));
         let is_faint = (starlight + airglow * 2.0).mean() + environment.uniform_cd_m2 <= least_cd_m2;
-        if is_faint && aurora.is_none() && map.is_none() && environment.gradient.is_none() {
+        if aurora.is_none() && (!has_dome || is_faint && map.is_none() && environment.gradient.is_none()) {
             return None;
         }
 
@@ -99,7 +102,8 @@ impl Ambient {
                 rgb += light.diffuse.toward((map.world_from_map.inverse() * in_world).as_vec3()) * map.white_cd_m2;
             }
             rgb += environment.gradient.as_ref().map_or(Vec3::ZERO, |gradient| gradient.toward(in_world));
-            Spectrum::light(rgb) + starlight + airglow * airglow::columns(Vec3::ZERO, direction.abs())[1]
+            (Spectrum::light(rgb) + starlight + airglow * airglow::columns(Vec3::ZERO, direction.abs())[1])
+                * f32::from(has_dome)
         };
         let texel =
             |texel| POINTS.iter().fold(Spectrum::ZERO, |sum, &at| sum + radiance(direction_of(texel, at).0)) / 4.0;

@@ -10,6 +10,7 @@ use crate::lamp::{Beam, Lamp};
 use crate::math::sin_cos_turns;
 use crate::simd::{F, Scalar, Simd, U, V3};
 
+#[derive(Clone, Copy)]
 pub struct Lantern {
     pub tint: Spectrum,
     beam: Beam,
@@ -31,6 +32,17 @@ pub struct Highlight<S: Simd> {
     /// The square of its width in the half vector's angle, and its strength over all the rest.
     pub width2: F<S>,
     pub strength: F<S>,
+}
+
+impl<S: Simd> Highlight<S> {
+    /// On a light's worth. `size2` is the square of half its angular radius.
+    #[inline(always)]
+    pub(super) fn gain(&self, toward: V3<S>, size2: F<S>) -> F<S> {
+        let half = toward + self.view;
+        let (along, width2) = (half.dot(self.normal), self.width2 + size2);
+        let spread = (1.0 - along * along / (half.dot(half) + 1e-12)).max(0.0) + width2;
+        self.strength * width2 / (spread * spread) + 1.0
+    }
 }
 
 /// A way to a lamp.
@@ -61,17 +73,18 @@ impl Lantern {
         }
     }
 
+    pub(super) fn ball(position: Vec3, radius_m: f32, intensity_cd: f32, tint: Spectrum) -> Self {
+        let (axis, sides, area_m2) = (Vec3::Y, [Vec3::X, Vec3::Z], PI * radius_m * radius_m);
+        Self { tint, beam: Beam::Point, position, axis, sides, area_m2, intensity_cd, ramp: [0.0, 1.0] }
+    }
+
     #[inline(always)]
     fn worth<S: Simd>(&self, position: V3<S>, highlight: &Highlight<S>) -> F<S> {
         let offset = V3::from(self.position) - position;
         let nearness = 1.0 / (offset.dot(offset) + self.area_m2 / PI);
         let toward = offset * nearness.sqrt();
         let lit = (toward.dot(self.axis) * -self.ramp[0] + self.ramp[1]).clamp(0.0, 1.0);
-        let half = toward + highlight.view;
-        let along = half.dot(highlight.normal);
-        let width2 = highlight.width2 + nearness * (self.area_m2 / (4.0 * PI));
-        let spread = (1.0 - along * along / (half.dot(half) + 1e-12)).max(0.0) + width2;
-        nearness * lit * self.intensity_cd * (highlight.strength * width2 / (spread * spread) + 1.0)
+        nearness * lit * self.intensity_cd * highlight.gain(toward, nearness * (self.area_m2 / (4.0 * PI)))
     }
 
     /// The distance along a ray to where it is nearest, its distance from there, and at the ray's ends a stand-in for

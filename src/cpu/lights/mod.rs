@@ -4,6 +4,7 @@
 mod ambient;
 mod aurora;
 pub mod lamps;
+pub mod sparks;
 mod town;
 
 use std::f32::consts::PI;
@@ -16,6 +17,7 @@ use crate::bake::Store;
 use crate::bake::sky_map::MapLight;
 use crate::bake::sunlight::horizon;
 use crate::color::{Spectrum, luminance};
+use crate::film::Light;
 use crate::frame::Frame;
 use crate::light::Disc;
 use crate::math::planet::{self, FAR_M, RADIUS_M};
@@ -23,6 +25,7 @@ use crate::sampling::Random;
 use crate::simd::{F, Scalar, Simd, U, V3};
 pub use ambient::Ambient;
 use lamps::Lantern;
+use sparks::Sparks;
 pub use town::Lamplight;
 
 /// A light that is this much fainter than the darkest skylight in view is left out.
@@ -38,6 +41,8 @@ pub struct Lights {
     pub towns: Vec<Lamplight>,
     /// They have a shadow ray of their own.
     pub lamps: Vec<Lantern>,
+    /// With these, the lamps are the stretches of lightning.
+    pub sparks: Option<Sparks>,
     pub ambient: Option<Ambient>,
     /// The source that is likely to light most of the view.
     pub key: Option<Vec3>,
@@ -66,6 +71,8 @@ pub struct Stand<'a> {
     pub altitude_m: f32,
     pub refraction: Refraction,
     pub tracing_from_world: DAffine3,
+    /// The rest are left out.
+    pub shining: &'a [Light],
 }
 
 /// The sun, dimmed by the moon in front of it.
@@ -111,21 +118,33 @@ impl Lights {
                 tint: Spectrum::light(spot.flux / luminance(spot.flux)),
             })
         });
-        let others = [moonlight(frame, &stand.tracing_from_world).map(refracted), spot];
-        let distant: Vec<Disc> = sun.into_iter().chain(others.into_iter().flatten().filter(shows)).collect();
+        let shines = |light: Light| stand.shining.contains(&light);
+        let moon = moonlight(frame, &stand.tracing_from_world).map(refracted).filter(shows);
+        let discs = [(Light::Sun, sun), (Light::Moon, moon), (Light::Sky, spot.filter(shows))];
+        let distant: Vec<Disc> = discs.into_iter().filter(|disc| shines(disc.0)).filter_map(|disc| disc.1).collect();
         let is_up = |disc: &Disc| stand.planet_m.is_none() || disc.direction.y > -0.07;
         let key =
             distant.iter().filter(|disc| is_up(disc)).max_by(|a, b| a.illuminance_lux.total_cmp(&b.illuminance_lux));
-        let towns = frame.towns.iter().filter(|town| luminance(town.glow_cd_m2.into()) > least_cd_m2);
+        let towns =
+            frame.towns.iter().filter(|town| shines(Light::Lamps) && luminance(town.glow_cd_m2.into()) > least_cd_m2);
+        let lamps = frame.set.lamps.iter().filter(|_| shines(Light::Lamps));
         Self {
             key: key.map(|disc| disc.direction),
             distant,
             towns: towns.map(|town| Lamplight::new(town, stand)).collect(),
-            lamps: frame.set.lamps.iter().map(|lamp| Lantern::new(lamp, &stand.tracing_from_world)).collect(),
+            lamps: lamps.map(|lamp| Lantern::new(lamp, &stand.tracing_from_world)).collect(),
+            sparks: None,
             ambient: Ambient::new(frame, stand, map.as_deref(), least_cd_m2, store),
             darkest_cd_m2,
             planet_m: stand.planet_m,
         }
+    }
+
+    /// Whether nothing here can reach what a camera at this height sees. Twilight ends 18° down.
+    pub fn are_out(&self, height_m: f32) -> bool {
+        let lowest = -0.33 + 2.0 * horizon::<Scalar>(height_m.max(0.0).into()).get();
+        let has_set = |disc: &Disc| self.planet_m.is_some() && disc.direction.y < lowest;
+        self.distant.iter().all(has_set) && self.towns.is_empty() && self.lamps.is_empty() && self.ambient.is_none()
     }
 
     pub fn sources(&self) -> usize {

@@ -43,6 +43,8 @@ pub struct Heaps {
     detail: f32,
     /// The heights between which it freezes, if it does.
     freezing: Option<[f32; 2]>,
+    /// Puffs that reach this height are tall enough to rain.
+    raining: f32,
     /// Scales the density back up to 1 in the frozen part.
     gain: f32,
     /// To x and z in the field's cells.
@@ -80,6 +82,7 @@ impl Heaps {
             depths: [DEPTHS[0], DEPTHS[1] * layer.detail, DEPTHS[2] * layer.detail],
             detail: layer.detail,
             freezing: field.species.anvils.then(|| FREEZING.map(|share| share * layer.thickness_m / unit_m)),
+            raining: 0.3 * field.top,
             gain: 1.0,
             cells_from_level: wrapped(cells, PERIOD / CELL),
             texels_from_level: std::array::from_fn(texels),
@@ -94,6 +97,13 @@ impl Heaps {
         frozen.shell.bottom_m = self.shell.top_m;
         frozen.texels_from_level[3] = self.fibres_from_level;
         Some((frozen, FROZEN))
+    }
+
+    /// From 0 beside the towers to 1 under their middles, and beyond both.
+    #[inline(always)]
+    pub fn overhead<S: Simd>(&self, level: V3<S>) -> F<S> {
+        0.6 - self.field.distance(V3 { y: self.raining.into(), ..level.transformed(&self.cells_from_level) })
+            * (1.0 / 450.0)
     }
 
     #[inline(always)]

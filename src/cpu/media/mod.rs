@@ -8,6 +8,7 @@ mod local;
 mod rows;
 mod sheet;
 mod shell;
+mod shower;
 #[cfg(test)]
 mod tests;
 mod track;
@@ -21,6 +22,7 @@ pub use heaps::Heaps;
 pub use local::Local;
 pub use rows::Rows;
 pub use sheet::{Lenses, Threshold};
+pub use shower::{Canopy, Shedder, Shower, Site};
 pub use track::{Gait, Rays, Tracker};
 pub use volume::{BoxVolume, GridVolume};
 
@@ -47,6 +49,7 @@ pub enum Body {
     Bank(Box<Bank>),
     Local(Box<Local>),
     Grid(GridVolume),
+    Shower(Box<Shower>),
     // Rays cross the rest in closed form.
     Box(BoxVolume),
     Flat(Flat),

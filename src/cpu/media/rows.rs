@@ -28,6 +28,7 @@ impl Medium {
             Body::Local(local) => rows.walk(&**local, extinction_per_m, each),
             Body::Flat(flat) => rows.walk(flat, extinction_per_m, each),
             Body::HeightFog(fog) => rows.walk(fog, extinction_per_m, each),
+            Body::Shower(shower) => rows.walk(&**shower, extinction_per_m, each),
             Body::Grid(grid) => rows.walk(grid, extinction_per_m, each),
             Body::Box(volume) => rows.walk(&Solid(volume), extinction_per_m, each),
         }

@@ -22,11 +22,13 @@ const PATTERN_LIMIT: f32 = 3.0;
 const MARGIN: f32 = 0.15;
 const TEXELS_PER_CELL: f32 = SIDE as f32 / CELLS as f32;
 
+#[derive(Clone)]
 pub enum Threshold {
     Even(f32),
     Directed(Arc<Plane>),
 }
 
+#[derive(Clone)]
 pub struct Lenses {
     pub shell: Shell,
     sheet: Sheet,

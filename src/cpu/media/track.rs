@@ -4,7 +4,7 @@
 //! Exact tracking multiplies by 1 − density at Poisson-spaced points (ratio tracking: Novák et al., SIGGRAPH Asia
 //! 2014), which has no bias. Marching uses evenly spaced points, which has far less noise.
 
-use super::{Body, Density, Detail, Medium, Span};
+use super::{Body, Density, Detail, Medium, Shower, Span};
 use crate::math::planet::FAR_M;
 use crate::sampling::{Random, hash};
 use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
@@ -54,7 +54,8 @@ const THROUGH: usize = 8;
 const THRESHOLD: usize = 9;
 /// The mean free path at density 1.
 const FREE_PATH: usize = 10;
-/// The random stream of an exact ray, or the distance at which a marching one passed its threshold.
+/// The random stream of an exact ray, the distance at which a marching one passed its threshold, or where in its first
+/// piece one reads a shower.
 const STATE: usize = 11;
 const ID: usize = 12;
 const DETAIL: usize = 13;
@@ -78,6 +79,7 @@ impl Tracker {
             Body::Bank(bank) => bank.span(origin, direction, time, limit_m),
             Body::Local(local) => local.span(origin, direction, time, limit_m),
             Body::Grid(grid) => grid.span(origin, direction, time, limit_m),
+            Body::Shower(shower) => shower.span(origin, direction, time, limit_m),
             Body::Box(volume) => return self.cross(live, rays, volume.span(origin, direction, limit_m), extinction),
             Body::Flat(flat) => {
                 let (span, density) = flat.crossing(origin, direction, time, limit_m);
@@ -94,6 +96,7 @@ impl Tracker {
         let u = random.unit();
         let (first, state) = match gait {
             Gait::Exact => (-u.ln() * free_path, random.0.as_float()),
+            _ if matches!(medium.body, Body::Shower(_)) => (0.0.into(), u),
             _ => (u * Steps::new(medium, gait, free_path, rays.detail).at(span.from), FAR_M.into()),
         };
         let (o, d, t, one) = (span.origin, span.direction, span.from + first, F::from(1.0));
@@ -121,6 +124,8 @@ impl Tracker {
             Body::Bank(bank) => self.follow::<S, _>(medium, &**bank, gait),
             Body::Local(local) => self.follow::<S, _>(medium, &**local, gait),
             Body::Grid(grid) => self.follow::<S, _>(medium, grid, gait),
+            Body::Shower(shower) if gait == Gait::Exact => self.empty::<S, _, true>(medium, &**shower, gait),
+            Body::Shower(shower) => self.pour::<S>(shower, gait),
             Body::Box(_) | Body::Flat(_) | Body::HeightFog(_) => {}
         }
         for i in 0..self.done.drain() {
@@ -146,6 +151,43 @@ impl Tracker {
                     for at in chunks::<S>(len) {
                         self.advance::<S, D, EXACT>(medium, density, gait, at, M::within(at, len));
                     }
+                }
+            },
+        );
+    }
+
+    /// Crosses a thin medium in pieces that fit the ray exactly, each with the density at one point. Even steps would
+    /// make noise of a wall that is nearer than the first of them.
+    #[inline(never)]
+    fn pour<S: Simd>(&mut self, shower: &Shower, gait: Gait) {
+        S::enable(
+            #[inline(always)]
+            || {
+                let (len, (piece_m, growth)) = (self.active.drain(), shower.piece);
+                for at in chunks::<S>(len) {
+                    let (origin, direction) = (self.active.get3::<S>(ORIGIN, at), self.active.get3(DIRECTION, at));
+                    let (record, live) = (self.active.records::<S>(at), M::within(at, len));
+                    let (start, end, threshold) = (record[T], record[END], record[THRESHOLD]);
+                    let detail = Detail(if gait == Gait::March { record[DETAIL] } else { 2.0.into() });
+                    let stop = threshold.min(OPAQUE).when(detail.is_fine(), threshold);
+                    let (mut t, mut within, mut going) = (start, record[STATE], live);
+                    let (mut through, mut passed) = (F::<S>::from(1.0), F::<S>::from(FAR_M));
+                    while going.any() {
+                        let seen = (t + piece_m / 16.0).min((t * growth).max(piece_m));
+                        let piece =
+                            seen.when(detail.is_fine(), (t - start).max(2.5 * piece_m)).max(t * 1e-5).min(end - t);
+                        let density = shower.at::<S, false>(origin + direction * (t + piece * within), detail).0;
+                        let depth = density * piece / record[FREE_PATH];
+                        let left = (through * (-depth).exp()).when(going & depth.gt(0.0), through);
+                        let passes = through.gt(threshold) & !left.gt(threshold);
+                        if passes.any() {
+                            passed =
+                                (t + piece * ((through / threshold).ln() / depth).clamp(0.0, 1.0)).when(passes, passed);
+                        }
+                        (through, going) = (left, going & left.gt(stop) & piece.lt(end - t));
+                        (t, within) = ((t + piece).when(going, t), within + 0.618_034 - (within + 0.618_034).floor());
+                    }
+                    self.done.push(live, [record[ID], passed, through.when(through.gt(stop), 0.0)]);
                 }
             },
         );

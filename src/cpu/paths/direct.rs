@@ -10,8 +10,8 @@ use super::{
     WEIGHT,
 };
 use crate::color::Spectrum;
-use crate::cpu::lights::Choice;
 use crate::cpu::lights::lamps::{self, Highlight};
+use crate::cpu::lights::{Choice, sparks};
 use crate::cpu::media::{Detail, Gait, Rays};
 use crate::cpu::world::kind;
 use crate::light::Disc;
@@ -119,6 +119,20 @@ impl Tracer {
         let u = identity.spread(Dimension::Lamp, random.unit());
         let (source, rarity, worth) = lamps::choose(&world.lights.lamps, origin, &highlight, u);
         let odds = (worth / (DIM * PI * world.lights.darkest_cd_m2 + 1e-20)).min(1.0);
+        if let Some(sparks) = &world.lights.sparks {
+            let [least, seen, later] = sparks::CORES;
+            let blurred = F::from(seen).when(identity.is_first(), later).when(kind::is_medium(kinds), least);
+            let choice = sparks.choose(
+                source,
+                origin,
+                &highlight,
+                if method.exact() { least.into() } else { blurred },
+                &mut random,
+            );
+            // No ray could hit a channel, so the shadow ray brings all of its light.
+            let lux = (choice.lux * rarity / (odds + 1e-30)).when(random.unit().lt(odds), 0.0);
+            return (Choice { lux, ..choice }, [f32::INFINITY; MAX_LANES]);
+        }
         let (origins, sources, u, v) = (origin.lanes(), source.lanes(), random.unit().lanes(), random.unit().lanes());
         let (mut directions, [mut distances_m, mut lux, mut densities]) = ([Vec3::Y; MAX_LANES], [[0.0; MAX_LANES]; 3]);
         for lane in (live & random.unit().lt(odds)).lanes() {

@@ -19,9 +19,15 @@ impl Tracer {
                     let chord = Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at));
                     let distance =
                         if world.ground_albedo.is_some() { chord.to_surface(world.ground_m) } else { FAR_M.into() };
-                    self.limits.set(1, at, self.pool.get::<S>(KIND, at));
+                    // A camera ray that is aimed at a speck starts with that one's kind and distance.
+                    let (given, given_m) = (self.pool.get::<S>(KIND, at), self.pool.get::<S>(DISTANCE, at));
+                    let is_aimed = self.identity(at).is_first() & kind::is_medium(given.bits());
+                    let kinds =
+                        given.bits().when(is_aimed, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING));
+                    let distance = given_m.min(distance).when(is_aimed, distance);
+                    self.limits.set(1, at, given);
                     self.pool.set(DISTANCE, at, distance);
-                    self.pool.set(KIND, at, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING).as_float());
+                    self.pool.set(KIND, at, kinds.as_float());
                     self.limits.set(0, at, distance);
                     for lane in (M::within(at, len) & self.identity(at).is_first() & distance.lt(FAR_M)).lanes() {
                         let slot = self.slot_of(at + lane);

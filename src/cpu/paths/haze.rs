@@ -1,4 +1,4 @@
-//! The glow around lamps, in air and height fog. A flight would seldom end close to a lamp, so each camera ray draws a
+//! The glow around lamps and lightning, in air, height fog and showers. A flight would seldom end close to a lamp, so each camera ray draws a
 //! point on its way by the angle from one (after Kulla and Fajardo, "Importance sampling techniques for path tracing in
 //! participating media", 2012). That the ray got so far stands for the transmittance.
 
@@ -9,7 +9,7 @@ use crate::atmosphere::Amounts;
 use crate::bake::optics::FOLDS;
 use crate::color::Spectrum;
 use crate::cpu::lights::lamps;
-use crate::cpu::media::{Body, Detail, Gait, Rays};
+use crate::cpu::media::{Body, Detail, Gait, Medium, Rays};
 use crate::cpu::world::{World, kind};
 use crate::math::planet;
 use crate::sampling::Dimension;
@@ -18,11 +18,15 @@ use crate::simd::{F, M, MAX_LANES, Scalar, Simd, U, V3, chunks};
 /// Beyond the air, and short enough to be precise.
 const LONGEST_M: f32 = 1e6;
 
+fn is_thin(medium: &Medium) -> bool {
+    matches!(medium.body, Body::HeightFog(_) | Body::Shower(_))
+}
+
 /// The vertices whose lamplight this stage brings, if they are a camera ray's first.
 #[inline(always)]
 pub(super) fn is_haze<S: Simd>(world: &World, kinds: U<S>) -> M<S> {
     let mut is_haze = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
-    for (number, _) in world.media.iter().enumerate().filter(|(_, medium)| matches!(medium.body, Body::HeightFog(_))) {
+    for (number, _) in world.media.iter().enumerate().filter(|(_, medium)| is_thin(medium)) {
         is_haze = is_haze | kinds.eq(kind::MEDIUM + number as u32);
     }
     is_haze
@@ -43,12 +47,15 @@ fn scattering(world: &World, position: Vec3, cos: f32, distance_m: f32) -> (Spec
     }
     let mut spread = beam;
     for (number, medium) in world.media.iter().enumerate() {
-        if let Body::HeightFog(fog) = &medium.body {
-            let tint = world.looks[number].as_ref().map_or(Spectrum::ONE, |look| look.tint);
-            let per_m = tint * (medium.extinction_per_m[0] * fog.density(altitude_m).get());
-            beam += per_m * phase(kind::MEDIUM + number as u32);
-            spread += per_m * world.spread_phases.eval((number as u32).into(), cos).get();
-        }
+        let density = match &medium.body {
+            Body::HeightFog(fog) => fog.density(altitude_m).get(),
+            Body::Shower(shower) => shower.density_at(position),
+            _ => continue,
+        };
+        let tint = world.looks[number].as_ref().map_or(Spectrum::ONE, |look| look.tint);
+        let per_m = tint * (medium.extinction_per_m[0] * density);
+        beam += per_m * phase(kind::MEDIUM + number as u32);
+        spread += per_m * world.spread_phases.eval((number as u32).into(), cos).get();
     }
     (beam * through, spread.sum() / (beam.sum() + 1e-30))
 }
@@ -57,7 +64,7 @@ impl Tracer {
     /// The paths are still at the start of their flights.
     pub(super) fn light_haze<S: Simd>(&mut self, method: &Method) {
         let world = method.world;
-        let fog = world.media.iter().position(|medium| matches!(medium.body, Body::HeightFog(_)));
+        let fog = world.media.iter().position(|medium| is_thin(medium));
         let is_recording = method.ending.is_some_and(|ending| ending.recording.is_some());
         if world.lights.lamps.is_empty() || is_recording || world.sky.is_none() && fog.is_none() {
             return;
@@ -72,7 +79,7 @@ impl Tracer {
                 let gait = if method.exact() { Gait::Exact } else { Gait::Shadow };
                 self.shadows.resolve::<S>(world, &mut self.tracker, gait, |slot, _, light, _| {
                     // It goes with the air's light, in the slot of the ray's branch.
-                    self.slots[slot as usize + 1].radiance[0] += self.guides[slot as usize].haze * light;
+                    self.slots[slot as usize + 1].radiance[0] += self.hazes[slot as usize / 2] * light;
                 });
             },
         );
@@ -97,11 +104,14 @@ impl Tracer {
         let [mut limits_m, mut beams, mut spreads] = [[0.0; MAX_LANES]; 3];
         for lane in live.lanes() {
             let (lamp, slot) = (&world.lights.lamps[sources[lane] as usize], self.slot_of(at + lane));
+            let spark =
+                world.lights.sparks.as_ref().map(|sparks| sparks.lantern(sources[lane] as usize, v[lane], lamp.tint));
+            let lamp = spark.as_ref().unwrap_or(lamp);
             let (distance_m, span_m) = lamp.point_along(origins[lane], directions[lane], lengths_m[lane], along[lane]);
             points[lane] += directions[lane] * distance_m;
             let aim = lamp.aim(points[lane], [u[lane], v[lane]]);
             let (beam, spread) = scattering(world, points[lane], aim.direction.dot(directions[lane]), distance_m);
-            self.guides[slot].haze = beam * lamp.tint;
+            self.hazes[slot / 2] = beam * lamp.tint;
             (ways[lane], limits_m[lane], beams[lane], spreads[lane]) =
                 (aim.direction, aim.distance_m, aim.lux * span_m, spread);
         }

@@ -20,6 +20,7 @@ pub use shadow::{Receiver, Response, Shadows};
 pub use surface::Guide;
 
 use super::media::Tracker;
+use super::moments::Moments;
 use super::world::World;
 use crate::bake::light_cache::Record;
 use crate::camera::Filter;
@@ -59,6 +60,8 @@ pub struct Sample {
     pub centre: Vec2,
     pub pixel_key: u32,
     pub index: u32,
+    /// The distance to a speck that it ends on if it gets so far, and that vertex's kind.
+    pub speck: Option<(f32, u32)>,
 }
 
 /// How to trace.
@@ -70,6 +73,8 @@ pub struct Method<'a> {
     pub filter: Filter,
     /// Pixels that the filter is stretched over.
     pub spread: Vec2,
+    /// When the light shines, if not evenly.
+    pub moments: Option<&'a Moments>,
 }
 
 impl Method<'_> {
@@ -125,6 +130,8 @@ pub struct Tracer {
     meetings: Vec<surface::Meeting>,
     pub guides: Vec<Guide>,
     shadows: Shadows,
+    /// For each sample, if there are lamps: what the haze makes of the light on a shadow ray that is under way.
+    hazes: Vec<Spectrum>,
     /// The places in the pool of flights on which the air may matter, and the chance that each had of being here.
     in_air: Queue<2>,
     /// Those of sample `i` are at `2i` and `2i + 1`.
@@ -207,6 +214,9 @@ impl Tracer {
             self.guides.resize(self.slots.len(), Guide::default());
             self.meetings.resize(2 * POOL, Default::default());
         }
+        if !method.world.lights.lamps.is_empty() {
+            self.hazes.resize(samples.len(), Spectrum::ZERO);
+        }
         let mut started = 0;
         while started < samples.len() || self.pool.len() + self.waiting.len() > 0 {
             let room = POOL.saturating_sub(self.pool.len());
@@ -237,16 +247,22 @@ impl Tracer {
             #[inline(always)]
             || {
                 for at in chunks::<S>(samples.len()) {
-                    let mut columns = [[0; MAX_LANES]; 4];
+                    let mut columns = [[0; MAX_LANES]; 6];
                     for (lane, sample) in samples[at..].iter().take(S::LANES).enumerate() {
                         [columns[0][lane], columns[1][lane]] = sample.centre.to_array().map(f32::to_bits);
                         [columns[2][lane], columns[3][lane]] = [sample.pixel_key, sample.index.reverse_bits()];
+                        (columns[4][lane], columns[5][lane]) =
+                            sample.speck.map_or((0, 0), |(reach_m, kind)| (reach_m.to_bits(), kind));
                     }
                     let (key, index) = (U::<S>::load(&columns[2]), U::load(&columns[3]));
                     let across = method.filter.sample(lattice(key, index, Dimension::PixelX)) * method.spread.x;
                     let down = method.filter.sample(lattice(key, index, Dimension::PixelY)) * method.spread.y;
                     let (x, y) = (U::load(&columns[0]).as_float() + across, U::load(&columns[1]).as_float() + down);
-                    let time = lattice(key, index, Dimension::Time) - 0.5;
+                    let u = lattice(key, index, Dimension::Time);
+                    let time = match method.moments {
+                        Some(moments) => moments.at(u),
+                        None => u - 0.5,
+                    };
                     let (mut o, mut d) = method.world.view.ray(x, y, time);
                     if let Some(lens) = method.world.view.lens {
                         let spot =
@@ -255,7 +271,8 @@ impl Tracer {
                     }
                     let slot = ((U::lane_numbers() + (first + at) as u32) << 1).as_float();
                     let (key, index, zero, one) = (key.as_float(), index.as_float(), F::from(0.0), F::from(1.0));
-                    let path = [o.x, o.y, o.z, d.x, d.y, d.z, one, time, key, index, slot, zero, zero, zero];
+                    let (reach_m, kind) = (U::load(&columns[4]).as_float(), U::load(&columns[5]).as_float());
+                    let path = [o.x, o.y, o.z, d.x, d.y, d.z, one, time, key, index, slot, zero, reach_m, kind];
                     self.pool.push(M::within(at, samples.len()), path);
                 }
             },

@@ -28,8 +28,6 @@ pub struct Guide {
     pub normal: Vec3,
     /// What that surface emits, and its glints, which must not be taken for noise.
     pub glow: Vec3,
-    /// What the haze makes of the light on a shadow ray that is under way.
-    pub(super) haze: Spectrum,
     /// Of the last surface that the path left: see [`Surfaces::traced`].
     pub(super) nudge: Vec3,
     /// The colour of the glass that the flight went through, and the distance to the first of it.
@@ -127,10 +125,12 @@ impl Tracer {
             light => slot.radiance[1] += light,
         };
         if let Some(Role::Lamp(lamp)) = hit.map(|hit| set.scenery.parts[hit.part].role) {
-            let lamp = &method.world.lights.lamps[lamp];
-            // Veach's power heuristic shares a lamp between this ray and the shadow ray.
-            let rival = lamp.density(direction, self.pool[DISTANCE][path]) * guide.steradians;
-            emit(slot, lamp.tint * (lamp.luminance_cd_m2(direction) / (1.0 + rival * rival)));
+            let lights = &method.world.lights;
+            if let Some(lamp) = lights.lamps.get(lamp).filter(|_| lights.sparks.is_none()) {
+                // Veach's power heuristic shares a lamp between this ray and the shadow ray.
+                let rival = lamp.density(direction, self.pool[DISTANCE][path]) * guide.steradians;
+                emit(slot, lamp.tint * (lamp.luminance_cd_m2(direction) / (1.0 + rival * rival)));
+            }
             self.pool[WEIGHT][path] = 0.0;
             return;
         }
@@ -141,7 +141,7 @@ impl Tracer {
         if touch.passed != Spectrum::ZERO {
             slot.tint[0] = slot.tint[0] * (touch.opacity / (1.0 - touch.passed.mean()).max(1e-6));
         }
-        emit(slot, touch.emission);
+        emit(slot, touch.emission * f32::from(method.world.emits));
         if depth == 0.0 {
             (guide.albedo, guide.normal) = (touch.bsdf.albedo().rgb(), touch.bsdf.normal());
         }

@@ -15,18 +15,15 @@ pub fn zero_non_finite(film: &mut Film) -> usize {
 /// Gives each value exactly what a half float will hold. A pixel too bright for that is dimmed whole, as clipping its
 /// channels one by one would change its hue. Returns the share of the beauty's R + G + B that the dimming removed.
 pub fn round_to_half(film: &mut Film) -> f64 {
-    let is_beauty = |name: &str| matches!(name, "R" | "G" | "B");
-    let mut beauty: Vec<_> = film.channels.iter_mut().filter(|channel| is_beauty(&channel.name)).collect();
-    let (mut total, mut lost) = (0.0, 0.0);
-    for pixel in 0..film.window.width as usize * film.window.height as usize {
-        let peak = beauty.iter().map(|channel| channel.values[pixel]).fold(HALF_MAX, f32::max);
-        let kept = HALF_MAX / peak;
-        for channel in &mut beauty {
-            let value = &mut channel.values[pixel];
-            total += f64::from(value.abs());
-            lost += f64::from(value.abs() * (1.0 - kept));
-            *value *= kept;
-        }
+    let (mut beauty, mut total, mut lost) = (film.beauty(), 0.0, 0.0);
+    for pixel in &mut beauty {
+        let (kept, light) = (HALF_MAX / pixel.max_element().max(HALF_MAX), pixel.abs().as_dvec3().element_sum());
+        total += light;
+        lost += light * f64::from(1.0 - kept);
+        *pixel *= kept;
+    }
+    if lost > 0.0 {
+        film.set_beauty(&beauty, None);
     }
     for value in film.channels.iter_mut().flat_map(|channel| &mut channel.values) {
         *value = f16::from_f32(value.clamp(-HALF_MAX, HALF_MAX)).to_f32();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 
-use super::{FAR_M, MAX_SEED};
+use super::{FAR_M, MAX_SEED, Precipitation};
 use crate::cloud::Genus;
 use crate::color::Rgb;
 use crate::scene::key::{Scale, choice, section};
@@ -24,6 +24,12 @@ section!(Weather {
     temperature_c: f64 = "15", range(-90.0, 60.0);
     /// What carries the clouds, slants the rain and raises waves.
     wind: Wind;
+    /// How the rain and the snow look. `intensity` sets how much falls.
+    precipitation: Precipitation;
+    /// Flashes that come by themselves around the camera, on shot time.
+    lightning_per_minute: f64 = "0", range(0.0, 240.0);
+    /// Chooses those flashes.
+    lightning_seed: u32 = "1", range(0.0, MAX_SEED), fixed();
     /// In the open. Given, it replaces what the weather would leave, as the next three do.
     wetness: Option<f32>, range(0.0, 1.0);
     /// How full the hollows are. Left out, it follows `wetness` if that is given.
@@ -77,6 +83,8 @@ section!(Cloud {
     tint: Rgb = "1", range(0.0, 10.0);
     /// Of its shadow on the ground, the air and other layers. It always shadows itself in full.
     shadow_strength: f32 = "1", range(0.0, 1.0);
+    /// Multiplies the precipitation under it. Left out, it is 1 for the layers likeliest to rain, and 0 for the rest.
+    sheds: Option<f32>, range(0.0, 4.0);
     /// Single clouds of cumulus or cumulonimbus. With a coverage of 0 they are the only ones.
     heroes: Vec<Hero> = "[]", at_most(256);
     /// Places where clouds evaporate as they drift in. Heroes do not.

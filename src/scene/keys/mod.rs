@@ -7,6 +7,7 @@ mod media;
 mod picture;
 mod set;
 mod sky;
+mod storm;
 mod time;
 
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ pub use self::media::*;
 pub use self::picture::*;
 pub use self::set::*;
 pub use self::sky::*;
+pub use self::storm::*;
 pub use self::time::*;
 use super::key::{Key, OrNone, Rate, TimeOfDay, Tracks, section};
 
@@ -84,6 +86,10 @@ section!(Scene {
     masks: Vec<Mask> = "[]", at_most(64);
     /// Paths that press the snow and stir the water.
     trails: Vec<Trail> = "[]", at_most(64);
+    /// Lines that water drips from.
+    drips: Vec<Drip> = "[]", at_most(256);
+    /// What happens on given frames.
+    _events: Events;
     /// The state of the weather.
     weather: Weather;
     /// Layers of cloud to the horizon. A list, even an empty one, replaces the clouds that the weather brings.

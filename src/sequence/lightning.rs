@@ -1,0 +1,186 @@
+//! The flashes of any frame: those that are keyed, and those that a storm makes by itself.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::{Sequence, camera};
+use crate::camera::Projection;
+use crate::cloud::level;
+use crate::lightning::{Bolt, Kind, LEAD_S, LIFE_S};
+use crate::math::{direction, planet};
+use crate::precipitation::Form;
+use crate::sampling::{Random, key};
+use crate::scene::Instant;
+use crate::scene::keys::{Flash, Scene};
+
+/// A storm flashes at most once in each of these.
+const SLOT_S: f64 = 0.25;
+/// A flash takes no time, so a shutter that takes none would never see one.
+const LEAST_SHUTTER_DEG: f64 = 10.0;
+/// Of the cloud, where there is none.
+const USUAL_BASE_M: f64 = 1500.0;
+/// The optical depth of rain and fog that a bolt of our own placing may stand behind.
+const VEIL: f64 = 1.6;
+
+impl Sequence {
+    /// Those that shine while the shutter is open, each with the frame of its first stroke.
+    pub(super) fn flashes(&self, scene: &Scene, frame: i32) -> Vec<(i32, Bolt)> {
+        let half_s = self.shot.duration_s(scene.camera.shutter_deg.max(LEAST_SHUTTER_DEG) / 720.0);
+        let since_s = |first: i32| self.shot.duration_s(f64::from(frame) - f64::from(first));
+        let is_near = |first: &i32| (-LEAD_S - half_s..LIFE_S + half_s).contains(&since_s(*first));
+        let (now, mut flashes) = (Instant::of_frame(frame), Vec::new());
+        for slot in self.document.root().get("events.lightning").children() {
+            if let Some(first) = slot.get("frame").read::<Option<i32>>(now).filter(is_near) {
+                // Flashes on one frame differ, and those on other frames can come and go.
+                let twins = flashes.iter().filter(|&&(other, _, _)| other == first).count() as u32;
+                let keys: Flash = slot.read(now);
+                flashes.push((first, Flash { seed: keys.seed.or(Some(key([first as u32, twins]))), ..keys }, true));
+            }
+        }
+        let slot = |offset_s: f64| ((self.shot.seconds(now) + offset_s) / SLOT_S).floor() as i64;
+        let slots = slot(-LIFE_S - half_s.min(LIFE_S))..=slot(LEAD_S + half_s.min(LIFE_S));
+        flashes.extend(
+            slots.filter_map(|slot| self.unkeyed(slot, scene.weather.lightning_seed)).filter(|flash| is_near(&flash.0)),
+        );
+        let shining = |(first, keys, is_in_view): (i32, Flash, bool)| {
+            let bolt = self.bolt(first, &keys, is_in_view, [since_s(first) - half_s, since_s(first) + half_s]);
+            (bolt.shone(1.0) > 0.0).then_some((first, bolt))
+        };
+        flashes.into_iter().filter_map(shining).collect()
+    }
+
+    /// Its frame, its keys, and whether it is in view.
+    fn unkeyed(&self, slot: i64, seed: u32) -> Option<(i32, Flash, bool)> {
+        let name = key([seed, slot as u32]);
+        let mut random = Random::keyed([name, 4]);
+        let mut unit = || f64::from(random.between(0.0, 1.0));
+        let first =
+            (f64::from(self.shot.start) + (slot as f64 + unit()) * SLOT_S / self.shot.duration_s(1.0)).round() as i32;
+        let per_minute: f64 = self.document.root().get("weather.lightning_per_minute").read(Instant::of_frame(first));
+        if unit() >= per_minute * SLOT_S / 60.0 {
+            return None;
+        }
+        // Three in four stay in the cloud (Boccippio et al., Mon. Weather Rev. 129, 2001).
+        let kind =
+            [Kind::Ground, Kind::Ground, Kind::Cloud].get((8.0 * unit()) as usize).copied().unwrap_or(Kind::Hidden);
+        let keys = Flash {
+            frame: Some(first),
+            kind,
+            from_m: None,
+            to_m: None,
+            strokes: None,
+            energy: (0.4 + 0.9 * unit()) as f32,
+            physical: false,
+            color: None,
+            branching: 1.0,
+            seed: Some(name),
+        };
+        Some((first, keys, unit() < 0.6))
+    }
+
+    fn bolt(&self, first: i32, keys: &Flash, is_in_view: bool, shutter_s: [f64; 2]) -> Bolt {
+        let seed = keys.seed.unwrap_or_default();
+        let [from_m, to_m] = match (keys.from_m, keys.to_m) {
+            (Some(from_m), Some(to_m)) => [from_m, to_m],
+            _ => self.ends_m(first, keys, is_in_view),
+        };
+        Bolt {
+            kind: keys.kind,
+            from_m,
+            to_m,
+            has_roots: keys.kind == Kind::Ground && keys.from_m.is_none(),
+            branching: keys.branching,
+            seed,
+            strokes: keys.strokes.unwrap_or([1, 1, 2, 3, 3, 4, 4, 5][key([seed, 5]) as usize % 8]),
+            energy: keys.energy,
+            is_physical: keys.physical,
+            colour: keys.color,
+            shutter_s,
+        }
+    }
+
+    /// Fills in those that are left out, from the camera and the clouds of the flash's own frame.
+    fn ends_m(&self, first: i32, keys: &Flash, is_in_view: bool) -> [DVec3; 2] {
+        let (scene, shutter) = (self.scene(first), camera::shutter(first, 0.0));
+        let mut random = Random::keyed([keys.seed.unwrap_or_default(), 6]);
+        let mut between = |low: f32, high: f32| f64::from(random.between(low, high));
+        let layers = self.clouds(&scene, shutter);
+        let thickest = layers.iter().max_by(|a, b| a.thickness_m.total_cmp(&b.thickness_m));
+        let (base_m, thickness_m) =
+            thickest.map_or((USUAL_BASE_M, 0.0), |layer| (layer.base_m.into(), f64::from(layer.thickness_m)));
+        let (terrain, floor_m) =
+            (self.terrain(scene.terrain.as_ref()), scene.ground.0.as_ref().map_or(0.0, |ground| ground.altitude_m));
+        let on_ground = |place_m: DVec2| {
+            let land_m = terrain.as_ref().map_or(0.0, |terrain| terrain.relief(place_m, 1.0).height_m.max(0.0));
+            planet::at_altitude(place_m, floor_m + f64::from(land_m))
+        };
+        let base_m = base_m.max(floor_m + 300.0);
+        let (spot_m, across) = self.spot_m(&scene, first, base_m, is_in_view, &mut between);
+        let inside_m = base_m + (0.2 * thickness_m).min(between(500.0, 900.0));
+        if keys.kind == Kind::Ground {
+            let lean_m = direction(between(0.0, 360.0), 0.0).xz() * ((inside_m - floor_m) * between(0.05, 0.4));
+            let to_m =
+                keys.to_m.unwrap_or_else(|| on_ground(keys.from_m.map_or(spot_m, |from_m| from_m.xz() - lean_m)));
+            let top_m = inside_m.max(planet::altitude_m(to_m) + 500.0);
+            return [keys.from_m.unwrap_or_else(|| planet::at_altitude(to_m.xz() + lean_m, top_m)), to_m];
+        }
+        let span_m =
+            (across + across.perp() * between(-0.6, 0.6)) * (between(1800.0, 3200.0) * between(-1.0, 1.0).signum());
+        let altitudes_m = if keys.kind == Kind::Hidden {
+            [inside_m, inside_m + 0.08 * thickness_m]
+        } else {
+            [base_m + 50.0, base_m - 0.25 * (base_m - floor_m)]
+        };
+        match (keys.from_m, keys.to_m) {
+            (Some(from_m), _) => [from_m, from_m + level(span_m)],
+            (_, Some(to_m)) => [to_m - level(span_m), to_m],
+            _ => [(-0.5, altitudes_m[0]), (0.5, altitudes_m[1])]
+                .map(|(side, altitude_m)| planet::at_altitude(spot_m + span_m * side, altitude_m)),
+        }
+    }
+
+    /// A place on the ground whose column up to the cloud fills the view, and the level way across the line of sight.
+    fn spot_m(
+        &self,
+        scene: &Scene,
+        first: i32,
+        base_m: f64,
+        is_in_view: bool,
+        between: &mut dyn FnMut(f32, f32) -> f64,
+    ) -> (DVec2, DVec2) {
+        let shutter = camera::shutter(first, 0.0);
+        let camera = self.camera(scene, shutter);
+        let (pose, [width, height]) = (camera.poses[1], scene.render.size.map(f64::from));
+        let tan = if camera.projection == Projection::Perspective {
+            libm::tan(pose.fov_x_deg.to_radians() / 2.0)
+        } else {
+            0.7
+        };
+        let aside = between(-0.5, 0.5) * tan;
+        let [low, middle, high] = [-0.9, 0.0, between(0.55, 0.85)]
+            .map(|up| pose.world_from_camera * DVec3::new(aside, up * tan * height / width, -1.0));
+        let (eye_m, floor_m) =
+            (planet::altitude_m(pose.position_m), scene.ground.0.as_ref().map_or(0.0, |ground| ground.altitude_m));
+        let reach_m = |way: DVec3, altitude_m: f64| {
+            Some((altitude_m - eye_m) / way.y * way.xz().length()).filter(|&reach_m| reach_m > 0.0)
+        };
+        let mut distance_m = match reach_m(high, base_m) {
+            Some(reach_m) if eye_m < base_m => reach_m.min(15_000.0),
+            _ => reach_m(middle, if eye_m < base_m { floor_m } else { base_m }).unwrap_or(15_000.0).min(1e6),
+        };
+        if low.y < 0.0 && eye_m < base_m {
+            let falling = self.precipitation(scene, shutter, &Default::default());
+            let fog: f32 = self
+                .fog(scene, shutter)
+                .iter()
+                .map(|fog| fog.extinction_per_m() * (fog.depth_m / 200.0).min(1.0))
+                .sum();
+            let extinction_per_m = fog + Form::ALL.map(|form| falling.extinction_per_m(form)).iter().sum::<f32>();
+            distance_m = distance_m.min((VEIL / f64::from(extinction_per_m)).max(250.0));
+        }
+        let mut way = middle.xz().normalize_or(DVec2::NEG_Y);
+        if !is_in_view {
+            (way, distance_m) = (direction(between(0.0, 360.0), 0.0).xz(), between(1500.0, 6000.0));
+        }
+        (pose.position_m.xz() + way * distance_m, way.perp())
+    }
+}
