@@ -161,6 +161,8 @@ fn a_mistake_names_its_line_its_key_and_its_fix() {
     assert_refused("volumes: [{file: gone.vol}]", &["gone.vol"]);
     assert_refused("camera: {look_at_m: [0, 2, 0]}", &["own position"]);
     assert_refused("render: {size: [32768, 32768]}", &["pixels"]);
+    assert_refused("events: {lightning: [{seed: 2}]}", &["events.lightning[0]", "no frame"]);
+    assert_refused("events: {lightning: [{frame: 1, from_m: [0, 9, 0], to_m: [0, 9, 0]}]}", &["to_m", "from 1 m"]);
     assert_refused("render: {layers: [cloud]}", &["did you mean clouds?"]);
 }
 

@@ -54,9 +54,27 @@ trails: [{points: [{at_m: [0, 0]}, {at_m: [0, -9]}]}]",
     )
 }
 
+/// Every form of precipitation, and a flash.
+fn storm() -> Shot {
+    Shot::new(
+        "sun: {elevation_deg: -3}
+weather: {intensity: 0.9, temperature_c: 1.5, snow_cover: 0, precipitation: {hail: 0.2}}
+clouds: [{type: stratocumulus, coverage: 0.7}, {coverage: 0.5}]
+objects: [{box_m: [[-2, 3, -6], [2, 3.1, -4]]}]
+events: {lightning: [{frame: 1, from_m: [0, 900, -200]}]}",
+    )
+}
+
+#[test]
+fn a_crop_of_a_storm_has_the_full_frames_pixels() {
+    let (shot, flags) = (storm(), "--size 96x48 --samples 2 --quality draft");
+    let crop = shot.picture(&format!("{flags} --crop 41,5,11,23 --threads 1"));
+    assert_eq!(crop.luminance, shot.picture(flags).area(41..52, 5..28));
+}
+
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
-    for (name, shot) in [("day", day()), ("night", night()), ("set", set())] {
+    for (name, shot) in [("day", day()), ("night", night()), ("set", set()), ("storm", storm())] {
         for quality in ["draft", "reference"] {
             let file =
                 |flags: &str| shot.picture(&format!("--size 23x23 --samples 4 --quality {quality} {flags}")).file;

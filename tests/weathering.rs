@@ -6,9 +6,7 @@ use common::{Picture, Shot, mean};
 use serde_json::Value;
 
 fn probe(yaml: &str, flags: &str) -> Vec<Value> {
-    let output = Shot::new(&format!("clouds: []\n{yaml}")).command("probe", flags).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    Shot::new(&format!("clouds: []\n{yaml}")).probe(flags)
 }
 
 fn at(yaml: &str, point: &str, key: &str) -> f64 {

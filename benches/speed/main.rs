@@ -6,6 +6,7 @@ mod common;
 mod convergence;
 mod scaling;
 mod sets;
+mod storm;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -45,6 +46,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("set_cost", sets::under_clouds),
     ("lamps", sets::lamps),
     ("triangles", sets::triangles),
+    ("storm", storm::rain_and_bolt),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),
     ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds", 2.0)),

@@ -89,14 +89,17 @@ impl Survey {
         sums.product += light * openness;
     }
 
-    pub fn finish(&mut self) {
+    /// The cache will get this share of its planned paths.
+    pub fn finish(&mut self, share: f32) {
         let district = |sums: Moments| {
             let (light, openness) = (sums.light[0] / sums.count, sums.openness[0] / sums.count);
             // The added spread holds the slope back where reports are few or alike.
             let spread = sums.openness[1] - sums.openness[0] * openness + 0.3;
             let slope = (sums.product - sums.openness[0] * light).max(0.0) / spread;
             District {
-                worth: (sums.light[0] * sums.light[0] / (sums.light[1] + 1e-300)) as f32 * Self::THINNING as f32,
+                worth: (sums.light[0] * sums.light[0] / (sums.light[1] + 1e-300)) as f32
+                    * Self::THINNING as f32
+                    * share,
                 contrast: (slope / (light + slope * (1.0 - openness) + 1e-300)).clamp(0.0, 0.95) as f32,
             }
         };

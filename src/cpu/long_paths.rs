@@ -1,6 +1,8 @@
 //! Fills the light caches. The paths cover the whole view whatever the crop, and their seeds are the same on every
 //! frame, so what noise the cache has does not flicker while the view holds still.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use glam::Vec2;
 use rayon::prelude::*;
 
@@ -21,6 +23,9 @@ const BATCH_PATCHES: u32 = 128;
 /// Batches whose reports wait in memory while the last round's are added.
 const ROUND_BATCHES: usize = 32;
 
+/// Where paths have more vertices than this, as between deep cloud and snow, the light is so even that fewer will do.
+const LONGEST_MEAN: f64 = 100.0;
+
 #[derive(Default)]
 pub struct Caches {
     caches: [LightCache; 2],
@@ -38,21 +43,23 @@ impl Caches {
         let all_paths = (plan.paths[NEAR] + plan.paths[FAR]) as f64 * (1.0 + 1.0 / Survey::THINNING as f64);
         for stop in [FAR, NEAR] {
             let (mut survey, mut cache) = (Survey::default(), LightCache::default());
-            let pass = |filled: &Self, paths: u64, add: &mut (dyn FnMut(&Record) + Send)| {
+            let pass = |filled: &Self, paths: u64, planned: u64, add: &mut (dyn FnMut(&Record) + Send)| {
                 let ending = Ending { recording: Some(stop), ..filled.ending(plan) };
                 record::<S>(
                     Method { ending: Some(ending), ..method },
                     settings,
                     stop,
                     paths,
-                    &|share| progress.add(share * paths as f64 / all_paths),
+                    &|share| progress.add(share * planned as f64 / all_paths),
                     add,
                 )
             };
-            pass(&filled, plan.paths[stop] / Survey::THINNING, &mut |record| survey.add(record))?;
-            survey.finish();
+            let surveyed = plan.paths[stop] / Survey::THINNING;
+            let vertices = pass(&filled, surveyed, surveyed, &mut |record| survey.add(record))?;
+            let share = (LONGEST_MEAN * surveyed as f64 / vertices as f64).clamp(0.1, 1.0);
+            survey.finish(share as f32);
             filled.surveys[stop] = survey;
-            pass(&filled, plan.paths[stop], &mut |record| cache.add(record))?;
+            pass(&filled, (plan.paths[stop] as f64 * share) as u64, plan.paths[stop], &mut |record| cache.add(record))?;
             filled.caches[stop] = cache;
         }
         Ok(filled)
@@ -67,7 +74,7 @@ impl Caches {
     }
 }
 
-/// Hands each path's report to `add`, in a fixed order.
+/// Hands each path's report to `add`, in a fixed order, and counts their vertices.
 fn record<S: Simd>(
     method: Method,
     settings: &Settings,
@@ -75,7 +82,8 @@ fn record<S: Simd>(
     paths: u64,
     progress: &(dyn Fn(f64) -> Result<(), Cancelled> + Sync),
     add: &mut (dyn FnMut(&Record) + Send),
-) -> Result<(), Cancelled> {
+) -> Result<u64, Cancelled> {
+    let vertices = AtomicU64::new(0);
     let size = Vec2::new(settings.size[0] as f32, settings.size[1] as f32);
     let wanted = (paths / u64::from(PATCH_PATHS)) as f32;
     let columns = (wanted * size.x / size.y).sqrt().clamp(1.0, wanted).ceil() as u32;
@@ -93,6 +101,7 @@ fn record<S: Simd>(
         let samples: Vec<Sample> = (first..(first + BATCH_PATCHES).min(columns * rows)).flat_map(patch).collect();
         let records = with_tracer(|tracer| {
             tracer.trace::<S>(&method, &samples);
+            vertices.fetch_add(tracer.vertices, Ordering::Relaxed);
             tracer.records().collect()
         });
         progress(1.0 / batches.len() as f64).map(|()| records)
@@ -102,5 +111,5 @@ fn record<S: Simd>(
         let add = || waiting.iter().flatten().for_each(&mut *add);
         waiting = rayon::join(add, || round.par_iter().with_max_len(1).map(trace).collect::<Result<_, _>>()).1?;
     }
-    Ok(())
+    Ok(vertices.into_inner())
 }

@@ -191,7 +191,7 @@ impl World {
         }
         let count = (SPECKS_PER_PIXEL * frame.settings.size[0] as f32 * frame.settings.size[1] as f32)
             .clamp(SPECKS[0], SPECKS[1]);
-        let mut near = [None; 3];
+        let (mut near, first) = ([None; 3], self.media.len());
         if Form::ALL.into_iter().any(falls) || falling.raised().next().is_some() {
             let roofs = (!set.parts.is_empty()).then(|| {
                 let (objects, viewer_m) = (super::set::objects::<S>(set, store), set.viewers[0].position_m);
@@ -226,6 +226,7 @@ impl World {
                     near[form as usize].or(reach.filter(|_| self.media.len() > number).map(|reach| (number, reach)));
             }
         }
+        self.showers = first..self.media.len();
         for form in Form::ALL {
             let lattice = near[form as usize];
             if lattice.is_some() || form == Form::Rain && falling.is_dripping() && self.view.steradians().is_some() {
@@ -253,7 +254,8 @@ impl World {
     /// Returns each fold's factor on the extinction.
     fn add_optics(&mut self, stuff: &Stuff, store: &mut Store) -> [f32; FOLDS] {
         let optics = store.get(&stuff.scatterer, || Optics::new(stuff.scatterer));
-        self.has_sharp_peak |= optics.folds[0].0.at_node(0) > SHARP_PEAK_PER_SR;
+        let is_peaked = optics.folds[0].0.at_node(0) > SHARP_PEAK_PER_SR;
+        self.peaked = self.peaked.or(is_peaked.then_some(kind::MEDIUM + self.optics.len() as u32));
         let is_grey = |rgb: Rgb| rgb == [rgb[0]; 3];
         let albedos = Spectrum::reflectance(stuff.albedo);
         let albedo = albedos.0.into_iter().fold(0.0, f32::max);

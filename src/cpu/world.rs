@@ -1,5 +1,6 @@
 //! A frame made ready to trace: its bakes, and everything in tracing space.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
@@ -22,7 +23,7 @@ use crate::math::planet::{self, Chord, FAR_M, RADIUS_M, altitude_m};
 use crate::precipitation::Form;
 use crate::precipitation::lattice::Reach;
 use crate::sampling::phase::{Phase, PhaseTables, henyey_greenstein, rayleigh};
-use crate::simd::{F, Scalar, Simd, V3};
+use crate::simd::{F, M, Scalar, Simd, U, V3};
 use crate::volume::Volume;
 
 /// What a path meets at a vertex. Media are numbered from `MEDIUM`.
@@ -108,6 +109,8 @@ pub struct World {
     /// With one, the ground is one of its surfaces.
     pub set: Option<Surfaces>,
     pub media: Vec<Medium>,
+    /// Which of them are precipitation.
+    pub showers: Range<usize>,
     pub falls: Vec<Fall>,
     /// Whether surfaces and volumes glow.
     pub emits: bool,
@@ -124,8 +127,8 @@ pub struct World {
     pub optics: Vec<Arc<Optics>>,
     pub looks: Vec<Option<Look>>,
     pub owners: Vec<u32>,
-    /// Whether any medium scatters so sharply forward that exact paths should branch toward the sun.
-    pub has_sharp_peak: bool,
+    /// The kind of the first medium that scatters so sharply forward that exact paths should branch toward the sun.
+    pub peaked: Option<u32>,
     pub world_from_tracing: DAffine3,
 }
 
@@ -174,6 +177,7 @@ impl World {
             sky,
             ground_m,
             media: Vec::new(),
+            showers: 0..0,
             falls: Vec::new(),
             emits: shining.contains(&Light::Emission),
             ceiling_m: set.as_ref().map_or(ground_m, |set| set.top_m.max(ground_m)),
@@ -184,7 +188,7 @@ impl World {
             optics: Vec::new(),
             looks: Vec::new(),
             owners: Vec::new(),
-            has_sharp_peak: false,
+            peaked: None,
             albedos: vec![1.0; kind::MEDIUM as usize * FOLDS],
             world_from_tracing,
         };
@@ -198,6 +202,20 @@ impl World {
         frame.volumes.iter().for_each(|volume| world.add_volume(volume, store));
         world.add_precipitation::<S>(frame, shedders, store);
         world
+    }
+
+    /// The vertices around which the scattered light is as smooth as in clear air.
+    #[inline(always)]
+    pub fn is_airy<S: Simd>(&self, kinds: U<S>) -> M<S> {
+        let mut is_airy = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
+        for number in self.showers.clone() {
+            is_airy = is_airy | kinds.eq(kind::MEDIUM + number as u32);
+        }
+        is_airy
+    }
+
+    pub fn is_shower(&self, kind: u32) -> bool {
+        self.showers.contains(&(kind.wrapping_sub(kind::MEDIUM) as usize))
     }
 
     /// The factor on the sun's beam at the camera.

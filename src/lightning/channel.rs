@@ -14,7 +14,7 @@ const KINK: f32 = 0.088;
 /// The longest segment, as a share of the distance between the bolt's ends.
 const FINEST: f32 = 1.0 / 500.0;
 /// Branches along a limb as long as the trunk, for each order.
-const BRANCHES: [f32; 3] = [9.0, 13.0, 16.0];
+const BRANCHES: [f32; 3] = [11.0, 16.0, 22.0];
 
 #[derive(Clone, Copy)]
 pub struct Segment {
@@ -106,17 +106,18 @@ impl Limb {
             segments.push(Segment { ends_m: [pair[0], pair[1]], weight, along, joint });
 
             let mut random = Random::keyed([self.name, index as u32]);
-            let spread = if bolt.kind == Kind::Ground { 1.0 } else { 1.6 };
-            let chance = BRANCHES.get(self.order).map_or(0.0, |count| count * bolt.branching * spread * step * reach);
+            let spread = if bolt.kind == Kind::Ground { 1.0 } else { 1.2 };
+            let chance = BRANCHES.get(self.order).map_or(0.0, |count| count * bolt.branching / spread * step * reach);
             if random.between(0.0, 1.0) < chance {
                 let size = random.between(0.3, 1.0);
                 let mut heading =
                     (to - from).normalize_or(Vec3::NEG_Y) + sideways(to - from, &mut random) * random.between(0.5, 1.3);
                 // Branches seek the ground, or keep to the layer of charge.
                 heading.y =
-                    if bolt.kind == Kind::Ground && from.y >= to.y { heading.y - 0.35 } else { heading.y * 0.4 };
-                let end_m = pair[1] + heading.normalize_or(Vec3::X) * (0.85 * size * size * pair[1].distance(to));
-                let share = if self.joint.is_none() { 0.16 * size * size * spread } else { 0.55 * size };
+                    if bolt.kind == Kind::Ground && from.y >= to.y { heading.y - 0.35 } else { heading.y * 0.6 };
+                let end_m =
+                    pair[1] + heading.normalize_or(Vec3::X) * ((0.15 + 0.75 * size * size) * pair[1].distance(to));
+                let share = if self.joint.is_none() { 0.1 * size * size * spread } else { 0.55 * size };
                 let (order, name) = (self.order + 1, key([self.name, index as u32, 1]));
                 limbs.push(Limb {
                     ends_m: [pair[1], end_m],

@@ -11,10 +11,9 @@ use waves::Waves;
 
 /// A first return stroke (Guo and Krider, J. Geophys. Res. 87, 1982).
 const STROKE_CD_S_PER_M: f32 = 2000.0;
-/// A first stroke's mean intensity on its own frame, over the luminance of white, unless it is physical.
-const READABLE_M: f32 = 420.0;
+
 /// Hot air, with its lines of nitrogen at the blue end and of hydrogen at the red.
-const CHANNEL: Spectrum = Spectrum([1.95, 1.65, 1.2, 0.9, 0.8, 0.9, 1.15, 1.45]);
+const CHANNEL: Spectrum = Spectrum([1.55, 1.38, 1.15, 0.97, 0.9, 0.95, 1.06, 1.2]);
 
 /// No flash lights anything longer before its first stroke, or after it.
 pub const LEAD_S: f64 = waves::LONGEST_LEADER_S;
@@ -41,8 +40,8 @@ pub struct Bolt {
     pub seed: u32,
     pub strokes: u32,
     pub energy: f32,
-    /// Otherwise it suits the exposure.
-    pub is_physical: bool,
+    /// A first stroke's mean intensity for each metre on its own frame, over the luminance of white. `None` is physical.
+    pub readable_m: Option<f32>,
     /// Only its hue counts.
     pub colour: Option<Rgb>,
     /// When the shutter opens and closes, since the first return stroke.
@@ -80,9 +79,9 @@ impl Bolt {
         let (segments, waves) = (channel::segments(self), self.waves());
         let exposure_s = self.shutter_s[1] - self.shutter_s[0];
         let cd_per_m = self.energy
-            * match self.is_physical {
-                true => STROKE_CD_S_PER_M / exposure_s as f32,
-                false => READABLE_M * white_cd_m2 / Waves::share_of_stroke(exposure_s),
+            * match self.readable_m {
+                None => STROKE_CD_S_PER_M / exposure_s as f32,
+                Some(readable_m) => readable_m * white_cd_m2 / Waves::share_of_stroke(exposure_s),
             };
         let filament = |segment: &channel::Segment| Filament {
             ends_m: segment.ends_m,
@@ -106,7 +105,7 @@ mod tests {
             seed,
             strokes,
             energy: 1.0,
-            is_physical: true,
+            readable_m: None,
             colour: None,
             shutter_s,
         }

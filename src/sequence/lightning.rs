@@ -92,10 +92,33 @@ impl Sequence {
             seed,
             strokes: keys.strokes.unwrap_or([1, 1, 2, 3, 3, 4, 4, 5][key([seed, 5]) as usize % 8]),
             energy: keys.energy,
-            is_physical: keys.physical,
+            readable_m: (!keys.physical).then(|| self.readable_m(first, keys.kind, [from_m, to_m])),
             colour: keys.color,
             shutter_s,
         }
+    }
+
+    /// A bolt lights more of the view the nearer and the longer it is, and the thicker the rain.
+    fn readable_m(&self, first: i32, kind: Kind, [from_m, to_m]: [DVec3; 2]) -> f32 {
+        let scene = self.scene(first);
+        let eye_m = self.camera(&scene, camera::shutter(first, 0.0)).poses[1].position_m;
+        let nearness = (from_m.distance(to_m).min(3000.0) / (eye_m.distance(from_m.midpoint(to_m)) + 300.0)) as f32;
+        let veil = (500.0 * self.extinction_per_m(&scene, first)).min(1.5);
+        let usual_m = match kind {
+            Kind::Ground => 520.0,
+            Kind::Cloud => 300.0,
+            Kind::Hidden => 700.0,
+        };
+        usual_m / ((1.0 + 1.5 * nearness) * (1.0 + veil))
+    }
+
+    /// Roughly, of the rain and the fog near the ground.
+    fn extinction_per_m(&self, scene: &Scene, frame: i32) -> f32 {
+        let shutter = camera::shutter(frame, 0.0);
+        let falling = self.precipitation(scene, shutter, &Default::default());
+        let fog: f32 =
+            self.fog(scene, shutter).iter().map(|fog| fog.extinction_per_m() * (fog.depth_m / 200.0).min(1.0)).sum();
+        fog + Form::ALL.map(|form| falling.extinction_per_m(form)).iter().sum::<f32>()
     }
 
     /// Fills in those that are left out, from the camera and the clouds of the flash's own frame.
@@ -114,7 +137,7 @@ impl Sequence {
             planet::at_altitude(place_m, floor_m + f64::from(land_m))
         };
         let base_m = base_m.max(floor_m + 300.0);
-        let (spot_m, across) = self.spot_m(&scene, first, base_m, is_in_view, &mut between);
+        let (spot_m, across, distance_m) = self.spot_m(&scene, first, base_m, is_in_view, &mut between);
         let inside_m = base_m + (0.2 * thickness_m).min(between(500.0, 900.0));
         if keys.kind == Kind::Ground {
             let lean_m = direction(between(0.0, 360.0), 0.0).xz() * ((inside_m - floor_m) * between(0.05, 0.4));
@@ -123,12 +146,12 @@ impl Sequence {
             let top_m = inside_m.max(planet::altitude_m(to_m) + 500.0);
             return [keys.from_m.unwrap_or_else(|| planet::at_altitude(to_m.xz() + lean_m, top_m)), to_m];
         }
-        let span_m =
-            (across + across.perp() * between(-0.6, 0.6)) * (between(1800.0, 3200.0) * between(-1.0, 1.0).signum());
+        let span_m = (across + across.perp() * between(-0.6, 0.6))
+            * ((between(0.7, 1.2) * distance_m).clamp(800.0, 6000.0) * between(-1.0, 1.0).signum());
         let altitudes_m = if keys.kind == Kind::Hidden {
             [inside_m, inside_m + 0.08 * thickness_m]
         } else {
-            [base_m + 50.0, base_m - 0.25 * (base_m - floor_m)]
+            [base_m, base_m - 0.15 * (base_m - floor_m)]
         };
         match (keys.from_m, keys.to_m) {
             (Some(from_m), _) => [from_m, from_m + level(span_m)],
@@ -138,7 +161,8 @@ impl Sequence {
         }
     }
 
-    /// A place on the ground whose column up to the cloud fills the view, and the level way across the line of sight.
+    /// A place on the ground whose column up to the cloud fills the view, the level way across the line of sight, and
+    /// how far off it is.
     fn spot_m(
         &self,
         scene: &Scene,
@@ -146,7 +170,7 @@ impl Sequence {
         base_m: f64,
         is_in_view: bool,
         between: &mut dyn FnMut(f32, f32) -> f64,
-    ) -> (DVec2, DVec2) {
+    ) -> (DVec2, DVec2, f64) {
         let shutter = camera::shutter(first, 0.0);
         let camera = self.camera(scene, shutter);
         let (pose, [width, height]) = (camera.poses[1], scene.render.size.map(f64::from));
@@ -156,7 +180,7 @@ impl Sequence {
             0.7
         };
         let aside = between(-0.5, 0.5) * tan;
-        let [low, middle, high] = [-0.9, 0.0, between(0.55, 0.85)]
+        let [low, middle, high] = [-0.9, 0.0, between(0.45, 0.75)]
             .map(|up| pose.world_from_camera * DVec3::new(aside, up * tan * height / width, -1.0));
         let (eye_m, floor_m) =
             (planet::altitude_m(pose.position_m), scene.ground.0.as_ref().map_or(0.0, |ground| ground.altitude_m));
@@ -168,19 +192,12 @@ impl Sequence {
             _ => reach_m(middle, if eye_m < base_m { floor_m } else { base_m }).unwrap_or(15_000.0).min(1e6),
         };
         if low.y < 0.0 && eye_m < base_m {
-            let falling = self.precipitation(scene, shutter, &Default::default());
-            let fog: f32 = self
-                .fog(scene, shutter)
-                .iter()
-                .map(|fog| fog.extinction_per_m() * (fog.depth_m / 200.0).min(1.0))
-                .sum();
-            let extinction_per_m = fog + Form::ALL.map(|form| falling.extinction_per_m(form)).iter().sum::<f32>();
-            distance_m = distance_m.min((VEIL / f64::from(extinction_per_m)).max(250.0));
+            distance_m = distance_m.min((VEIL / f64::from(self.extinction_per_m(scene, first))).max(250.0));
         }
         let mut way = middle.xz().normalize_or(DVec2::NEG_Y);
         if !is_in_view {
             (way, distance_m) = (direction(between(0.0, 360.0), 0.0).xz(), between(1500.0, 6000.0));
         }
-        (pose.position_m.xz() + way * distance_m, way.perp())
+        (pose.position_m.xz() + way * distance_m, way.perp(), distance_m)
     }
 }

@@ -51,10 +51,10 @@ impl Fall {
 }
 
 /// For each metre that rain and snow fall near the ground, the way back to where they came from. `from_deg` is clockwise
-/// from −Z. In a calm, drops still have the bearing.
+/// from −Z. In a calm, drops still have the bearing. Eddies carry snow into any long lee.
 pub fn slants(wind_m_s: f64, from_deg: f64) -> [Vec2; 2] {
     let upwind = direction(from_deg, 0.0).xz().as_vec2();
-    [(0.11 * wind_m_s as f32).clamp(1e-4, 3.0), (0.15 * wind_m_s as f32).min(2.0)].map(|slant| upwind * slant)
+    [(0.11 * wind_m_s as f32).clamp(1e-4, 3.0), (0.15 * wind_m_s as f32).min(0.5)].map(|slant| upwind * slant)
 }
 
 pub fn snow_cover(depth_m: f32) -> f32 {

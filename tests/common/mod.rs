@@ -4,6 +4,7 @@
 
 pub mod tally;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
@@ -37,6 +38,8 @@ pub struct Picture {
     pub luminance: Vec<f64>,
     /// Empty unless the clouds layer was asked for.
     pub opacity: Vec<f64>,
+    /// As the file has them.
+    pub channels: BTreeMap<String, Vec<f64>>,
     pub file: Vec<u8>,
 }
 
@@ -70,6 +73,13 @@ impl Shot {
         Run { frames: String::from_utf8(stdout).unwrap().lines().map(Picture::read).collect(), seconds, stderr }
     }
 
+    /// A line for each frame.
+    pub fn probe(&self, flags: &str) -> Vec<serde_json::Value> {
+        let output = self.command("probe", flags).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
     /// The first frame.
     pub fn picture(&self, flags: &str) -> Picture {
         self.run(flags).frames.remove(0)
@@ -96,19 +106,22 @@ impl Picture {
     fn read(path: &str) -> Self {
         let layer = read_first_flat_layer_from_file(path).unwrap().layer_data;
         let white_cd_m2 = f64::from(layer.attributes.white_luminance.unwrap());
-        let mut luminance = vec![0.0; layer.size.area()];
-        for (name, weight) in LUMINANCE {
-            let channel = layer.channel_data.list.iter().find(|channel| channel.name == *name).unwrap();
-            for (sum, value) in luminance.iter_mut().zip(channel.sample_data.values_as_f32()) {
-                *sum += f64::from(value) * weight * white_cd_m2;
-            }
-        }
-        let clouds = layer.channel_data.list.iter().filter(|channel| channel.name == *"clouds.A");
-        let opacity = clouds.flat_map(|channel| channel.sample_data.values_as_f32().map(f64::from)).collect();
-        let corner = layer.attributes.layer_position;
-        let (corner, size) = ([corner.x() as usize, corner.y() as usize], layer.size.into());
-        let (width, height) = size;
-        Self { corner, size: [width, height], white_cd_m2, luminance, opacity, file: fs::read(path).unwrap() }
+        let channels: BTreeMap<String, Vec<f64>> = (layer.channel_data.list.iter())
+            .map(|channel| (channel.name.to_string(), channel.sample_data.values_as_f32().map(f64::from).collect()))
+            .collect();
+        let (opacity, corner) =
+            (channels.get("clouds.A").cloned().unwrap_or_default(), layer.attributes.layer_position);
+        let (corner, size) = ([corner.x() as usize, corner.y() as usize], [layer.size.width(), layer.size.height()]);
+        let picture =
+            Self { corner, size, white_cd_m2, luminance: Vec::new(), opacity, channels, file: fs::read(path).unwrap() };
+        Self { luminance: picture.layer(""), ..picture }
+    }
+
+    /// The luminance of the channels that start with `prefix`, such as `light_sun.`.
+    pub fn layer(&self, prefix: &str) -> Vec<f64> {
+        let channels = LUMINANCE.map(|(name, weight)| (&self.channels[&format!("{prefix}{name}")], weight));
+        let pixel = |i: usize| channels.iter().map(|(values, weight)| values[i] * weight * self.white_cd_m2).sum();
+        (0..self.size[0] * self.size[1]).map(pixel).collect()
     }
 
     /// Each pixel's place in the whole frame, and its luminance.

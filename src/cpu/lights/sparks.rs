@@ -16,8 +16,9 @@ const WEIGHED: u32 = 8;
 const MOST_RUNS: [usize; 2] = [24, 96];
 
 /// Near a point its light is spread evenly through a ball, whose radius is this share of a run's: enough to hide the
-/// gaps between points, for the cloud that the camera sees, and for later vertices, which would otherwise sparkle.
-pub const CORES: [f32; 3] = [0.05, 0.25, 0.7];
+/// gaps between points, for the cloud that the camera sees, for later vertices, which would otherwise sparkle, and
+/// for later ones in air or rain.
+pub const CORES: [f32; 4] = [0.05, 0.25, 0.7, 3.0];
 
 #[derive(Default)]
 pub struct Sparks {

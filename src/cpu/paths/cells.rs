@@ -16,6 +16,7 @@ const DISTRICT_LEVELS: f32 = 3.0;
 
 /// Cells in the air are this many times wider than tall. A cube would leak the light above a deck into the air below.
 const AIR_FLATNESS: f32 = 16.0;
+const SHOWER_FLATNESS: f32 = 3.0;
 const WIDEST_OPEN_RADIANS: f32 = 0.12;
 
 /// Past the kinds of all the media.
@@ -34,6 +35,9 @@ pub struct Cells {
 impl Cells {
     #[inline(always)]
     pub fn at(world: &World, stop: Stop, kind: u32, first: bool, position: Vec3) -> Self {
+        if world.is_shower(kind) {
+            return Self::in_shower(world, stop, kind, first, position);
+        }
         let distance_m = position.distance(world.view.position());
         // Paths spread over a free path or two before they stop, so smaller cells would only be emptier.
         let least_m = |medium: &Medium| (1.0 / medium.extinction_per_m[1]).min(medium.feature_m);
@@ -62,6 +66,24 @@ impl Cells {
             position_m.y = AIR_FLATNESS * planet::altitude::<Scalar>(position.into()).get();
         }
         Self { kind: 2 * kind + variety, clean, widening: stop.widening, level: level.clamp(-20.0, 25.0), position_m }
+    }
+
+    /// Rain scatters mostly forward, so the cells that the camera sees must each lie in one direction from it.
+    fn in_shower(world: &World, stop: Stop, kind: u32, first: bool, position: Vec3) -> Self {
+        let (direction, distance_m) = (position - world.view.position()).normalize_and_length();
+        let near_m = 2.0 * world.media[(kind - kind::MEDIUM) as usize].feature_m;
+        let radians = (stop.radians.max(0.005) * if first { 4.0 } else { 12.0 }).min(WIDEST_OPEN_RADIANS);
+        let width_m = ((distance_m + near_m) * radians).max(if first { 0.0 } else { near_m / 4.0 });
+        let mut position_m = position + direction * (near_m * f32::from(first));
+        position_m.y *= if first { 1.0 } else { SHOWER_FLATNESS };
+        let level = (F::<Scalar>::from(width_m).ln().get() * LOG2_E).min(25.0);
+        Self {
+            kind: 2 * kind + u32::from(first),
+            level,
+            clean: stop.clean.max(300.0),
+            widening: stop.widening,
+            position_m,
+        }
     }
 
     /// Faces that look different ways keep apart, as do rooms and the ground outside them.

@@ -120,8 +120,9 @@ impl Tracer {
         let (source, rarity, worth) = lamps::choose(&world.lights.lamps, origin, &highlight, u);
         let odds = (worth / (DIM * PI * world.lights.darkest_cd_m2 + 1e-20)).min(1.0);
         if let Some(sparks) = &world.lights.sparks {
-            let [least, seen, later] = sparks::CORES;
+            let [least, seen, later, airy] = sparks::CORES;
             let blurred = F::from(seen).when(identity.is_first(), later).when(kind::is_medium(kinds), least);
+            let blurred = F::from(airy).when(world.is_airy(kinds), blurred);
             let choice = sparks.choose(
                 source,
                 origin,

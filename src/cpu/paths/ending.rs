@@ -31,7 +31,7 @@ pub struct Ending<'a> {
 pub struct Stop {
     /// The angle that a cell in a cloud spans from the camera.
     pub radians: f32,
-    /// It is at this vertex, counting from 1, or at the next one in the air or on the ground if that is sooner.
+    /// It is at this vertex, counting from 1, or at the next one in the air, in a shower or on the ground if that is sooner.
     pub vertex: u32,
     /// The equal reports that a cell in a cloud should be worth. Noisier ones give way to wider ones.
     pub clean: f32,
@@ -71,6 +71,7 @@ impl Tracer {
                     let (identity, kinds) = (self.identity::<S>(at), self.pool.get::<S>(KIND, at).bits());
                     let vertex = identity.depth.int() + 1;
                     let due = !kind::is_medium(kinds)
+                        | method.world.is_airy(kinds)
                         | vertex.eq(ending.stops[NEAR].vertex)
                         | vertex.eq(ending.stops[FAR].vertex);
                     let due = due & M::within(at, self.pool.len()) & self.pool.get(WEIGHT, at).gt(0.0);
@@ -113,7 +114,10 @@ impl Tracer {
 
         let mut ratio = (world.is_clear() || in_air && is_in_twilight(world, position)).then_some(Spectrum::ONE);
         let (stop, vertex) = (usize::from(slot.stops_passed), self.pool[DEPTH][path] as u32 + 1);
-        if ratio.is_none() && stop <= FAR && (kind < kind::MEDIUM || vertex == ending.stops[stop].vertex) {
+        if ratio.is_none()
+            && stop <= FAR
+            && (kind < kind::MEDIUM || world.is_shower(kind) || vertex == ending.stops[stop].vertex)
+        {
             slot.stops_passed += 1;
             let cells = match set.map(|set| (set, &self.meetings[path].touch)) {
                 Some((set, touch)) => {

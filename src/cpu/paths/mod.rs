@@ -136,6 +136,8 @@ pub struct Tracer {
     in_air: Queue<2>,
     /// Those of sample `i` are at `2i` and `2i + 1`.
     pub slots: Vec<Slot>,
+    /// Of the last trace.
+    pub vertices: u64,
     /// While recording, each report and the slot whose later radiance completes it.
     records: Vec<(usize, Record)>,
 }
@@ -209,6 +211,7 @@ impl Tracer {
             self.slots.iter_mut().step_by(2).for_each(|slot| slot.owes_sky_light = true);
         }
         self.records.clear();
+        self.vertices = 0;
         self.guides.clear();
         if method.world.set.is_some() {
             self.guides.resize(self.slots.len(), Guide::default());
@@ -224,6 +227,7 @@ impl Tracer {
             let fresh = POOL.saturating_sub(self.pool.len()).min(samples.len() - started);
             self.start::<S>(method, &samples[started..started + fresh], started);
             started += fresh;
+            self.vertices += self.pool.len() as u64;
             self.fly::<S>(method);
             self.cross_air::<S>(method);
             self.light_haze::<S>(method);

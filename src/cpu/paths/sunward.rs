@@ -5,12 +5,15 @@
 use std::f32::consts::PI;
 
 use super::turn::{phase_of, survival};
-use super::{COLUMNS, DEPTH, DIRECTION, KIND, Method, PIXEL_KEY, Purpose, SLOT, Slot, Tracer, WEIGHT};
+use super::{COLUMNS, DEPTH, DIRECTION, KIND, Method, PIXEL_KEY, POSITION, Purpose, SLOT, Slot, Tracer, WEIGHT};
 use crate::cpu::world::kind;
+use crate::math::planet;
 use crate::simd::{F, M, Simd, V3};
 
 /// The chance of a branch at a vertex of full weight.
 const BRANCHING: f32 = 0.2;
+/// On the ground that the camera sees, where the peak is most of the light at the edge of a shadow.
+const SEEN_BRANCHING: f32 = 1.0;
 
 /// The chance that a path's next vertex is sunlit, roughly.
 const SUNLIT: f32 = 0.25;
@@ -26,29 +29,37 @@ impl Tracer {
         onward: V3<S>,
     ) -> (F<S>, F<S>) {
         let weight = self.pool.get(WEIGHT, at);
-        let Some(sun) = method.world.lights.key.filter(|_| method.exact() && method.world.has_sharp_peak) else {
+        let Some((sun, peaked)) = method.world.lights.key.zip(method.world.peaked).filter(|_| method.exact()) else {
             return (weight, weight);
         };
         let (phases, kinds, identity) = (&method.world.phases, self.pool.get(KIND, at).bits(), self.identity::<S>(at));
         let (phase, incoming) = (phase_of(kinds, 0.into()), self.pool.get3::<S>(DIRECTION, at));
-        let in_medium = kind::is_medium(kinds);
-        let chance = weight.min(1.0) * BRANCHING;
+        let (in_medium, on_ground) = (kind::is_medium(kinds), kinds.eq(kind::GROUND));
+        // The set's surfaces have already drawn their own directions.
+        let may_branch = in_medium | !on_ground | F::from(f32::from(method.world.set.is_none())).gt(0.0);
+        let chance = F::from(SEEN_BRANCHING).when(on_ground & identity.is_first(), weight.min(1.0) * BRANCHING);
+        let (peak, up) = (
+            phase_of(kinds.when(in_medium, peaked), 0.into()),
+            planet::from_centre(self.pool.get3::<S>(POSITION, at)).normalize(),
+        );
 
         let mut random = identity.random(Purpose::Sunward);
-        let (sin, cos) = phases.sample(phase, random.unit());
+        let (sin, cos) = phases.sample(peak, random.unit());
         let aimed = V3::from(sun).deflected(sin, cos, random.unit());
         let mut shares = [(weight, weight); 2];
         for (share, direction) in shares.iter_mut().zip([onward, aimed]) {
-            let (own, sunward) = (phases.eval(phase, incoming.dot(direction)), phases.eval(phase, direction.dot(sun)));
+            let own =
+                (up.dot(direction).max(0.0) * (1.0 / PI)).when(on_ground, phases.eval(phase, incoming.dot(direction)));
+            let sunward = phases.eval(peak, direction.dot(sun));
             let shared = weight * own / (own + chance * sunward);
             *share = (
-                shared.when(in_medium, weight),
-                (shared * (sunward * (4.0 * PI * SUNLIT) + 1.0)).when(in_medium, weight),
+                shared.when(may_branch, weight),
+                (shared * (sunward * (4.0 * PI * SUNLIT) + 1.0)).when(may_branch, weight),
             );
         }
 
         let odds = survival(shares[1].1);
-        let branches = live & in_medium & random.unit().lt(chance * odds);
+        let branches = live & may_branch & random.unit().lt(chance * odds);
         if branches.any() {
             let mut path = self.pool.records::<S>(at);
             [path[DIRECTION], path[DIRECTION + 1], path[DIRECTION + 2]] = [aimed.x, aimed.y, aimed.z];
