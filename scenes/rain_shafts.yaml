@@ -1,15 +1,17 @@
-# A shower across a lake. It rains only under the towers, so the camera stays dry.
+# Showers across a lake. It rains only under the towers, so the camera stays dry.
 version: 1
-sun: {azimuth_deg: 240, elevation_deg: 45}
-camera: {position_m: [0, 3, 0], elevation_deg: 11, fov_x_deg: 60}
+sun: {azimuth_deg: 285, elevation_deg: 48}
+atmosphere: {aerosol_optical_depth: 0.04}
+camera: {position_m: [0, 3, 0], elevation_deg: 9, fov_x_deg: 55}
 water: {type: lake}
-weather: {intensity: 0.72, wind: {speed_m_s: 5, from_deg: 280}}
+weather: {intensity: 0.62, wind: {speed_m_s: 6, from_deg: 280}}
 clouds:
   - type: cumulonimbus
     coverage: 0
-    base_m: 1000
-    thickness_m: 6500
+    base_m: 1200
+    thickness_m: 5500
+    scale: 0.6
     heroes:
-      - {position_m: [-1500, -10000], width_m: 9000, seed: 2}
-      - {position_m: [7000, -16000], width_m: 10000, seed: 5}
-  - {type: cumulus, coverage: 0.3, base_m: 900, thickness_m: 2000}
+      - {position_m: [-1300, -8500], width_m: 5500, seed: 2}
+      - {position_m: [4200, -12500], width_m: 6000, seed: 5}
+  - {type: cumulus, coverage: 0.3, base_m: 1200, thickness_m: 2000}

@@ -6,7 +6,7 @@ moon: none
 camera: {position_m: [0, 1.5, 0], azimuth_deg: 0, elevation_deg: 11, fov_x_deg: 62, metering: {min_ev100: 2.5}}
 look: {bloom: {strength: 0.01, size: 0.08}}
 terrain: {type: hills, valley_m: 90, height_m: 130, seed: 3}
-weather: {wind: {from_deg: 285}}
+weather: {wind: {from_deg: 285}, precipitation: {size: 1.5, brightness: 1.5}}
 objects:
   - {name: yard, plane_m: [70, 34], position_m: [0, 0.01, -12], material: {color: 0.07, pattern: mottled}}
   - {name: lane, plane_m: [4, 60], position_m: [4, 0.01, -59], material: {color: 0.07, pattern: mottled}}
@@ -36,10 +36,11 @@ tracks:
     - {frame: 200, value: 1800, ease: smooth}
     - {frame: 380, value: 2700}
   weather.intensity: {1: 0.16, 90: 0.24, 190: 0.4, 270: 0.62, 380: 0.85}
+  camera.exposure_compensation_ev: {130: 0, 190: 1.3, 300: 1.3, 380: 0}
   weather.wind.speed_m_s: {1: 3, 380: 8}
   weather.lightning_per_minute: {280: 0, 380: 15}
-  lamps.0.flux_lm: {255: 0, 265: 2500}
-  lamps.1.flux_lm: {255: 0, 265: 250}
+  lamps.0.flux_lm: {290: 0, 296: 2500}
+  lamps.1.flux_lm: {290: 0, 296: 250}
 events:
   lightning:
     - {frame: 320, kind: hidden}

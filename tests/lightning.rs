@@ -48,7 +48,7 @@ fn a_bolt_gives_the_light_that_it_shows_even_through_a_thick_cloud_and_in_a_mirr
 
         // A round cloud that absorbs nothing lets all the light out, evenly, after some thirty scatterings.
         let cloud = shot("volumes: [{sphere: {centre_m: [0, 2, -5000], radius_m: 350}, extinction_per_m: 0.04}]")
-            .picture(&flags);
+            .picture(&format!("--size 32x32 --samples 1024 --quality {quality}"));
         tally.agrees(&format!("a cloud at {quality}"), Estimate::exact(lux(&cloud, 9.0)), truth, 0.08, 1.25 * truth);
     }
     tally.finish();
@@ -129,7 +129,11 @@ fn each_light_has_its_own_layer_and_they_add_up_through_a_grade() {
         ("light_sky", "environment: {luminance_cd_m2: 0.05}", ""),
         ("light_aurora", "aurora: {intensity: 1}", ""),
         ("light_lamps", "lamps: [{position_m: [0, 3, -6], intensity_cd: 9}]", ""),
-        ("light_emission", "objects: [{box_m: [[2, 0, -9], [3, 1, -8]], material: {emission_cd_m2: 1}}]", ""),
+        (
+            "light_emission",
+            "objects: [{box_m: [[2, 0, -9], [3, 1, -8]], material: {emission_cd_m2: 1}}]",
+            "objects: [{box_m: [[2, 0, -9], [3, 1, -8]]}]",
+        ),
         ("light_lightning", "events: {lightning: [{frame: 1}]}", ""),
     ];
     let scene = |only: Option<usize>| {

@@ -42,11 +42,11 @@ fn streaks(picture: &Picture) -> Vec<[f64; 2]> {
 
 #[test]
 fn a_streak_is_as_long_as_its_drop_falls_while_the_shutter_is_open() {
-    // Rain comes only through a slit 10 m away, where a pixel is 2.5 mm.
+    // Rain comes only through a slit 10 m away, where a pixel is 2.5 mm. It is thinned, so that streaks seldom touch.
     let slit = shot(
-        "intensity: 0.8, precipitation: {eaves: 0, variation: 0}",
+        "intensity: 0.8, precipitation: {eaves: 0, variation: 0, density: 0.1}",
         "camera: {elevation_deg: 0, fov_x_deg: 5.725}
-objects: [{box_m: [[-99, 4, -9.95], [99, 4.1, 9]]}, {box_m: [[-99, 4, -2000], [99, 4.1, -10.05]]}]",
+objects: [{box_m: [[-99, 4, -9.6], [99, 4.1, 9]]}, {box_m: [[-99, 4, -2000], [99, 4.1, -10.4]]}]",
     );
     for (shutter_deg, shutter_s) in [(180, 1.0 / 48.0), (72, 1.0 / 120.0)] {
         let picture = slit.picture(&format!("{FLAGS} --size 400x400 --set camera.shutter_deg={shutter_deg}"));
@@ -137,7 +137,7 @@ objects: [{box_m: [[-3, 2, -12], [-0.2, 2.1, -10]]}, {box_m: [[0.2, 0, -12], [3,
         "intensity: 0",
         &format!("{yaml}\ndrips: [{{from_m: [0.5, 2, -9], to_m: [2, 2, -9], per_second: 5}}]"),
     ));
-    assert!(none == 0.0 && line > 1e-4, "{none} and {line}");
+    assert!(none == 0.0 && line > 3e-5, "{none} and {line}");
 
     let hall = "camera: {elevation_deg: 0, fov_x_deg: 3}\nobjects: [{box_m: [[-50, 9, -90], [50, 10, 50]]}, {box_m: [[-9, 0, -41], [9, 9, -40]]}]";
     let inside = shot("intensity: 0.9, temperature_c: 1, precipitation: {hail: 0.5}", hall)

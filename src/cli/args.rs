@@ -183,7 +183,7 @@ pub struct ShotFlags {
     /// Change the noise, and never the clouds' shapes
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
-    /// Layers to write beside the beauty, as in clouds
+    /// Layers to write beside the beauty, as in clouds,light_sun or all
     #[arg(long, value_name = "all|NAME,...")]
     layers: Option<String>,
 }

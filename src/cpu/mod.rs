@@ -128,8 +128,7 @@ impl Task for Render<'_> {
         let world = World::new::<S>(frame, store);
         let (settings, white) = (&frame.settings, meter::white_luminance(frame, &world));
         let passes = passes::passes::<S>(frame, &world, white, store);
-        let plans: Vec<Plan> =
-            passes.iter().map(|pass| Plan::new(settings, &world.view, passes.len(), pass.cache_share)).collect();
+        let plans: Vec<Plan> = passes.iter().map(|pass| Plan::new(settings, &world.view, pass, passes.len())).collect();
         let plan = &plans[0];
 
         let mut clock = Instant::now();

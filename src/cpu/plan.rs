@@ -1,8 +1,10 @@
 //! What each quality spends.
 
+use super::passes::Pass;
 use super::paths::{DEEP, Stop};
 use crate::camera::View;
 
+use crate::film::Light;
 use crate::frame::{Denoiser, Quality, Settings};
 
 pub struct Plan {
@@ -47,8 +49,7 @@ const SMALL_VERTEX: u32 = 3;
 const DRAFT_PIXELS: u64 = 960 * 600;
 
 impl Plan {
-    /// For one of several passes, `share` of the usual paths fill its caches.
-    pub fn new(settings: &Settings, view: &View, passes: usize, share: f32) -> Self {
+    pub fn new(settings: &Settings, view: &View, pass: &Pass, passes: usize) -> Self {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
         let is_quick = settings.quality == Quality::Draft && settings.samples.is_none();
         let pixel_span = if is_quick { ((pixels - 1) / DRAFT_PIXELS).isqrt() as u32 + 1 } else { 1 };
@@ -79,7 +80,10 @@ impl Plan {
             Some(samples) => near_paths.min(4_000.max(pixels / 8) * u64::from(samples.max(4))),
             None => near_paths,
         };
-        let near_paths = (near_paths as f64 * f64::from(share)) as u64;
+        let near_paths = (near_paths as f64 * f64::from(pass.cache_share)) as u64;
+        // Few paths come near a channel, so its light needs the caches' averaging sooner, and more of it.
+        let (near_vertex, caution) =
+            if pass.light == Light::Lightning { (SMALL_VERTEX, 3.0) } else { (near_vertex, 1.0) };
         let is_draft = settings.quality == Quality::Draft;
         let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / if is_draft { 2 } else { 1 })];
         // Few paths go into fine cells, whose noise is the lesser evil. Many also go into cleaner ones, the more so
@@ -90,7 +94,7 @@ impl Plan {
             Stop {
                 radians,
                 vertex,
-                clean: (clean * (near_paths as f32 / 3e6).min(1.0) / (fineness * fineness.sqrt())).max(10.0),
+                clean: (clean * (near_paths as f32 / 3e6).min(1.0) / (fineness * fineness.sqrt())).max(10.0) * caution,
                 widening: libm::log2f(widest / radians).clamp(1.0, 4.0),
             }
         };

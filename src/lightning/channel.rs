@@ -10,7 +10,7 @@ use crate::simd::Scalar;
 /// A limb's length over the distance between its ends.
 pub const WINDING: f64 = 1.35;
 /// The mean kink, as a share of the piece that it bends. It gives about the 16° turns of Hill, J. Geophys. Res. 73, 1968.
-const KINK: f32 = 0.088;
+const KINK: f32 = 0.105;
 /// The longest segment, as a share of the distance between the bolt's ends.
 const FINEST: f32 = 1.0 / 500.0;
 /// Branches along a limb as long as the trunk, for each order.
@@ -99,7 +99,7 @@ impl Limb {
             let left = (1.0 - done).max(0.0);
             let weight = match self.joint {
                 None if bolt.kind == Kind::Ground => 1.0,
-                None => 0.25 + 0.75 * left,
+                None => 0.004 + left * left.sqrt(),
                 Some(_) => self.weight * (0.03 + left * left.sqrt()),
             };
             let joint = self.joint.unwrap_or(along);

@@ -95,7 +95,7 @@ impl Precipitation {
                     let is_eave = is_clear(lip + up * 0.05, -up, CLEARANCE_M + 0.1)
                         && [0.6, 1.0].iter().all(|share| is_clear(lip - up * (share * CLEARANCE_M), -out, OVERHANG_M))
                         && is_clear(at - out * 0.02 + up * 0.12, up, 100.0);
-                    spouts.extend(is_eave.then(|| Spout { at: lip, name, per_s: self.eaves_per_s }));
+                    spouts.extend(is_eave.then_some(Spout { at: lip, name, per_s: self.eaves_per_s }));
                 }
             }
             spouts

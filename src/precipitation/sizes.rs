@@ -63,7 +63,7 @@ impl Precipitation {
                 (1.9e-3 * libm::powf(rate, 0.78) * slope * slope * slope / (PI / 2.0 * 1e-6), slope)
             }
             // As many as carry the water.
-            Form::Hail => (0.31 * rate, 0.4),
+            Form::Hail => (0.205 * rate, 0.4),
         };
         (count * self.density, slope)
     }

@@ -10,6 +10,9 @@ pub(super) const GRAVITY_M_S2: f32 = 9.81;
 /// No droplet of a splash flies for longer, and no hailstone bounces or lies for longer.
 pub(super) const AFTERMATH_S: [f32; 3] = [0.25, 0.0, 1.6];
 
+const CROWN_PETALS: u32 = 4;
+const CROWN_S: f32 = 0.035;
+
 /// What specks fall through. Points count from its origin, along the world's axes.
 pub trait Surroundings: Sync {
     fn origin_m(&self) -> DVec3;
@@ -88,8 +91,17 @@ impl Speck {
             let presence = self.presence * (2.0 * end_s).clamp(0.0, 1.0);
             return emit(Self { at: from, velocity: Vec3::ZERO, life_s: [time_s, end_s], presence, ..self });
         }
-        // A crown's rim breaks into droplets, more of them the larger the drop.
+        // A thin crown stands for a moment, and its rim breaks into droplets, more of them the larger the drop.
         let (count, first) = ((self.diameter_m * 2500.0).min(12.0) as u32, random.between(0.0, 1.0));
+        for petal in 0..CROWN_PETALS {
+            let velocity =
+                leaving(first + petal as f32 / CROWN_PETALS as f32, 0.6) * (speed_m_s * random.between(0.06, 0.1));
+            let (name, diameter_m) = (key([self.name, 1, petal]), 1.2 * self.diameter_m);
+            emit(Self {
+                life_s: [time_s, time_s + CROWN_S],
+                ..Self { name, diameter_m, ..self }.thrown(from, time_s, velocity, up)
+            });
+        }
         for droplet in 0..count {
             let turn = first + (droplet as f32 + random.between(-0.3, 0.3)) / count as f32;
             let velocity = leaving(turn, random.between(0.4, 1.3)) * (speed_m_s * random.between(0.1, 0.24));

@@ -103,7 +103,7 @@ impl Heaps {
     #[inline(always)]
     pub fn overhead<S: Simd>(&self, level: V3<S>) -> F<S> {
         0.6 - self.field.distance(V3 { y: self.raining.into(), ..level.transformed(&self.cells_from_level) })
-            * (1.0 / 450.0)
+            * (1.0 / 260.0)
     }
 
     #[inline(always)]

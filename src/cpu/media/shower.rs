@@ -133,7 +133,7 @@ impl Site<'_> {
                 texels(2, [150.0, 3500.0, 150.0], drift_m),
                 texels(3, gust_m, falling.blown_m * 0.8),
             ],
-            strengths: [0.2, 0.3, 0.25, gustiness].map(|strength| strength * falling.variation),
+            strengths: [0.2, 0.33, 0.33, gustiness].map(|strength| strength * falling.variation),
             roofs: self.roofs.clone().map(|roofs| {
                 let offset_m = (world_from_level.translation - level(roofs.centre_m)).as_vec3();
                 (roofs, offset_m)

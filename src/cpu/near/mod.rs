@@ -11,7 +11,7 @@ use super::paths::{Method, Sample};
 use super::progress::Progress;
 use super::world::World;
 use super::{Cancelled, canvas, with_tracer};
-use crate::color::Spectrum;
+use crate::color::luminance;
 use crate::frame::Frame;
 use crate::sampling::key;
 use crate::simd::Simd;
@@ -23,6 +23,8 @@ const BATCH: usize = 512;
 /// A streak that is more opaque than this gets more samples, up to so many times.
 const FAINT: f32 = 0.02;
 const MOST_EFFORT: f32 = 16.0;
+/// No denoiser sees a streak, so one path's scattered light counts for at most this many times the next brightest's.
+const LONE: f32 = 8.0;
 
 /// For each pass and each pixel of the frame's window: the light in cd/m², premultiplied, and the opacity.
 pub fn draw<S: Simd>(
@@ -57,25 +59,29 @@ fn light<S: Simd>(method: &Method, streaks: &[Streak], samples: u32, seed: u32) 
             (streak.middle.at, key([seed, streak.name]), Some((streak.middle.distance_m, streak.kind)));
         (0..count(streak)).map(move |index| Sample { centre, pixel_key, index, speck })
     };
-    let (mut sums, mut all) = (
-        vec![Vec3::ZERO; streaks.len()],
-        streaks
-            .iter()
-            .enumerate()
-            .flat_map(|(number, streak)| of_streak(streak).map(move |sample| (sample, number)))
-            .peekable(),
-    );
+    let (mut found, mut all) = (Vec::new(), streaks.iter().flat_map(of_streak).peekable());
     while all.peek().is_some() {
-        let (samples, owners): (Vec<_>, Vec<_>) = all.by_ref().take(8192).unzip();
+        let samples: Vec<Sample> = all.by_ref().take(8192).collect();
         with_tracer(|tracer| {
             tracer.trace::<S>(method, &samples);
-            for (slots, &owner) in tracer.slots.chunks(2).zip(&owners) {
-                let light = slots.iter().flat_map(|slot| slot.radiance).fold(Spectrum::ZERO, |sum, light| sum + light);
-                sums[owner] += light.rgb() / count(&streaks[owner]) as f32;
-            }
+            found.extend(
+                tracer
+                    .slots
+                    .chunks(2)
+                    .map(|slots| [0, 1].map(|later| (slots[0].radiance[later] + slots[1].radiance[later]).rgb())),
+            );
         });
     }
-    sums
+    let mut rest = &mut found[..];
+    let mean = |streak: &Streak| {
+        let own = rest.split_off_mut(..count(streak) as usize).expect("each has its samples");
+        own.sort_by(|a, b| luminance(b[1]).total_cmp(&luminance(a[1])));
+        if let ([[_, brightest], [_, next], _, ..], false) = (&mut *own, method.exact()) {
+            *brightest *= (LONE * luminance(*next) / (luminance(*brightest) + 1e-30)).clamp(0.0, 1.0);
+        }
+        own.as_flattened().iter().sum::<Vec3>() / own.len() as f32
+    };
+    streaks.iter().map(mean).collect()
 }
 
 fn paint(frame: &Frame, streaks: &[Streak], lights: &[Vec3]) -> Vec<Vec4> {

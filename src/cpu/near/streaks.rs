@@ -19,8 +19,8 @@ const PIECE_PIXELS: f32 = 32.0;
 const MOST_PIECES: f32 = 12.0;
 /// Nearer than this a lens hood keeps specks off, and by twice as far it does not.
 const HOOD_M: f32 = 0.15;
-/// Shares of a flash's light that end its pieces. Most of it comes at once, and the afterglow draws a tail.
-const FLASH_KNOTS: [f32; 4] = [0.0, 0.75, 0.9, 1.0];
+/// Shares of a flash's light that end its pieces. Most of it comes at once, between the leader and the afterglow.
+const FLASH_KNOTS: [f32; 5] = [0.0, 0.1, 0.78, 0.9, 1.0];
 /// A flake that is wider than a few pixels is a clump of this many.
 const CRYSTALS: u32 = 7;
 

@@ -64,7 +64,7 @@ impl Tracer {
     /// The paths are still at the start of their flights.
     pub(super) fn light_haze<S: Simd>(&mut self, method: &Method) {
         let world = method.world;
-        let fog = world.media.iter().position(|medium| is_thin(medium));
+        let fog = world.media.iter().position(is_thin);
         let is_recording = method.ending.is_some_and(|ending| ending.recording.is_some());
         if world.lights.lamps.is_empty() || is_recording || world.sky.is_none() && fog.is_none() {
             return;
