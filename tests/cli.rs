@@ -322,7 +322,7 @@ fn resume_redoes_a_frame_when_anything_in_its_file_would_change() {
     {
         assert!(rendered("") && rendered(change), "{change} was not noticed");
     }
-    assert!(!rendered("--layers clouds --threads 1 --simd scalar"));
+    assert!(!rendered("--layers all --threads 1 --simd scalar"));
 }
 
 #[test]
