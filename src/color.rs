@@ -84,8 +84,13 @@ impl Spectrum {
 
     /// Light of this colour.
     pub fn light(rgb: Vec3) -> Self {
+        Self::signed_light(rgb).map(|value| value.max(0.0))
+    }
+
+    /// The same, with negative bands where the colour is too pure.
+    pub fn signed_light(rgb: Vec3) -> Self {
         let shares = *PRIMARIES_FROM_RGB * rgb;
-        (PRIMARIES[0] * shares.x + PRIMARIES[1] * shares.y + PRIMARIES[2] * shares.z).map(|value| value.max(0.0))
+        PRIMARIES[0] * shares.x + PRIMARIES[1] * shares.y + PRIMARIES[2] * shares.z
     }
 
     /// What multiplies the colour of sunlight by `rgb`.

@@ -1,5 +1,8 @@
 //! Welkin, a path-tracing renderer for skies and weather. `docs/architecture.md` maps the modules.
 
+// Only the preview uses some of what the back ends share.
+#![cfg_attr(not(feature = "preview"), allow(dead_code, unused_imports))]
+
 mod astronomy;
 mod atmosphere;
 mod aurora;
@@ -14,6 +17,8 @@ mod film;
 mod formats;
 mod frame;
 mod geometry;
+#[cfg(feature = "preview")]
+mod gpu;
 mod grade;
 mod job;
 mod lamp;
@@ -25,7 +30,10 @@ mod math;
 mod moon;
 mod noise;
 mod oidn;
+mod overlay;
 mod precipitation;
+#[cfg(feature = "preview")]
+mod preview;
 mod sampling;
 // These two are open to the project's own tests, and are no part of the library's contract.
 #[doc(hidden)]
@@ -37,5 +45,6 @@ mod stars;
 mod texture;
 mod volume;
 mod weather;
+mod world;
 
 pub use cli::run_command_line;

@@ -5,6 +5,8 @@ use std::fmt;
 use glam::Vec2;
 use serde::Serialize;
 
+use crate::simd::{F, Simd, U};
+
 /// Values from 0 to 1 at the centres of its pixels.
 #[derive(Serialize)]
 pub struct Map {
@@ -18,12 +20,14 @@ pub struct Map {
 
 impl Map {
     /// `values` run row by row from the top, and `u16::MAX` is 1. There is at least one.
-    pub fn new(size: [usize; 2], values: Vec<u16>) -> Self {
+    pub fn new(size: [usize; 2], mut values: Vec<u16>) -> Self {
         assert!(!values.is_empty() && values.len() == size[0] * size[1], "a map has a value for each pixel");
         let digest = blake3::hash(bytemuck::cast_slice(&values)).into();
         let mean = values.iter().map(|&value| u64::from(value)).sum::<u64>() as f32
             / values.len() as f32
             / f32::from(u16::MAX);
+        // A gather reads two at a time.
+        values.push(0);
         Self { size, digest, mean, values }
     }
 
@@ -34,6 +38,21 @@ impl Map {
     /// Width and height in pixels.
     pub fn size(&self) -> [usize; 2] {
         self.size
+    }
+
+    /// As [`Self::at`], in each lane.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, u: F<S>, v: F<S>) -> F<S> {
+        let [width, height] = self.size.map(|side| side as f32);
+        let (x, y) = ((u * width - 0.5).clamp(0.0, width - 1.0), (v * height - 0.5).clamp(0.0, height - 1.0));
+        let (left, right) = (x.int(), (x + 1.0).min(width - 1.0).int());
+        let mut rows = [y, (y + 1.0).min(height - 1.0)];
+        for row in &mut rows {
+            let start = row.int() * self.size[0] as u32;
+            let first = (U::gather(&self.values, start + left) & 0xffff).float();
+            *row = first.lerp((U::gather(&self.values, start + right) & 0xffff).float(), x - x.floor());
+        }
+        rows[0].lerp(rows[1], y - y.floor()) / f32::from(u16::MAX)
     }
 
     /// Bilinear. (0, 0) is the top left corner and (1, 1) the bottom right; beyond them the edge's values hold.
@@ -78,6 +97,7 @@ mod tests {
         let cases = [(0.75, 0.25, 1.0), (0.5, 0.25, 0.5), (0.5, 0.5, 0.25), (9.0, -9.0, 1.0), (1.0, 1.0, 0.0)];
         for (u, v, value) in cases {
             assert_eq!(map.at(Vec2::new(u, v)), value, "at {u}, {v}");
+            assert_eq!(map.gather::<crate::simd::Scalar>(u.into(), v.into()).get(), value, "at {u}, {v}");
         }
         assert_eq!(map.at(Vec2::NAN), 0.0);
     }

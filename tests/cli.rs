@@ -162,7 +162,7 @@ fn bad_usage_exits_2_with_a_fix_and_writes_nothing() {
         ("render shot.yaml --out flat.exr", "flat.####.exr"),
         ("render shot.yaml --out f.####.png", "--png"),
         ("render shot.yaml --layers cloud", "clouds"),
-        ("render shot.yaml --backend gpu", "not in this build"),
+        ("verify shot.yaml --backend gpu", "only `render` can use the GPU"),
         ("render shot.yaml --size 1920", "1920x1080"),
         ("render shot.yaml --size 0x0", "size"),
         ("render shot.yaml --crop -1,0,4,4", "negative"),
@@ -322,7 +322,7 @@ fn resume_redoes_a_frame_when_anything_in_its_file_would_change() {
     {
         assert!(rendered("") && rendered(change), "{change} was not noticed");
     }
-    assert!(!rendered("--layers clouds --threads 1 --simd scalar"));
+    assert!(!rendered("--layers all --threads 1 --simd scalar"));
 }
 
 #[test]

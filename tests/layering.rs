@@ -17,7 +17,7 @@ const TERMINAL: &[&str] = &["clap", "indicatif", "print!", "println!", "eprint!"
 #[rustfmt::skip]
 const PHYSICS: &[&str] = &[
     "crate::astronomy", "crate::atmosphere", "crate::cloud", "crate::aurora", "crate::volume", "crate::precipitation",
-    "crate::lightning", "crate::geometry", "crate::material", "crate::light", "crate::bake",
+    "crate::lightning", "crate::geometry", "crate::material", "crate::light", "crate::bake", "crate::world",
 ];
 const ONLY_IN_SIMD: &[&str] = &["unsafe", "std::arch", "core::arch"];
 /// The one exception, as (module, name): a C library cannot be called without it.
@@ -36,6 +36,8 @@ const ROWS: &[Row] = &[
     },
     Row { modules: &["film", "frame", "grade"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["bake"], must_not_know: &[FILES, TERMINAL] },
+    Row { modules: &["world"], must_not_know: &[FILES, TERMINAL] },
+    Row { modules: &["overlay"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["cpu", "gpu"], must_not_know: &[BACK_ENDS, FILES, TERMINAL] },
     Row { modules: &["formats", "scene", "sequence", "weather", "oidn"], must_not_know: &[BACK_ENDS, TERMINAL] },
     Row { modules: &["job", "audio", "plot", "farm"], must_not_know: &[TERMINAL] },

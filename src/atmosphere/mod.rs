@@ -46,8 +46,8 @@ pub struct Atmosphere {
 pub struct Air {
     pub rayleigh: Spectrum,
     pub aerosol_scattering: Spectrum,
-    aerosol_extinction: Spectrum,
-    ozone: Spectrum,
+    pub aerosol_extinction: Spectrum,
+    pub ozone: Spectrum,
     pub aerosol_g: f32,
 }
 
@@ -139,7 +139,7 @@ impl<S: Simd> Pieces<S> {
 
     /// The distance at which a share of the pieces lies behind.
     #[inline(always)]
-    pub fn knot(self, share: f32) -> F<S> {
+    pub fn knot(self, share: impl Into<F<S>>) -> F<S> {
         let root = self.first + self.span * share;
         self.lowest + root * root.abs()
     }

@@ -13,7 +13,7 @@ pub mod scenery;
 pub mod sky_map;
 pub mod skylight;
 pub mod sunlight;
-mod tree;
+pub mod tree;
 mod triangles;
 pub mod voxels;
 

@@ -12,6 +12,9 @@ use crate::sampling::phase::{BINS, Phase, henyey_greenstein};
 /// diffraction spike, or most of the lobe. Each fold lengthens the free path and calms the noise.
 pub const FOLDS: usize = 3;
 
+/// Vertices after which a path that is not exact takes its second fold.
+pub const DEEP: u32 = 5;
+
 /// The phase function's ceiling after the first and the second fold, in 1/sr.
 const FOLD_CAPS: [f64; FOLDS - 1] = [0.9, 0.08];
 

@@ -53,17 +53,17 @@ type OnHit<'a> = &'a mut dyn FnMut(Hit, f32) -> f32;
 pub struct Scenery {
     pub origin_m: DVec3,
     pub parts: Vec<Part>,
-    placed: Vec<Placed>,
+    pub placed: Vec<Placed>,
     tree: Tree,
     order: Vec<u32>,
     /// The one kernel for the instruction set, so that its callers are compiled only once.
     kernel: fn(&Self, &Ray, Sees, OnHit),
 }
 
-struct Placed {
+pub struct Placed {
     triangles: Arc<Triangles>,
-    mesh_from_scenery: [Affine3A; 3],
-    is_moving: bool,
+    pub mesh_from_scenery: [Affine3A; 3],
+    pub is_moving: bool,
 }
 
 impl Scenery {
@@ -80,16 +80,18 @@ impl Scenery {
                 .map(|pose| narrow(pose.inverse() * DAffine3::from_translation(origin_m))),
             is_moving: part.world_from_mesh != [part.world_from_mesh[1]; 3],
         };
-        let bounds = |part: &Part| {
-            let [low, high] = enclosing((0..3).map(|pose| part.bounds_m(pose))).map(|corner| corner - origin_m);
-            // A turning part swings out between its poses.
-            let turn = (part.world_from_mesh[2].matrix3 - part.world_from_mesh[0].matrix3).abs();
-            let swing = turn * (part.mesh.bounds[0].abs().max(part.mesh.bounds[1].abs())).as_dvec3() * 0.15;
-            let margin = low.abs().max(high.abs()) * 1e-6 + swing + 1e-5;
-            [(low - margin).as_vec3(), (high + margin).as_vec3()]
-        };
-        let (tree, order) = Tree::new(parts.iter().map(bounds), 1);
+        let (tree, order) = Tree::new(parts.iter().map(|part| Self::bounds(part, origin_m)), 1);
         Self { origin_m, placed: parts.iter().map(place).collect(), parts, tree, order, kernel: Self::kernel::<S> }
+    }
+
+    /// Around a part for as long as the shutter is open.
+    pub fn bounds(part: &Part, origin_m: DVec3) -> [Vec3; 2] {
+        let [low, high] = enclosing((0..3).map(|pose| part.bounds_m(pose))).map(|corner| corner - origin_m);
+        // A turning part swings out between its poses.
+        let turn = (part.world_from_mesh[2].matrix3 - part.world_from_mesh[0].matrix3).abs();
+        let swing = turn * (part.mesh.bounds[0].abs().max(part.mesh.bounds[1].abs())).as_dvec3() * 0.15;
+        let margin = low.abs().max(high.abs()) * 1e-6 + swing + 1e-5;
+        [(low - margin).as_vec3(), (high + margin).as_vec3()]
     }
 
     fn kernel<S: Simd>(&self, ray: &Ray, sees: Sees, on_hit: OnHit) {

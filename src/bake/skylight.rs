@@ -19,7 +19,7 @@ use crate::sampling::phase::{henyey_greenstein, rayleigh};
 use crate::simd::{F, Scalar, Simd, U};
 
 const ALTITUDES: usize = 16;
-const SUNS: usize = 44;
+pub const SUNS: usize = 44;
 const ELEVATIONS: usize = 16;
 const AZIMUTHS: usize = 6;
 const STEPS: usize = 20;
@@ -28,33 +28,33 @@ const ORDERS: usize = 4;
 /// In twilight, rays overrate the sunlit air that they graze. This gives the shaded air its share of the samples back.
 const SHADE_BOOST: f32 = 5.0;
 
-const TERMS: usize = 15;
+pub const TERMS: usize = 15;
 const DEGREE: [usize; TERMS] = [0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4];
 /// The terms that carry one order into the next.
 const COARSE_TERMS: usize = 6;
 
 /// Real harmonics of a direction that has `z` upward and `x` toward the sun's azimuth.
 #[inline(always)]
-fn harmonics(x: f32, z: f32) -> [f32; TERMS] {
+pub fn harmonics<S: Simd>(x: F<S>, z: F<S>) -> [F<S>; TERMS] {
     let (xx, zz) = (x * x, z * z);
     let yy = (1.0 - xx - zz).max(0.0);
-    let (second, third) = (xx - yy, x * (xx - 3.0 * yy));
+    let (second, third) = (xx - yy, x * (xx - yy * 3.0));
     [
-        0.282_095,
-        0.488_603 * z,
-        0.488_603 * x,
-        0.315_392 * (3.0 * zz - 1.0),
-        1.092_548 * x * z,
-        0.546_274 * second,
-        0.373_176 * z * (5.0 * zz - 3.0),
-        0.457_046 * x * (5.0 * zz - 1.0),
-        1.445_306 * z * second,
-        0.590_044 * third,
-        0.105_786 * (35.0 * zz * zz - 30.0 * zz + 3.0),
-        0.669_047 * x * z * (7.0 * zz - 3.0),
-        0.473_087 * second * (7.0 * zz - 1.0),
-        1.770_131 * z * third,
-        0.625_836 * (second * second - 4.0 * xx * yy),
+        0.282_095.into(),
+        z * 0.488_603,
+        x * 0.488_603,
+        (zz * 3.0 - 1.0) * 0.315_392,
+        x * 1.092_548 * z,
+        second * 0.546_274,
+        z * 0.373_176 * (zz * 5.0 - 3.0),
+        x * 0.457_046 * (zz * 5.0 - 1.0),
+        z * 1.445_306 * second,
+        third * 0.590_044,
+        (zz * 35.0 * zz - zz * 30.0 + 3.0) * 0.105_786,
+        x * 0.669_047 * z * (zz * 7.0 - 3.0),
+        second * 0.473_087 * (zz * 7.0 - 1.0),
+        z * 1.770_131 * third,
+        (second * second - xx * 4.0 * yy) * 0.625_836,
     ]
 }
 
@@ -75,7 +75,7 @@ struct Table {
 
 /// Columns are about a degree apart through twilight, down to −24°, and wider by day.
 #[inline(always)]
-fn sun_column<S: Simd>(mu: F<S>) -> F<S> {
+pub fn sun_column<S: Simd>(mu: F<S>) -> F<S> {
     ((mu + 0.05) / ((mu + 0.05).abs() + 0.45) * (43.0 / 1.15) + 0.45 * 43.0 / 1.15).clamp(0.0, SUNS as f32 - 1.001)
 }
 
@@ -85,7 +85,7 @@ fn sun_at_column(column: f32) -> f32 {
 }
 
 #[inline(always)]
-fn altitude_row<S: Simd>(height_m: F<S>) -> F<S> {
+pub fn altitude_row<S: Simd>(height_m: F<S>) -> F<S> {
     ((height_m * (1.0 / TOP_M)).sqrt() * (ALTITUDES - 1) as f32).min(ALTITUDES as f32 - 1.001)
 }
 
@@ -127,11 +127,14 @@ impl Table {
     fn scattered<const N: usize>(&self, g: f32, sight: Sight) -> [Spectrum; 2] {
         let level = (1.0 - sight.mu_sun * sight.mu_sun).max(1e-6).sqrt();
         let limit = (1.0 - sight.mu * sight.mu).max(0.0).sqrt();
-        let basis = harmonics(((sight.cos_to_sun - sight.mu * sight.mu_sun) / level).clamp(-limit, limit), sight.mu);
+        let basis = harmonics::<Scalar>(
+            ((sight.cos_to_sun - sight.mu * sight.mu_sun) / level).clamp(-limit, limit).into(),
+            sight.mu.into(),
+        );
         let mut degrees = [Spectrum::ZERO; 5];
         for (node, weight) in self.around(sight.height_m, sight.mu_sun) {
             for term in 0..N {
-                degrees[DEGREE[term]] += node.terms[term] * (weight * basis[term]);
+                degrees[DEGREE[term]] += node.terms[term] * (weight * basis[term].get());
             }
         }
         let aerosol = degrees[0] + (degrees[1] + (degrees[2] + (degrees[3] + degrees[4] * g) * g) * g) * g;
@@ -211,6 +214,11 @@ impl Skylight {
         let around = self.table.around(height_m, mu_sun);
         let term = |i: usize| around.iter().fold(Spectrum::ZERO, |sum, (node, weight)| sum + node.terms[i] * *weight);
         [term(0) / (4.0 * PI).sqrt(), term(1) / (12.0 * PI).sqrt()]
+    }
+
+    /// Row by row: the terms and the irradiance over the brightness, and the logarithm of that.
+    pub fn nodes(&self) -> impl Iterator<Item = (&[Spectrum; TERMS], Spectrum, f32)> {
+        self.table.nodes.iter().zip(&self.table.log_brightness).map(|(node, &log)| (&node.terms, node.irradiance, log))
     }
 
     /// The skylight on the ground, per lux of sun.
@@ -334,8 +342,10 @@ impl Solver<'_> {
                     radiance += last.map_or_else(direct, |last| last.irradiance(mu_sun)) * through * self.albedo / PI;
                 }
                 let flux = radiance * (ray.steradians * (AZIMUTHS / azimuths) as f32);
-                for (term, basis) in node.terms.iter_mut().zip(harmonics(x_at(azimuth + 0.5), ray.mu)) {
-                    *term += flux * basis;
+                for (term, basis) in
+                    node.terms.iter_mut().zip(harmonics::<Scalar>(x_at(azimuth + 0.5).into(), ray.mu.into()))
+                {
+                    *term += flux * basis.get();
                 }
                 node.irradiance += flux * ray.mu.max(0.0);
             }

@@ -9,12 +9,12 @@ use crate::math::planet::{Chord, RADIUS_M};
 use crate::simd::{F, Scalar, Simd, U, V3, chunks};
 
 const ROWS: usize = 96;
-const COLUMNS: usize = 256;
+pub const COLUMNS: usize = 256;
 
 /// Rows are closest near the ground and columns near the horizon, each by a square root.
 pub struct Sunlight {
     ground_m: f32,
-    transmittance: Vec<Spectrum>,
+    pub transmittance: Vec<Spectrum>,
 }
 
 impl Bake for Sunlight {

@@ -55,6 +55,36 @@ struct Branch {
     bounds: Aabb<f32, 3>,
 }
 
+pub struct Threaded {
+    pub bounds: [Vec3; 2],
+    /// The node that follows all of its children.
+    pub next: usize,
+    /// Empty unless it is a leaf.
+    pub items: Range<usize>,
+}
+
+impl Branch {
+    fn halves(self, binary: &[BvhNode<f32, 3>]) -> [Self; 2] {
+        let (Self { first, count, .. }, node) = (self, &binary[self.node]);
+        let few = (node.child_r() - node.child_l()).div_ceil(2);
+        [
+            Self { node: node.child_l(), first, count: few, bounds: node.child_l_aabb() },
+            Self { node: node.child_r(), first: first + few, count: count - few, bounds: node.child_r_aabb() },
+        ]
+    }
+
+    fn thread(self, binary: &[BvhNode<f32, 3>], leaf: usize, nodes: &mut Vec<Threaded>) {
+        let (number, bounds) =
+            (nodes.len(), [self.bounds.min, self.bounds.max].map(|corner| Vec3::from_array(corner.into())));
+        nodes.push(Threaded { bounds, next: 0, items: self.first..self.first + self.count });
+        if self.count > leaf {
+            nodes[number].items = 0..0;
+            self.halves(binary).into_iter().for_each(|half| half.thread(binary, leaf, nodes));
+        }
+        nodes[number].next = nodes.len();
+    }
+}
+
 impl Tree {
     /// Also returns the boxes' numbers in the order in which leaves count them. A leaf holds at most `leaf` of them.
     pub fn new(boxes: impl Iterator<Item = [Vec3; 2]>, leaf: usize) -> (Self, Vec<u32>) {
@@ -70,6 +100,17 @@ impl Tree {
         (tree, binary.iter().filter_map(|node| Some(node.shape_index()? as u32)).collect())
     }
 
+    /// A binary tree that needs no stack: its nodes in depth-first order, and the boxes' numbers as its leaves count them.
+    pub fn threaded(boxes: impl Iterator<Item = [Vec3; 2]>, leaf: usize) -> (Vec<Threaded>, Vec<u32>) {
+        let mut items: Vec<Item> = boxes.map(Item).collect();
+        let (binary, mut nodes) = (Bvh::build_par(&mut items).nodes, Vec::new());
+        let bounds = items.iter().fold(Aabb::empty(), |bounds, item| bounds.join(&item.aabb()));
+        if !items.is_empty() {
+            Branch { node: 0, first: 0, count: items.len(), bounds }.thread(&binary, leaf, &mut nodes);
+        }
+        (nodes, binary.iter().filter_map(|node| Some(node.shape_index()? as u32)).collect())
+    }
+
     fn collapse(&mut self, binary: &[BvhNode<f32, 3>], top: Branch, leaf: usize) -> u32 {
         if top.count <= leaf {
             return LEAF | (top.first << 4 | (top.count - 1)) as u32;
@@ -79,12 +120,9 @@ impl Tree {
             let open = (0..branches.len()).filter(|&i| branches[i].count > leaf);
             let area = |i: &usize| branches[*i].bounds.surface_area();
             let Some(widest) = open.max_by(|a, b| area(a).total_cmp(&area(b))) else { break };
-            let Branch { node, first, count, .. } = branches[widest];
-            let (left, right) = (binary[node].child_l(), binary[node].child_r());
-            let few = (right - left).div_ceil(2);
-            branches[widest] = Branch { node: left, first, count: few, bounds: binary[node].child_l_aabb() };
-            let bounds = binary[node].child_r_aabb();
-            branches.push(Branch { node: right, first: first + few, count: count - few, bounds });
+            let [left, right] = branches[widest].halves(binary);
+            branches[widest] = left;
+            branches.push(right);
         }
         let number = self.nodes.len();
         self.nodes

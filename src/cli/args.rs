@@ -60,6 +60,13 @@ Examples:
   welkin verify shot.yaml --update    Approve the frames: write shot.lock
   welkin verify shot.yaml             Exit 1 if any frame has changed since")]
     Verify(VerifyArgs),
+    /// Open a shot in a window, to look around it and to change it
+    #[command(after_help = "\
+Examples:
+  welkin preview shot.yaml
+  welkin preview shot.yaml --frames 1040 --plate 'plates/shot.####.jpg'
+  welkin preview shot.yaml --measure --size 1920x1080")]
+    Preview(PreviewArgs),
     /// Write a shot's contents for other programs
     #[command(
         subcommand,
@@ -146,6 +153,38 @@ pub struct VerifyArgs {
 }
 
 #[derive(Args)]
+pub struct PreviewArgs {
+    /// A sequence, or a scene alone. It is read again whenever it is saved
+    pub file: PathBuf,
+    /// An image to show behind the frame, with #### for the frame's number if there is one for each
+    #[arg(long, value_name = "PATH")]
+    pub plate: Option<PathBuf>,
+    /// Open no window, but time a moving view at the shot's size, and print that as JSON
+    #[arg(long, conflicts_with = "plate")]
+    pub measure: bool,
+    /// The frame to start on
+    #[arg(long, value_name = "N", allow_hyphen_values = true, alias = "frame")]
+    frames: Option<i32>,
+    /// Set any key by its dotted path. It wins over the window's controls, and is not saved
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// In pixels, as in 1920x1080
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+}
+
+impl PreviewArgs {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            frames: self.frames.map(|frame| frame.to_string()),
+            set: self.set.clone(),
+            size: self.size,
+            ..Overrides::default()
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct OutFlag {
     /// The frames' path, with ####, %04d or $F4 for the number; or a folder/ [default: out/NAME.####.exr]
     #[arg(long = "out", value_name = "PATH")]
@@ -197,7 +236,7 @@ pub struct MachineFlags {
     /// The widest vectors that the processor has, or one lane. The pixels are the same
     #[arg(long, default_value = "auto", ignore_case = true)]
     simd: SimdName,
-    /// What renders the frames. This build has only cpu
+    /// What renders the frames. The GPU's are close to the CPU's, but differ between devices
     #[arg(long, default_value = "cpu", ignore_case = true)]
     pub backend: Backend,
     /// Print where the time and memory went

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::args::{Backend, CheckArgs, MachineFlags, ProbeArgs, RenderArgs, VerifyArgs};
+use super::args::{Backend, CheckArgs, MachineFlags, PreviewArgs, ProbeArgs, RenderArgs, VerifyArgs};
 use super::progress::Progress;
 use super::stats::Stats;
 use super::{Stop, frame_count, note, result};
@@ -25,7 +25,8 @@ pub fn render(args: RenderArgs) -> Result<(), Stop> {
     let file = args.file.as_deref();
     let mut shot = load(file, &args.now.added_to(args.shot.overrides(args.out.path)), args.machine.simd())?;
     let destination = destination(&shot, file.unwrap_or(Path::new(DEMO_NAME)))?;
-    start_backend(&args.machine, None)?;
+    start_threads(&args.machine, None)?;
+    choose_backend(&mut shot, &args.machine)?;
     let options = RenderOptions { resume: args.resume, png: args.png || file.is_none(), jpeg: args.jpeg };
     let outcome = job::render(&mut shot, &destination, options, &Progress::new()?);
     stats.print(&shot);
@@ -46,8 +47,9 @@ fn contact_sheet(args: RenderArgs, range: &str) -> Result<(), Stop> {
     for warning in &sheet.variants.warnings {
         note(format_args!("warning: {warning}"));
     }
-    start_backend(&args.machine, None)?;
+    start_threads(&args.machine, None)?;
     let mut shot = sheet.shot(args.machine.simd())?;
+    choose_backend(&mut shot, &args.machine)?;
     let outcome = sheet.render(&mut shot, &Progress::new()?);
     stats.print(&shot);
     Ok(outcome?)
@@ -73,7 +75,7 @@ pub fn probe(args: ProbeArgs) -> Result<(), Stop> {
     let stats = Stats::start(args.machine.stats);
     let mut shot = load(Some(&args.file), &args.now.added_to(args.shot.overrides(None)), args.machine.simd())?;
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    start_backend(&args.machine, Some(cores.min(MAX_DEFAULT_PROBE_THREADS)))?;
+    start_cpu(&args.machine, Some(cores.min(MAX_DEFAULT_PROBE_THREADS)))?;
     for number in shot.sequence.frames().to_vec() {
         let report = job::probe(&mut shot, number, args.at)?;
         result(serde_json::to_string(&report).expect("a report is plain data"))?;
@@ -86,7 +88,7 @@ pub fn verify(args: VerifyArgs) -> Result<(), Stop> {
     let stats = Stats::start(args.machine.stats);
     let lock = LockFile::beside(&args.file, args.shot.frames.is_some())?;
     let mut shot = load(Some(&args.file), &args.shot.overrides(None), args.machine.simd())?;
-    start_backend(&args.machine, None)?;
+    start_cpu(&args.machine, None)?;
     if args.update {
         job::update_lock(&mut shot, &lock, &Progress::new()?)?;
         stats.print(&shot);
@@ -100,6 +102,19 @@ pub fn verify(args: VerifyArgs) -> Result<(), Stop> {
         return Err(Stop::Failed(format!("{frames} did not match {lock}; if that is meant, run again with --update")));
     }
     result(format_args!("{} matched {lock}", frame_count(shot.sequence.frames().len())))
+}
+
+#[cfg(feature = "preview")]
+pub fn preview(args: PreviewArgs) -> Result<(), Stop> {
+    if args.measure {
+        return result(crate::preview::measure(read(Some(&args.file), &args.overrides())?, SimdChoice::Auto)?);
+    }
+    Ok(crate::preview::open(&args.file, args.overrides(), args.plate, SimdChoice::Auto)?)
+}
+
+#[cfg(not(feature = "preview"))]
+pub fn preview(_: PreviewArgs) -> Result<(), Stop> {
+    Err(Stop::BadInput("this build has no window; build with the `preview` feature".into()))
 }
 
 pub fn schema(reference: bool) -> Result<(), Stop> {
@@ -142,10 +157,20 @@ fn destination(shot: &Shot, file: &Path) -> Result<Destination, Stop> {
     Ok(destination)
 }
 
-pub fn start_backend(flags: &MachineFlags, default_threads: Option<usize>) -> Result<(), Stop> {
+pub fn start_cpu(flags: &MachineFlags, default_threads: Option<usize>) -> Result<(), Stop> {
     if flags.backend == Backend::Gpu {
-        return Err(Stop::BadInput("the GPU back end is not in this build; use --backend cpu".into()));
+        return Err(Stop::BadInput(
+            "only `render` can use the GPU, whose results differ between devices; leave out --backend".into(),
+        ));
     }
+    start_threads(flags, default_threads)
+}
+
+fn choose_backend(shot: &mut Shot, flags: &MachineFlags) -> Result<(), Stop> {
+    if flags.backend == Backend::Gpu { Ok(shot.use_gpu(flags.simd())?) } else { Ok(()) }
+}
+
+fn start_threads(flags: &MachineFlags, default_threads: Option<usize>) -> Result<(), Stop> {
     // To rayon, 0 means one for each core.
     let threads = flags.threads.map(usize::from).or(default_threads).unwrap_or(0);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);

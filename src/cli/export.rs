@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::Stop;
 use super::args::{MachineFlags, numbers};
-use super::commands::{load, start_backend, stem};
+use super::commands::{load, start_cpu, stem};
 use super::progress::Progress;
 use super::stats::Stats;
 use crate::cpu::Region;
@@ -56,7 +56,7 @@ pub fn export(format: Format) -> Result<(), Stop> {
 fn vdb(VdbArgs { file, out, box_m, voxel_m, frames, set, machine }: VdbArgs) -> Result<(), Stop> {
     let stats = Stats::start(machine.stats);
     let mut shot = load(Some(&file), &Overrides { frames, set, ..Overrides::default() }, machine.simd())?;
-    start_backend(&machine, None)?;
+    start_cpu(&machine, None)?;
     let outcome =
         job::export_vdb(&mut shot, out.as_deref(), &stem(&file), Region { box_m, voxel_m }, &Progress::new()?);
     stats.print(&shot);

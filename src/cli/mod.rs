@@ -23,6 +23,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Check(args) => commands::check(args),
         Command::Probe(args) => commands::probe(args),
         Command::Verify(args) => commands::verify(args),
+        Command::Preview(args) => commands::preview(args),
         Command::Export(format) => export::export(format),
         Command::Schema { reference } => commands::schema(reference),
     };
@@ -53,7 +54,7 @@ impl From<JobError> for Stop {
     fn from(error: JobError) -> Self {
         match error {
             JobError::Usage(_) | JobError::Input(_) | JobError::Lock { .. } => Self::BadInput(error.to_string()),
-            JobError::Write { .. } | JobError::Oidn(_) => Self::Failed(error.to_string()),
+            JobError::Write { .. } | JobError::Oidn(_) | JobError::Gpu(_) => Self::Failed(error.to_string()),
             JobError::Cancelled(_) => Self::Failed("interrupted".into()),
         }
     }

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use super::paths::{Ending, FAR, Method, NEAR, Sample};
 use super::plan::CachePlan;
 
-use super::progress::Progress;
 use super::{Cancelled, with_tracer};
 use crate::bake::light_cache::{LightCache, Record, Survey};
 use crate::camera::Filter;
 use crate::frame::Settings;
 use crate::sampling::key;
 use crate::simd::Simd;
+use crate::world::progress::Progress;
 
 /// The image is cut into patches, each with one lattice of this many paths.
 const PATCH_PATHS: u32 = 64;

@@ -1,26 +1,13 @@
 //! The CPU back end.
 
-mod backdrop;
-mod canvas;
 mod denoise;
-mod develop;
-mod gobo;
-mod lights;
 mod long_paths;
-mod media;
-mod meter;
-mod moments;
-mod near;
-mod passes;
 mod paths;
 mod pixel;
 mod plan;
-mod populate;
-mod progress;
-mod set;
+mod specks;
 mod tiles;
 mod voxelise;
-mod world;
 
 use std::cell::RefCell;
 use std::time::Instant;
@@ -32,26 +19,18 @@ use crate::bake::Store;
 
 use crate::film::Film;
 use crate::frame::Frame;
-use crate::simd::{Level, MAX_LANES, Simd, Task};
+pub use crate::simd::SimdChoice;
+use crate::simd::{Level, Simd, Task};
 use long_paths::Caches;
 use paths::{Method, Tracer};
 use plan::Plan;
-use progress::Progress;
 
-pub use set::Exposure;
+use crate::overlay::{Traced, backdrop, near};
+pub use crate::world::progress::Cancelled;
+use crate::world::progress::Progress;
+pub use crate::world::set::Exposure;
+use crate::world::{World, lights, meter, passes, set};
 pub use voxelise::{Region, VoxeliseError};
-use world::World;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SimdChoice {
-    Auto,
-    /// The widest instruction set that has no more lanes than this.
-    AtMost(usize),
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("the render was cancelled")]
-pub struct Cancelled;
 
 /// Renders frames on the current `rayon` pool, and keeps the bakes that the next frame can use again.
 pub struct Renderer {
@@ -61,8 +40,7 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(simd: SimdChoice) -> Self {
-        let lanes = if let SimdChoice::AtMost(lanes) = simd { lanes } else { MAX_LANES };
-        Self { level: Level::widest(lanes), store: Store::default() }
+        Self { level: simd.into(), store: Store::default() }
     }
 
     /// `progress` is called from any thread with the share that is done, and cancels by returning false.
@@ -175,11 +153,14 @@ impl Task for Render<'_> {
         }
         let mut streaks = Vec::new();
         if !world.falls.is_empty() {
-            streaks = near::draw::<S>(frame, &world, &methods, plan.speck_samples, &Progress::new(report, [1.0; 2]))?;
+            let progress = Progress::new(report, [1.0; 2]);
+            streaks = near::draw(frame, &world, &passes, |pass, streaks| {
+                specks::lights::<S>(&methods[pass], streaks, plan.speck_samples, settings.seed, &progress)
+            })?;
             finished("near precipitation", streaks.iter().map(|pixels| size_of_val(&pixels[..])).sum());
         }
-        let film =
-            develop::Traced { passes: &passes, images, streaks, span: plan.pixel_span }.develop(frame, &world, white);
+        let pictures = images.into_iter().map(pixel::Image::into_picture).collect();
+        let film = Traced { passes: &passes, pictures, streaks, span: plan.pixel_span }.develop(frame, &world, white);
         finished("backdrop and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
         Ok(film)
     }

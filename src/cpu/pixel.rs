@@ -1,12 +1,14 @@
 //! What a pixel keeps of its samples.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::paths::{Guide, Slot};
-use super::world::kind;
 use crate::color::luminance;
 use crate::film::Window;
 use crate::math::lerp;
+use crate::overlay::Picture;
+use crate::world::kind;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -82,6 +84,14 @@ pub struct Pixel {
 pub struct Image {
     pub window: Window,
     pub pixels: Vec<Pixel>,
+}
+
+impl Image {
+    pub fn into_picture(self) -> Picture {
+        let cover = |Pixel { sampled, .. }: &Pixel| Vec3::new(sampled.cloud, sampled.ground, sampled.sky);
+        let (light, cover) = self.pixels.par_iter().map(|pixel| (pixel.total(), cover(pixel))).unzip();
+        Picture { window: self.window, light, cover }
+    }
 }
 
 impl Pixel {

@@ -1,8 +1,9 @@
 //! What each quality spends.
 
-use super::passes::Pass;
-use super::paths::{DEEP, Stop};
+use super::paths::Stop;
+use crate::bake::optics::DEEP;
 use crate::camera::View;
+use crate::world::passes::Pass;
 
 use crate::film::Light;
 use crate::frame::{Denoiser, Quality, Settings};

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use super::paths::{Method, Sample};
 use super::pixel::{Image, Pixel};
 use super::plan::Plan;
-use super::progress::Progress;
 use super::{Cancelled, with_tracer};
 use crate::color::luminance;
 use crate::film::Window;
 use crate::frame::Frame;
 use crate::sampling::key;
 use crate::simd::Simd;
+use crate::world::progress::Progress;
 
 /// Pixels along the edge of a block, which stops as one. A single pixel's estimate of its noise is too noisy.
 const BLOCK: u32 = 4;

@@ -6,9 +6,6 @@ use std::time::Instant;
 use glam::{DAffine3, DVec3, IVec3};
 use rayon::prelude::*;
 
-use super::media::Rows;
-use super::progress::Progress;
-use super::world::World;
 use super::{Cancelled, Renderer};
 use crate::bake::{Stage, Store};
 use crate::frame::Frame;
@@ -16,6 +13,9 @@ use crate::math::planet;
 use crate::simd::{F, M, Simd, Task, V3, chunks};
 use crate::volume::grid::{BRICK, BRICK_VOXELS, Blocks, Brick, Grid, MAX_BRICKS, MAX_SPAN, TooLarge, cube_points};
 use crate::volume::{Shape, Volume};
+use crate::world::World;
+use crate::world::media::Rows;
+use crate::world::progress::Progress;
 
 /// Layers reach to the horizon. Unless a box is given, this much of them is taken on each side of the camera.
 const LAYER_REACH_M: f64 = 8000.0;

@@ -3,6 +3,7 @@
 mod denoise;
 mod destination;
 mod export;
+pub mod gpu;
 mod probe;
 mod render;
 mod sheet;
@@ -61,6 +62,8 @@ pub enum JobError {
     Write { path: PathBuf, cause: Cause },
     #[error(transparent)]
     Oidn(#[from] OidnError),
+    #[error("{0}")]
+    Gpu(String),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }

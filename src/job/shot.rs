@@ -1,14 +1,15 @@
 //! A sequence paired with a back end: frame numbers in, pixels as a file will hold them out.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::time::{Duration, Instant};
 
 use super::denoise::denoise;
-use super::{Event, JobError, Observer};
+use super::{Event, JobError, Observer, gpu};
 use crate::cpu::{Renderer, SimdChoice, Stage};
 use crate::film::{Film, Window};
 use crate::formats::exr::{self, Metadata};
-use crate::frame::{Denoiser, Frame};
+use crate::frame::{Denoiser, Frame, Quality};
 use crate::grade::Grade;
 use crate::oidn::Oidn;
 use crate::sequence::{Precision, Sequence};
@@ -17,7 +18,10 @@ pub struct Shot {
     pub sequence: Sequence,
     pub renderer: Renderer,
     pub timings: Timings,
+    /// Renders in place of the CPU.
+    gpu: Option<gpu::Renderer>,
     oidn: Option<Oidn>,
+    gpu_notes: BTreeSet<String>,
     warned_of_half_range: bool,
 }
 
@@ -62,9 +66,21 @@ impl Shot {
             sequence,
             renderer: Renderer::new(simd),
             timings: Timings::default(),
+            gpu: None,
             oidn: None,
+            gpu_notes: BTreeSet::new(),
             warned_of_half_range: false,
         }
+    }
+
+    pub fn use_gpu(&mut self, simd: SimdChoice) -> Result<(), JobError> {
+        if self.sequence.frame(self.sequence.frames()[0]).settings.quality == Quality::Reference {
+            return Err(JobError::Usage(
+                "the GPU has no `reference` quality; use --backend cpu or --quality production".into(),
+            ));
+        }
+        self.gpu = Some(gpu::start(simd)?);
+        Ok(())
     }
 
     /// The denoiser takes no track, so any frame speaks for all.
@@ -92,6 +108,7 @@ impl Shot {
             local_time: self.sequence.local_time(frame.number),
             half: output.precision == Precision::Half,
             layers: output.layers.iter().cloned().collect(),
+            is_from_gpu: self.gpu.is_some(),
         }
     }
 
@@ -102,8 +119,18 @@ impl Shot {
         let frame = whole.as_ref().unwrap_or(metadata.frame);
         let number = frame.number;
         let progress = |share| observer.progress(share);
-        let mut film = timed(&mut self.timings.render, || self.renderer.render(frame, &progress))?;
-        self.renderer.stats().iter().for_each(|stage| self.timings.add(stage));
+        let (mut film, notes) = timed(&mut self.timings.render, || match &mut self.gpu {
+            Some(gpu) => Ok::<_, JobError>(gpu.render(frame, &progress)?),
+            None => Ok((self.renderer.render(frame, &progress)?, Vec::new())),
+        })?;
+        self.gpu
+            .as_ref()
+            .map_or(self.renderer.stats(), |gpu| gpu.stats())
+            .iter()
+            .for_each(|stage| self.timings.add(stage));
+        for note in notes.into_iter().filter(|note| self.gpu_notes.insert(note.clone())) {
+            observer.event(Event::Warning(&format!("frame {number}: {note}")));
+        }
 
         let broken = exr::zero_non_finite(&mut film);
         if broken > 0 {

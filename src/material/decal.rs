@@ -11,11 +11,11 @@ use crate::color::{aces_cg_from_srgb, linear_from_srgb};
 /// Eight bits of red, green, blue and alpha, row by row from the top.
 #[derive(Serialize)]
 pub struct Image {
-    size: [usize; 2],
+    pub size: [usize; 2],
     /// Stands for the texels when an image is hashed.
     digest: [u8; 32],
     #[serde(skip)]
-    texels: Vec<[u8; 4]>,
+    pub texels: Vec<[u8; 4]>,
 }
 
 impl Image {

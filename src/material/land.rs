@@ -7,9 +7,9 @@ use crate::geometry::terrain::Terrain;
 use crate::math::{lerp, smoothstep};
 use crate::noise::smooth::{fractal, perlin};
 
-const ROCK: [Vec3; 2] = [Vec3::new(0.085, 0.08, 0.075), Vec3::new(0.25, 0.225, 0.19)];
-const SOIL: Vec3 = Vec3::new(0.17, 0.145, 0.11);
-const WOODS: Vec3 = Vec3::new(0.016, 0.024, 0.012);
+pub const ROCK: [Vec3; 2] = [Vec3::new(0.085, 0.08, 0.075), Vec3::new(0.25, 0.225, 0.19)];
+pub const SOIL: Vec3 = Vec3::new(0.17, 0.145, 0.11);
+pub const WOODS: Vec3 = Vec3::new(0.016, 0.024, 0.012);
 
 /// What a vertex of the land knows.
 #[derive(Clone, Copy, Default)]

@@ -10,7 +10,7 @@ use crate::math::sin_cos_turns;
 #[derive(Clone, Copy, Default)]
 pub struct Ggx(pub f32);
 
-const SIDE: usize = 32;
+pub const SIDE: usize = 32;
 
 /// Unpolarised reflectance. `eta` is the index beyond the surface over that before it.
 pub fn fresnel(cos: f32, eta: f32) -> f32 {
@@ -72,7 +72,7 @@ impl Ggx {
 }
 
 /// By the roots of the width and of the cosine.
-static ALBEDOS: LazyLock<[([Vec2; SIDE], Vec2); SIDE]> = LazyLock::new(|| {
+pub static ALBEDOS: LazyLock<[([Vec2; SIDE], Vec2); SIDE]> = LazyLock::new(|| {
     const SAMPLES: usize = 233;
     let squared = |index: usize| ((index * index) as f32 / ((SIDE - 1) * (SIDE - 1)) as f32).max(1e-4);
     std::array::from_fn(|row| {

@@ -3,7 +3,7 @@
 pub mod bsdf;
 pub mod decal;
 pub mod land;
-mod microfacet;
+pub mod microfacet;
 pub mod pattern;
 pub mod snow;
 pub mod trails;

@@ -18,17 +18,17 @@ pub enum Pattern {
 }
 
 /// Blocks in staggered rows.
-struct Bond {
-    size_m: Vec2,
-    joint_m: f32,
+pub struct Bond {
+    pub size_m: Vec2,
+    pub joint_m: f32,
     /// Multiplies the colour in a joint.
-    joint_shade: f32,
+    pub joint_shade: f32,
     /// How far each block's shade and tilt stray.
-    variety: [f32; 2],
+    pub variety: [f32; 2],
 }
 
 impl Pattern {
-    fn bond(self) -> Option<Bond> {
+    pub fn bond(self) -> Option<Bond> {
         let (size_m, joint_m, joint_shade, variety) = match self {
             Self::Plain | Self::Mottled => return None,
             Self::Bricks => ([0.225, 0.075], 0.007, 1.5, [0.7, 0.04]),

@@ -8,12 +8,12 @@ use crate::noise::smooth::{dice, fractal, square};
 
 /// Ice absorbs red first (Warren and Wiscombe, 1980), so light that has gone round a hollow comes out blue.
 pub const ALBEDO: Vec3 = Vec3::new(0.87, 0.905, 0.94);
-const PACKED: Vec3 = Vec3::new(0.72, 0.77, 0.85);
+pub const PACKED: Vec3 = Vec3::new(0.72, 0.77, 0.85);
 
 /// How nearly a crystal must face the half vector to flash, how bright it is then, and the least width of one.
-const GLINT_RADIANS: f32 = 0.04;
-const GLINT: f32 = 25.0;
-const FACET_M: f32 = 0.002;
+pub const GLINT_RADIANS: f32 = 0.04;
+pub const GLINT: f32 = 25.0;
+pub const FACET_M: f32 = 0.002;
 
 /// The share of the snow that stays on a slope with this cosine. It slides off between 40° and 65°.
 pub fn grip(level: f32) -> f32 {

@@ -6,9 +6,9 @@ use serde::Serialize;
 use crate::math::{sin_cos_turns, smoothstep};
 
 /// How fast a wake's rings spread, how far apart they are, and how long they last.
-const WAKE_M_S: f32 = 0.35;
-const WAKE_WAVE_M: f32 = 0.07;
-const WAKE_S: f32 = 3.0;
+pub const WAKE_M_S: f32 = 0.35;
+pub const WAKE_WAVE_M: f32 = 0.07;
+pub const WAKE_S: f32 = 3.0;
 
 /// Strokes under one bounding box.
 const RUN: usize = 16;
@@ -45,6 +45,11 @@ impl Trail {
         let nothing = [DVec2::MAX, DVec2::MIN];
         let runs: Vec<_> = strokes.chunks(RUN).map(|run| run.iter().map(around).fold(nothing, join)).collect();
         Self { bounds: runs.iter().copied().fold(nothing, join), strokes, runs }
+    }
+
+    /// Runs of its strokes, each with a box around all that they can touch.
+    pub fn runs(&self) -> impl Iterator<Item = (&[DVec2; 2], &[Stroke])> {
+        self.runs.iter().zip(self.strokes.chunks(RUN))
     }
 
     /// The strokes that may touch a point, each with the way from it to the point.

@@ -13,8 +13,12 @@ use crate::noise::smooth::{dice, fractal, perlin, square};
 
 pub const IOR: f32 = 1.333;
 
-const WAVES: u32 = 14;
-const SHORTEST_M: f32 = 0.06;
+pub const WAVES: u32 = 14;
+pub const SHORTEST_M: f32 = 0.06;
+/// Of a raindrop's ring: the square that has room for one, its life, and its wavelength.
+pub const CELL_M: f32 = 0.24;
+pub const LIFE_S: f64 = 0.5;
+pub const WAVE_M: f32 = 0.022;
 const SHALLOWS: Vec3 = Vec3::new(0.07, 0.065, 0.035);
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,9 +83,6 @@ impl Water {
 
 /// The slope of the rings from raindrops and wakes, and the mean square of those too small to see.
 pub fn ripples(spot: &Spot, weathering: &Weathering) -> (Vec2, f32) {
-    const CELL_M: f32 = 0.24;
-    const LIFE_S: f64 = 0.5;
-    const WAVE_M: f32 = 0.022;
     let mut slope: Vec2 = weathering.trails.iter().map(|trail| trail.wake(spot.world_m)).sum();
     // Only the large drops ring. Each layer of squares has room for one at a time in each.
     let (layers, shown) = ((1.3 * weathering.rain_mm_h.sqrt()).min(6.0), spot.shows(WAVE_M));

@@ -12,7 +12,7 @@ pub const RAIN: usize = 0;
 pub const SNOW: usize = 1;
 
 /// How far gusts and eddies turn each from its mean fall, as a tangent.
-const SCATTER: [f32; 2] = [0.13, 0.4];
+pub const SCATTER: [f32; 2] = [0.13, 0.4];
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Weathering {

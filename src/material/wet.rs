@@ -8,8 +8,11 @@ use crate::math::{lerp, smoothstep};
 use crate::noise::smooth::{dice, fractal, perlin, solid, square};
 
 /// GGX's width for a roughness of 0.05.
-const FILM: f32 = 0.0025;
-const SPOT_M: f32 = 0.014;
+pub const FILM: f32 = 0.0025;
+pub const SPOT_M: f32 = 0.014;
+/// On glass: the width of the lane that a drop slides down, and the length from one drop to the next.
+pub const LANE_M: f64 = 0.045;
+pub const RUN_M: f64 = 0.7;
 
 /// `wetness` and `puddles` are those that reach the spot.
 pub fn soak(finish: &mut Finish, spot: &Spot, wetness: f32, puddles: f32, weathering: &Weathering) {
@@ -49,8 +52,6 @@ pub fn soak(finish: &mut Finish, spot: &Spot, wetness: f32, puddles: f32, weathe
 
 /// The slope of the bead or the trail of water that lies on glass here, if there is one.
 pub fn bead(spot: &Spot, wetness: f32, weathering: &Weathering) -> Option<Vec2> {
-    const LANE_M: f64 = 0.045;
-    const RUN_M: f64 = 0.7;
     let flat_m = spot.flat_m();
     let dome = |offset: Vec2| (offset.length_squared() < 1.0).then(|| -offset / (1.3 - offset.length_squared()).sqrt());
     if spot.level().abs() < 0.9 && weathering.rain_mm_h > 0.0 {

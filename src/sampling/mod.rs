@@ -76,7 +76,7 @@ pub enum Dimension {
 
 /// A rank-1 lattice sequence (Hickernell et al., SIAM J. Sci. Comput. 22, 2000). The generators were chosen one at a
 /// time to keep the P₂ error near its least at every power of two from 8 to 2048 points.
-const GENERATORS: [u32; 16] = [
+pub const GENERATORS: [u32; 16] = [
     1,
     262_220_197,
     1_007_115_129,

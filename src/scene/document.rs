@@ -261,7 +261,7 @@ impl Pass<'_> {
 }
 
 /// Describes one item of a list.
-fn item_key(list: &Key, keys: &'static [Key]) -> Key {
+pub(super) fn item_key(list: &Key, keys: &'static [Key]) -> Key {
     let mut item = *list;
     (item.kind, item.presence) = (Kind::Section(keys), Presence::Always);
     item

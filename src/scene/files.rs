@@ -75,7 +75,7 @@ fn read_scene(path: &Path, seen: &mut Vec<PathBuf>) -> Result<String, Mistake> {
     read_text(path).map_err(unreadable)
 }
 
-fn read_text(path: &Path) -> io::Result<String> {
+pub fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {

@@ -3,8 +3,12 @@
 //! To add a key, add it to its section in [`keys`]. Everything else here derives from that table.
 
 mod colour;
+#[cfg(feature = "preview")]
+mod control;
 mod diagnostic;
 mod document;
+#[cfg(feature = "preview")]
+mod edit;
 mod files;
 mod frames;
 mod json_schema;
@@ -30,3 +34,5 @@ pub(crate) use slot::Slot;
 pub(crate) use sweep::Sweep;
 pub(crate) use time::{SECONDS_PER_UNIT, clock_text};
 pub(crate) use track::{Ease, Instant, Keyframe, Track};
+#[cfg(feature = "preview")]
+pub(crate) use {control::Control, edit::Edit, files::read_text, key::Kind};

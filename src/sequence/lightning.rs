@@ -48,6 +48,18 @@ impl Sequence {
         flashes.into_iter().filter_map(shining).collect()
     }
 
+    /// The frames of the shot's first strokes, in order. A storm's own are sought only in its first hour.
+    pub(crate) fn flash_frames(&self) -> Vec<i32> {
+        let (start, end) = (Instant::of_frame(self.shot.start), Instant::of_frame(self.shot.end));
+        let keyed = self.document.root().get("events.lightning").children().iter();
+        let mut frames: Vec<i32> = keyed.filter_map(|slot| slot.get("frame").read(start)).collect();
+        let (slots, seed) =
+            (self.shot.seconds(end).min(3600.0) / SLOT_S, self.scene(self.shot.start).weather.lightning_seed);
+        frames.extend((0..=slots as i64).filter_map(|slot| Some(self.unkeyed(slot, seed)?.0)));
+        frames.sort_unstable();
+        frames
+    }
+
     /// Its frame, its keys, and whether it is in view.
     fn unkeyed(&self, slot: i64, seed: u32) -> Option<(i32, Flash, bool)> {
         let name = key([seed, slot as u32]);

@@ -4,6 +4,8 @@ mod camera;
 mod clock;
 mod clouds;
 mod drift;
+#[cfg(feature = "preview")]
+mod editing;
 mod elapsed;
 mod evaluate;
 mod grids;
@@ -42,6 +44,8 @@ pub use crate::scene::{Diagnostic, InputErrors};
 use crate::scene::{Diagnostics, Document, Instant};
 use clock::StoryClock;
 use drift::Drift;
+#[cfg(feature = "preview")]
+pub(crate) use editing::FreeCamera;
 use elapsed::Elapsed;
 use grids::Grids;
 use maps::Maps;

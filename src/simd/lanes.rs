@@ -5,14 +5,14 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 use super::{MAX_LANES, Scalar, Simd};
 
 #[derive(Clone, Copy)]
-pub struct F<S: Simd>(pub(super) S::Register);
+pub struct F<S: Simd>(pub S::Register);
 
 /// Integers that wrap.
 #[derive(Clone, Copy)]
-pub struct U<S: Simd>(S::Register);
+pub struct U<S: Simd>(pub S::Register);
 
 #[derive(Clone, Copy)]
-pub struct M<S: Simd>(pub(super) S::Mask);
+pub struct M<S: Simd>(pub S::Mask);
 
 macro_rules! operators {
     ($vector:ident, $number:ty: $($op:ident $method:ident $lanewise:ident),+) => {$(

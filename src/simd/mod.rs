@@ -97,6 +97,19 @@ enum Width {
     Avx512,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SimdChoice {
+    Auto,
+    /// The widest instruction set that has no more lanes than this.
+    AtMost(usize),
+}
+
+impl From<SimdChoice> for Level {
+    fn from(choice: SimdChoice) -> Self {
+        Self::widest(if let SimdChoice::AtMost(lanes) = choice { lanes } else { MAX_LANES })
+    }
+}
+
 impl Level {
     pub fn widest(most_lanes: usize) -> Self {
         let sets = [

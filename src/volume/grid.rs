@@ -150,6 +150,33 @@ impl Brick {
 }
 
 impl Grid {
+    /// With the mean of each 2×2×2 voxels.
+    pub fn halved(&self) -> Self {
+        let (mut blocks, mut bricks) = (Blocks::default(), std::collections::BTreeMap::new());
+        let mut add = |corner: [i32; 3], value: &dyn Fn(usize) -> f32| {
+            let half = IVec3::from(corner) >> 1_i32;
+            let corner = (half & !(BRICK as i32 - 1)).to_array();
+            let brick = bricks.entry(corner).or_insert(Brick { corner, values: [0.0; BRICK_VOXELS] });
+            for (index, voxel) in cube_points(BRICK as i32).enumerate() {
+                let at = (half - IVec3::from(corner) + (voxel >> 1_i32)).as_usizevec3();
+                brick.values[(at.z * BRICK + at.y) * BRICK + at.x] += value(index) / 8.0;
+            }
+        };
+        self.bricks().iter().for_each(|brick| add(brick.corner, &|index| brick.values[index]));
+        let (small, large): (Vec<&Tile>, Vec<_>) = self.tiles().iter().partition(|tile| tile.side == BRICK as i32);
+        small.iter().for_each(|tile| add(tile.corner, &|_| tile.value));
+        let halve = |tile: &Tile| Tile { corner: tile.corner.map(|index| index >> 1), side: tile.side / 2, ..*tile };
+        let whole = (large.into_iter().try_for_each(|tile| blocks.add_tile(halve(tile))))
+            .and_then(|()| bricks.values().try_for_each(|brick| blocks.add_brick(brick)));
+        whole
+            .and_then(|()| blocks.finish(self.own_from_index * Self::WHOLE_FROM_HALVED))
+            .expect("it is smaller than this")
+    }
+
+    /// Between their indices.
+    pub const WHOLE_FROM_HALVED: DAffine3 =
+        DAffine3 { matrix3: glam::DMat3::from_diagonal(glam::DVec3::splat(2.0)), translation: glam::DVec3::splat(0.5) };
+
     pub fn own_from_index(&self) -> DAffine3 {
         self.own_from_index
     }

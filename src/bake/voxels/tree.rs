@@ -89,7 +89,7 @@ impl Tree {
         let (mut shift, size) = (self.table_shift, self.table_size);
         let mut cell = U::gather(&self.table, ((z >> shift) * size.y + (y >> shift)) * size.x + (x >> shift));
         let mut last = U::from((1 << shift) - 1);
-        loop {
+        while shift > BRICK_SHIFT {
             let deeper = (cell & 3).eq(tag::NODE);
             if !deeper.any() {
                 break;

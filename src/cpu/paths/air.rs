@@ -9,10 +9,10 @@ use crate::atmosphere::{Amounts, Pieces, TOP_M};
 use crate::bake::optics::FOLDS;
 use crate::bake::skylight::Sight;
 use crate::color::Spectrum;
-use crate::cpu::world::{Sky, World, kind};
 use crate::math::planet::{Chord, RADIUS_M};
 use crate::sampling::Dimension;
 use crate::simd::{F, M, MAX_LANES, Scalar, Simd, U, V3, chunks};
+use crate::world::{Sky, World, kind};
 
 const PIECES: usize = 12;
 
@@ -42,7 +42,7 @@ impl Tracer {
         S::enable(
             #[inline(always)]
             || {
-                self.pick_flights::<S>(method.world, sky);
+                self.pick_flights::<S>(sky);
                 let len = self.in_air.drain();
                 for at in chunks::<S>(len) {
                     let live = M::<S>::within(at, len);
@@ -59,9 +59,8 @@ impl Tracer {
 
     /// Most flights are a few metres inside a cloud. They see the air only now and then, that much more strongly.
     #[inline(always)]
-    fn pick_flights<S: Simd>(&mut self, world: &World, sky: &Sky) {
-        let densest = Amounts::<Scalar>::at((world.ground_m - 10.0).into()).0.map(F::get);
-        let most_per_m = sky.air.extinction([densest[0], densest[1], 1.0]).0.into_iter().fold(0.0, f32::max);
+    fn pick_flights<S: Simd>(&mut self, sky: &Sky) {
+        let most_per_m = sky.most_per_m();
         for at in chunks::<S>(self.pool.len()) {
             let identity = self.identity::<S>(at);
             let chance =

@@ -7,11 +7,11 @@ use glam::Vec3;
 use super::surface::Meeting;
 use super::{DEPTH, DIRECTION, KIND, Method, Purpose, Tracer, WEIGHT};
 use crate::color::Spectrum;
-use crate::cpu::set::{Surfaces, Touch};
-use crate::cpu::world::kind;
 use crate::material::bsdf::Lobe;
 use crate::sampling::Dimension;
 use crate::simd::{M, Simd, chunks};
+use crate::world::kind;
+use crate::world::set::{Surfaces, Touch};
 
 /// The share of the diffuse bounces in a room that aim at its windows.
 const WINDOW_SHARE: f32 = 0.6;

@@ -6,10 +6,10 @@ use glam::Vec3;
 
 use super::Stop;
 use crate::bake::light_cache::CellKey;
-use crate::cpu::media::Medium;
-use crate::cpu::world::{World, kind};
 use crate::math::planet;
 use crate::simd::{F, Scalar};
+use crate::world::media::Medium;
+use crate::world::{World, kind};
 
 /// Levels from the finest cells up to their district.
 const DISTRICT_LEVELS: f32 = 3.0;

@@ -10,14 +10,14 @@ use super::{
     WEIGHT,
 };
 use crate::color::Spectrum;
-use crate::cpu::lights::lamps::{self, Highlight};
-use crate::cpu::lights::{Choice, sparks};
-use crate::cpu::media::{Detail, Gait, Rays};
-use crate::cpu::world::kind;
 use crate::light::Disc;
 use crate::math::planet::{self, FAR_M, RADIUS_M};
 use crate::sampling::{Dimension, Random, phase};
 use crate::simd::{F, M, MAX_LANES, Simd, U, V3, chunks};
+use crate::world::kind;
+use crate::world::lights::lamps::{self, Highlight};
+use crate::world::lights::{Choice, sparks};
+use crate::world::media::{Detail, Gait, Rays};
 
 /// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
 /// would: at the first vertex, and at later ones.

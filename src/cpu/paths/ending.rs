@@ -8,9 +8,9 @@ use super::cells::Cells;
 use super::{DEPTH, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
 use crate::bake::light_cache::{LightCache, Record, Survey};
 use crate::color::Spectrum;
-use crate::cpu::world::{World, kind};
 use crate::math::planet::{self, RADIUS_M};
 use crate::simd::{F, M, Scalar, Simd, chunks};
+use crate::world::{World, kind};
 
 /// Paths that are not exact can stop at two points, each with a cache. Long paths fill the far one. Shorter paths,
 /// which end there, fill the near one with far less noise. The image's own paths end in that.

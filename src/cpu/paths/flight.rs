@@ -2,11 +2,11 @@
 
 use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, SLOT, TIME, Tracer, WEIGHT};
 use crate::color::Spectrum;
-use crate::cpu::media::{Detail, Gait, Rays};
-use crate::cpu::world::{Look, World, kind};
 use crate::math::planet::{Chord, FAR_M};
 use crate::sampling::{Dimension, Random};
-use crate::simd::{F, M, Simd, U, chunks};
+use crate::simd::{F, M, Scalar, Simd, U, chunks};
+use crate::world::media::{Detail, Gait, Rays};
+use crate::world::{Look, World, kind};
 
 impl Tracer {
     /// Sets each path's `DISTANCE` and `KIND`, leaving the air aside.
@@ -153,7 +153,10 @@ impl Tracer {
         let world = method.world;
         // Later vertices get a town's light from their shadow rays.
         for town in world.lights.towns.iter().filter(|_| self.pool[DEPTH][path] == 0.0) {
-            let (slot, light) = (self.slot_of(path), town.radiance(self.vector(POSITION, path)));
+            let (slot, light) = (
+                self.slot_of(path),
+                town.tint * town.luminance_cd_m2::<Scalar>(self.vector(POSITION, path).into()).get(),
+            );
             let slot = &mut self.slots[slot];
             slot.radiance[0] += slot.tint[0] * light * self.pool[WEIGHT][path];
         }

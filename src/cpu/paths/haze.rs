@@ -8,25 +8,21 @@ use super::{DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, Receiver, Resp
 use crate::atmosphere::Amounts;
 use crate::bake::optics::FOLDS;
 use crate::color::Spectrum;
-use crate::cpu::lights::lamps;
-use crate::cpu::media::{Body, Detail, Gait, Medium, Rays};
-use crate::cpu::world::{World, kind};
 use crate::math::planet;
 use crate::sampling::Dimension;
 use crate::simd::{F, M, MAX_LANES, Scalar, Simd, U, V3, chunks};
+use crate::world::lights::lamps;
+use crate::world::media::{Body, Detail, Gait, Medium, Rays};
+use crate::world::{World, kind};
 
 /// Beyond the air, and short enough to be precise.
 const LONGEST_M: f32 = 1e6;
-
-fn is_thin(medium: &Medium) -> bool {
-    matches!(medium.body, Body::HeightFog(_) | Body::Shower(_))
-}
 
 /// The vertices whose lamplight this stage brings, if they are a camera ray's first.
 #[inline(always)]
 pub(super) fn is_haze<S: Simd>(world: &World, kinds: U<S>) -> M<S> {
     let mut is_haze = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
-    for (number, _) in world.media.iter().enumerate().filter(|(_, medium)| is_thin(medium)) {
+    for (number, _) in world.media.iter().enumerate().filter(|(_, medium)| medium.is_haze()) {
         is_haze = is_haze | kinds.eq(kind::MEDIUM + number as u32);
     }
     is_haze
@@ -64,7 +60,7 @@ impl Tracer {
     /// The paths are still at the start of their flights.
     pub(super) fn light_haze<S: Simd>(&mut self, method: &Method) {
         let world = method.world;
-        let fog = world.media.iter().position(is_thin);
+        let fog = world.media.iter().position(Medium::is_haze);
         let is_recording = method.ending.is_some_and(|ending| ending.recording.is_some());
         if world.lights.lamps.is_empty() || is_recording || world.sky.is_none() && fog.is_none() {
             return;

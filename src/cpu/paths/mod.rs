@@ -8,25 +8,25 @@ mod direct;
 mod ending;
 mod flight;
 mod haze;
-mod shadow;
 mod sunward;
 mod surface;
 mod turn;
 
 use glam::{Vec2, Vec3};
 
+use crate::world::shadow::{Receiver, Response, Shadows};
 pub use ending::{Ending, FAR, NEAR, Stop};
-pub use shadow::{Receiver, Response, Shadows};
 pub use surface::Guide;
 
-use super::media::Tracker;
-use super::moments::Moments;
-use super::world::World;
 use crate::bake::light_cache::Record;
+use crate::bake::optics::DEEP;
 use crate::camera::Filter;
 use crate::color::Spectrum;
 use crate::sampling::{Dimension, Random, hash, lattice};
 use crate::simd::{F, M, MAX_LANES, Queue, Simd, U, chunks};
+use crate::world::World;
+use crate::world::media::Tracker;
+use crate::world::moments::Moments;
 
 /// Paths in flight. Camera rays split in two, so the queues hold twice this.
 const POOL: usize = 2048;
@@ -47,9 +47,6 @@ const DEPTH: usize = 11;
 const DISTANCE: usize = 12;
 const KIND: usize = 13;
 const COLUMNS: usize = 14;
-
-/// Vertices after which a path that is not exact takes its second fold.
-pub const DEEP: u32 = 5;
 
 /// The least light that a cache's rough model expects, so that it can scale up to that of a glowing volume.
 const GLIMMER_CD_M2: f32 = 1e-12;

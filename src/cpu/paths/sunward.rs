@@ -6,9 +6,9 @@ use std::f32::consts::PI;
 
 use super::turn::{phase_of, survival};
 use super::{COLUMNS, DEPTH, DIRECTION, KIND, Method, PIXEL_KEY, POSITION, Purpose, SLOT, Slot, Tracer, WEIGHT};
-use crate::cpu::world::kind;
 use crate::math::planet;
 use crate::simd::{F, M, Simd, V3};
+use crate::world::kind;
 
 /// The chance of a branch at a vertex of full weight.
 const BRANCHING: f32 = 0.2;

@@ -5,14 +5,14 @@ use glam::Vec3;
 use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
 use crate::bake::scenery::{Hit, Sees};
 use crate::color::Spectrum;
-use crate::cpu::set::{Surfaces, Touch};
-use crate::cpu::world::{World, kind};
 use crate::geometry::Role;
 use crate::material::bsdf::Lobe;
 use crate::material::snow;
 use crate::math::planet::Chord;
 use crate::sampling::Dimension;
 use crate::simd::{M, Simd, chunks};
+use crate::world::set::{Surfaces, Touch};
+use crate::world::{World, kind};
 
 /// A floor that is laid on the ground wins over it by this much.
 const CARPET_M: f32 = 1e-3;

@@ -2,10 +2,10 @@
 
 use super::{DEPTH, DIRECTION, KIND, Method, POSITION, Purpose, Tracer, WEIGHT};
 use crate::bake::optics::FOLDS;
-use crate::cpu::world::kind;
 use crate::math::planet;
 use crate::sampling::Dimension;
 use crate::simd::{F, M, Simd, U, chunks};
+use crate::world::kind;
 
 /// Paths lighter than this play roulette.
 const LIGHT: f32 = 0.4;

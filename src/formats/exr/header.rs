@@ -37,13 +37,15 @@ pub struct Metadata<'a> {
     pub half: bool,
     /// Those beside the beauty.
     pub layers: BTreeSet<String>,
+    pub is_from_gpu: bool,
 }
 
 impl Metadata<'_> {
-    /// Equal digests mean equal files, so it can be known before rendering whether a file is up to date.
+    /// On the CPU, equal digests mean equal files, so it can be known before rendering whether a file is up to date.
     pub fn digest(&self) -> String {
-        let Self { frame, fps, local_time, half, layers } = self;
-        let inputs = (SOFTWARE, frame, fps, capture_date(local_time), local_time.offset().seconds(), half, layers);
+        let Self { frame, fps, local_time, half, layers, is_from_gpu } = self;
+        let inputs =
+            (SOFTWARE, frame, fps, capture_date(local_time), local_time.offset().seconds(), half, layers, is_from_gpu);
         let json = serde_json::to_vec(&inputs).expect("a frame is plain data");
         blake3::hash(&json).to_hex().to_string()
     }

@@ -1,0 +1,212 @@
+// Short paths, for every pixel. Each lights its camera ray's vertices in the media, on the ground and in the air exactly,
+// and estimates the light that would come by longer ways.
+
+// The ray goes on by sharper mirrors than this. Rougher ones are given the mean of the sky.
+const SHARP_ALPHA = 0.3;
+// Follows the shadow rays deep enough to tell a cloud's base from its middle.
+const DEEPEST = 50.0;
+const HAZE_STOP = 3u;
+
+struct Light { exact: Spectrum, rough: Spectrum }
+
+// The share of diffuse light that gets through this much twice-folded depth, by the two-stream theory.
+fn diffused(depth: f32) -> f32 { return 1.0 / (1.0 + 0.75 * depth); }
+
+// Of the sky's light, what the closed layers leave at a point.
+fn gloom(position: vec3f) -> f32 { return diffused(scene.deck.z * ramp(scene.deck.y, scene.deck.x, altitude(position))); }
+
+// `scatterers` are those of a vertex in the air, and `halo` is the one beam of a vertex in the haze.
+fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: Beam, is_haze: bool) -> Light {
+    let stuff = stuff_of(kind);
+    let position = ray.origin;
+    let is_medium = kind >= MEDIUM;
+    let on_ground = kind == GROUND;
+    let in_cloud = is_medium && !stuff.is_airy;
+    let bsdf = touch.bsdf;
+    let normal = select(up_at(position), bsdf.world_from_own[2] * scenery.from_tracing, HAS_SET);
+    // What it sends back of even light.
+    var albedo = scatterers.gas + scatterers.aerosol;
+    if is_medium { albedo = ONE * select(0.8, stuff.reflectance, in_cloud); }
+    if on_ground {
+        albedo = scene.ground_albedo;
+        if HAS_SET { albedo = filter_of(bsdf.base + bsdf.mirrored * f32(bsdf.alpha >= SHARP_ALPHA)); }
+    }
+
+    var light = Light(ZERO, ZERO);
+    var openness = 1.0;
+    for (var turn = u32(!HAS_DISCS && !HAS_TOWNS); turn < select(1u + u32(HAS_LAMPS), 3u, HAS_OBJECTS); turn++) {
+        var beam = choose_source(position);
+        if HAS_LAMPS && turn == 1u {
+            let mirrored = reflect(ray.direction, normal) * f32(HAS_SET && on_ground && bsdf.alpha < SHARP_ALPHA);
+            beam = choose_lamp(position, mirrored, SPARK_CORES.y, spread(LAMP_CHOICE));
+            // The haze has its own vertex for lamps.
+            beam.lux *= f32(on_ground || (is_medium && !stuff.is_haze));
+            if is_haze { beam = halo; }
+        } else if turn == 2u {
+            let u = spread(DEFLECTION);
+            beam = Beam(deflected(normal, sqrt(vec2f(u, 1.0 - u)), spread(TURN)), 1e3, ONE * f32(on_ground), 0.0);
+        } else if is_haze || turn == 1u {
+            beam.lux = ZERO;
+        }
+        let owner = select(NO_PART, stuff.owner, is_medium);
+        let deepest = select(DEEPEST, 1e-9, turn == 2u);
+        var shadow = Shadow(ray, 1u, select(2.0, 0.0, in_cloud && job.stride == 1.0), owner, 0.0, 0.0, deepest);
+        let lux = follow(beam, &shadow);
+        if turn == 2u {
+            openness = select(1.0, mix(0.2, 1.0, mean(lux)), on_ground);
+            continue;
+        }
+        let cosine = dot(beam.direction, ray.direction);
+        let through = exp(-shadow.depth);
+        var response = scatterers.gas * phase_value(RAYLEIGH * FOLDS, cosine) + scatterers.aerosol * phase_value(AEROSOL * FOLDS, cosine);
+        var seeping = max(diffused(shadow.diffusing) - through, 0.0) * 0.12;
+        if HAS_LAMPS && is_haze {
+            let thin = haze(position, cosine, exp(-shadow.depth));
+            response += ONE * thin;
+            light.rough += lux * (0.1 * thin * through);
+        }
+        if is_medium {
+            // Sunlight that the folded peak has spread makes the glow around the sun.
+            let unscattered = exp(-shadow.depth * (stuff.unfolding - 1.0));
+            var colour = ONE;
+            if stuff.colours != 0u { colour = spectrum(stuff.colours + 2u * phase_node(cosine)); }
+            response = blend(ONE * spread_phase(kind - MEDIUM, cosine), colour * phase_value(kind * FOLDS, cosine), unscattered);
+            seeping = select(seeping + 0.02 * through, 0.2 * diffused(shadow.diffusing), in_cloud);
+        }
+        if on_ground {
+            response = scene.ground_albedo * (max(dot(normal, beam.direction), 0.0) / PI);
+            if HAS_SET {
+                let toward = scenery.from_tracing * beam.direction;
+                let sparkle = glint(touch.crystal, scenery.from_tracing * -ray.direction, toward);
+                response = filter_of(respond(bsdf, toward, beam.size2) * (1.0 + sparkle));
+            }
+            seeping = 2.0 * seeping + 0.01 * through;
+        }
+        light.exact += times(lux, response) * through;
+        light.rough += times(lux, albedo) * seeping;
+    }
+    var sky = times(times(sky_on_ground(position), scene.sky_light), albedo) * select(openness, 0.7, is_medium);
+    if HAS_SKY && !is_medium && !on_ground {
+        sky = clear_sky(position, ray.direction, scatterers.gas, scatterers.aerosol) * f32(!is_haze);
+    }
+    light.rough += sky * gloom(position);
+    return light;
+}
+
+fn glance_once() {
+    var exact: array<vec4f, 3>;
+    var rough: array<vec3f, 3>;
+    var guides = mat2x4f();
+    var ray = camera_ray();
+    var tint = ONE;
+    // The share of the pixel that has come this far by straight lines. It is 0 after a mirror.
+    var reach = 1.0;
+    for (var leg = 0u; leg < select(1u, 4u, HAS_SET) && mean(tint) > 0.0; leg++) {
+        let is_mirrored = reach == 0.0;
+        var hit = meet(ray, select(SEES_ALL, SEES_ALL_BUT_LAMPS, is_mirrored));
+        var end_kind = select(NOTHING, GROUND, hit.distance_m < FAR_M);
+        if job.specks > 0u {
+            hit.distance_m = speck().z;
+            end_kind = u32(speck().w);
+        }
+        ray.limit_m = hit.distance_m;
+        var flight = Flight(ray, 0u, true, spread(FLIGHT), 1.0, FAR_M, NOTHING);
+        fly_media(&flight);
+        var touch: Touch;
+        if HAS_SET && end_kind == GROUND { touch = dress(ray, hit, 0.0); }
+        let chance = mean3(touch.passed);
+        let passes = HAS_CLEAR_PARTS && spread(PANE) < chance;
+        let air = air_point(ray, flight.distance_m, flight.through, spread(AIR_DISTANCE));
+        var onward = ZERO;
+
+        for (var stop = 0u; stop < select(3u, 4u, HAS_LAMPS); stop++) {
+            var kind = select(select(RAYLEIGH, end_kind, stop == GROUND_PART), flight.kind, stop == MEDIA_PART);
+            var distance_m = select(select(air.distance_m, hit.distance_m, stop == GROUND_PART), flight.distance_m, stop == MEDIA_PART);
+            var share = select(select(f32(HAS_SKY), flight.through, stop == GROUND_PART), 1.0 - flight.through, stop == MEDIA_PART);
+            var scatterers = air;
+            var halo = Halo(0.0, NO_BEAM);
+            if HAS_LAMPS && stop == HAZE_STOP {
+                let length_m = select(flight.distance_m, hit.distance_m, random() < flight.through);
+                halo = choose_halo(ray, min(length_m, 1e6), spread(WINDOW));
+                distance_m = halo.distance_m;
+                share = 1.0;
+                let amounts = air_amounts(altitude(along(ray, distance_m)));
+                scatterers = AirPoint(0.0, scene.rayleigh * amounts.x, scene.aerosol_scattering * amounts.y);
+            }
+            if share <= 0.0 { continue; }
+            var weight = times(tint, air_through(ray, distance_m)) * share;
+            var light = Light(ZERO, ZERO);
+            if stop == GROUND_PART { onward = weight; }
+            if kind == NOTHING {
+                light.exact = scene.environment;
+                if HAS_SET && is_mirrored { light.exact = ambient(ray); }
+            } else if kind != GROUND || !passes {
+                var vertex = Ray(along(ray, distance_m), ray.direction, ray.time, 0.0);
+                if HAS_SET && kind == GROUND { vertex.origin = touch.exit; }
+                light = light_vertex(vertex, kind, touch, scatterers, halo.beam, stop == HAZE_STOP);
+                if kind >= MEDIUM {
+                    let stuff = stuff_of(kind);
+                    let albedo = spectrum(stuff.albedos);
+                    let emission = spectrum(stuff.emissions);
+                    weight = times(weight, stuff.tint);
+                    light = Light(times(light.exact, albedo) + emission, times(light.rough + emission, albedo));
+                } else if kind == GROUND {
+                    light.exact += touch.emission;
+                    if HAS_TOWNS { light.exact += town_radiance(vertex.origin); }
+                    if HAS_CLEAR_PARTS { weight *= touch.opacity / max(1.0 - chance, 1e-6); }
+                }
+            }
+            let part = select(min(stop, AIR_PART), AIR_PART, kind == NOTHING);
+            let lights = mat2x3f(rgb_of(times(weight, light.exact)), rgb_of(times(weight, light.rough))) * job.per_white;
+            if is_mirrored {
+                rough[GROUND_PART] += lights[0] + lights[1];
+            } else {
+                exact[part] += vec4f(lights[0], 0);
+                rough[part] += lights[1];
+            }
+        }
+
+        exact[MEDIA_PART].w += reach * (1.0 - flight.through);
+        guides[0].w += reach * (1.0 - flight.through) * min(flight.distance_m, 1e7);
+        reach *= flight.through;
+        if passes {
+            tint = times(onward, filter_of(touch.passed / chance));
+            ray = Ray(touch.far_exit, ray.direction, ray.time, FAR_M);
+            continue;
+        }
+        let is_solid = end_kind != NOTHING;
+        exact[GROUND_PART].w += reach * f32(is_solid);
+        exact[AIR_PART].w += reach * f32(!is_solid);
+        let bsdf = touch.bsdf;
+        guides[0] += vec4f(select(vec3f(1), bsdf.base + bsdf.mirrored + bsdf.through, HAS_SET), 0) * (reach * f32(is_solid));
+        guides[1] += vec4f(bsdf.world_from_own[2], min(hit.distance_m, 1e7)) * (reach * f32(is_solid));
+        reach = 0.0;
+        tint = ZERO;
+        let odds = bsdf.shares * vec3f(0, f32(bsdf.alpha < SHARP_ALPHA), 1);
+        if HAS_SET && end_kind == GROUND && odds.y + odds.z > 0.0 && leg < job.mirrors {
+            let way = bounce(bsdf, odds, vec3f(spread(DEFLECTION), spread(TURN), spread(LOBE)));
+            tint = times(onward, filter_of(way.weight * (touch.opacity / max(1.0 - chance, 1e-6))));
+            ray = leave(touch, way, ray.time);
+        }
+    }
+
+    let at = sums_at(sample_pixel);
+    for (var part = 0u; part < 3u; part++) {
+        let whole = luminance(exact[part].rgb + rough[part]);
+        // A sample that rounding has spoilt is dropped.
+        let is_sound = all(abs(exact[part]) + abs(vec4f(rough[part], 0)) < vec4f(1e15));
+        sums[at + 2u * part] += select(vec4f(0), exact[part], is_sound);
+        sums[at + 2u * part + 1u] += select(vec4f(0), vec4f(rough[part], whole * whole), is_sound);
+    }
+    sums[at + ALBEDO_SUM] += guides[0];
+    sums[at + NORMAL_SUM] += guides[1];
+}
+
+@compute @workgroup_size(8, 8)
+fn glance(@builtin(global_invocation_id) id: vec3u) {
+    read_uniforms();
+    let pixel = id.xy + vec2u(0, job.first_row);
+    if any(pixel >= job.size) { return; }
+    start_sample(pixel, job.samples);
+    glance_once();
+}

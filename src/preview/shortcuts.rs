@@ -1,0 +1,74 @@
+//! The keyboard's commands, and the list of them.
+
+use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
+
+#[derive(Clone, Copy)]
+pub enum Command {
+    Play,
+    Step(i32),
+    EarlierMark,
+    LaterMark,
+    SwapCamera,
+    KeepCamera { is_keyed: bool },
+    Expose(f32),
+    Dismiss,
+    Undo,
+    Save,
+    Shortcuts,
+    Quit,
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+
+/// One with Shift comes before the same key alone, which would take it too.
+const SHORTCUTS: [(Modifiers, Key, Command, &str); 19] = [
+    (PLAIN, Key::Space, Command::Play, "Play or pause"),
+    (Modifiers::SHIFT, Key::ArrowLeft, Command::Step(-10), "Ten frames back"),
+    (Modifiers::SHIFT, Key::ArrowRight, Command::Step(10), "Ten frames on"),
+    (PLAIN, Key::ArrowLeft, Command::Step(-1), "A frame back"),
+    (PLAIN, Key::ArrowRight, Command::Step(1), "A frame on"),
+    (PLAIN, Key::Home, Command::Step(i32::MIN), "The first frame"),
+    (PLAIN, Key::End, Command::Step(i32::MAX), "The last frame"),
+    (PLAIN, Key::ArrowDown, Command::EarlierMark, "The keyframe or flash before"),
+    (PLAIN, Key::ArrowUp, Command::LaterMark, "The keyframe or flash after"),
+    (PLAIN, Key::C, Command::SwapCamera, "The shot's camera, or a free one"),
+    (Modifiers::SHIFT, Key::K, Command::KeepCamera { is_keyed: true }, "Keep the free camera as a keyframe"),
+    (PLAIN, Key::K, Command::KeepCamera { is_keyed: false }, "Keep the free camera as the shot's"),
+    (PLAIN, Key::OpenBracket, Command::Expose(-0.5), "Show it darker"),
+    (PLAIN, Key::CloseBracket, Command::Expose(0.5), "Show it brighter"),
+    (PLAIN, Key::Escape, Command::Dismiss, "Clear the CPU's region"),
+    (Modifiers::COMMAND, Key::Z, Command::Undo, "Undo a change that is not saved"),
+    (Modifiers::COMMAND, Key::S, Command::Save, "Save"),
+    (PLAIN, Key::F1, Command::Shortcuts, "This list"),
+    (Modifiers::COMMAND, Key::Q, Command::Quit, "Close"),
+];
+
+const GESTURES: [(&str, &str); 4] = [
+    ("Drag", "Look around"),
+    ("W A S D, Q E", "Fly; with Shift, ten times as fast"),
+    ("Scroll", "Zoom"),
+    ("Shift+drag", "Render a region on the CPU"),
+];
+
+/// A field that is being typed in keeps its keys.
+pub fn pressed(context: &egui::Context) -> Vec<Command> {
+    let is_typing = context.egui_wants_keyboard_input();
+    let heard =
+        SHORTCUTS.iter().filter(|(_, _, command, _)| !is_typing || matches!(command, Command::Save | Command::Quit));
+    let presses = |&(modifiers, key, command, _): &(_, _, Command, _)| {
+        std::iter::repeat_n(command, context.input_mut(|input| input.count_and_consume_key(modifiers, key)))
+    };
+    heard.flat_map(presses).collect()
+}
+
+pub fn list(ui: &mut egui::Ui) {
+    let keys = SHORTCUTS
+        .map(|(modifiers, key, _, help)| (ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)), help));
+    egui::Grid::new("shortcuts").striped(true).show(ui, |ui| {
+        for (input, help) in GESTURES.map(|(input, help)| (input.to_owned(), help)).into_iter().chain(keys) {
+            ui.strong(input);
+            ui.label(help);
+            ui.end_row();
+        }
+    });
+}

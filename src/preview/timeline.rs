@@ -1,0 +1,65 @@
+//! The transport, and the strip that shows keyframes and flashes.
+
+use eframe::egui::{self, Align2, Button, Color32, FontId, Sense, Shape, Stroke, Ui, pos2, vec2};
+
+use super::app::App;
+use super::controls::KEYFRAME;
+use super::shortcuts::Command;
+
+const FLASH: Color32 = Color32::from_rgb(190, 200, 255);
+
+impl App<'_> {
+    pub fn timeline(&mut self, ui: &mut Ui) {
+        let [first, last] = self.shot.sequence.range();
+        ui.horizontal(|ui| {
+            let play = if self.playing.is_some() { "⏸" } else { "▶" };
+            let buttons = [("⏮", i32::MIN), ("⏪", -1), (play, 0), ("⏩", 1), ("⏭", i32::MAX)];
+            for (sign, frames) in buttons {
+                self.button(
+                    ui,
+                    Button::new(sign),
+                    first < last,
+                    if frames == 0 { Command::Play } else { Command::Step(frames) },
+                );
+            }
+            ui.add(egui::DragValue::new(&mut self.frame).range(first..=last).prefix("frame "));
+            ui.label(self.shot.sequence.local_time(self.frame).strftime("%Y-%m-%d %H:%M:%S").to_string());
+        });
+        let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 38.0), Sense::CLICK | Sense::DRAG);
+        let (strip, span) = (response.rect.shrink2(vec2(16.0, 0.0)), (last - first).max(1) as f32);
+        if let Some(pointer) = response.interact_pointer_pos() {
+            self.playing = None;
+            self.go_to(first.saturating_add(((pointer.x - strip.left()) / strip.width() * span).round() as i32));
+        }
+        let at = |frame: i32, down: f32| {
+            pos2(strip.left() + strip.width() * (frame - first) as f32 / span, strip.top() + down)
+        };
+        let visuals = ui.visuals();
+        painter.rect_filled(response.rect, 3.0, visuals.extreme_bg_color);
+        let mut spacings = (0..9).flat_map(|power| [1, 2, 5].map(|step| step * 10_i32.pow(power)));
+        let spacing = spacings.find(|&frames| frames as f32 / span * strip.width() > 60.0).unwrap_or(i32::MAX);
+        for frame in (first + (-first).rem_euclid(spacing)..=last).step_by(spacing as usize) {
+            painter.line_segment([at(frame, 14.0), at(frame, 38.0)], visuals.widgets.noninteractive.bg_stroke);
+            painter.text(
+                at(frame, 1.0),
+                Align2::CENTER_TOP,
+                frame,
+                FontId::proportional(10.0),
+                visuals.weak_text_color(),
+            );
+        }
+        for &frame in self.shot.flash_frames.iter().filter(|frame| (first..=last).contains(frame)) {
+            let zigzag = [(2.0, 13.0), (-2.0, 20.0), (2.0, 19.0), (-2.0, 27.0)]
+                .map(|(aside, down)| at(frame, down) + vec2(aside, 0.0));
+            painter.line(zigzag.into(), Stroke::new(1.5, FLASH));
+        }
+        for &frame in self.shot.keyed_frames.range(first..=last) {
+            let corners = [(0.0, -4.5), (4.5, 0.0), (0.0, 4.5), (-4.5, 0.0)].map(|(x, y)| at(frame, 31.0) + vec2(x, y));
+            painter.add(Shape::convex_polygon(corners.into(), KEYFRAME, Stroke::NONE));
+        }
+        painter.line_segment(
+            [at(self.frame, 0.0), at(self.frame, 38.0)],
+            Stroke::new(2.0, visuals.selection.stroke.color),
+        );
+    }
+}

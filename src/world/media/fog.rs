@@ -1,0 +1,210 @@
+//! Fog: smooth height fog, which rays cross in closed form, and banks with billowing tops.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
+
+use super::shell::{Drifting, Shell, world_from_level};
+use super::{Density, Detail, Span};
+use crate::atmosphere::Pieces;
+use crate::bake::floor::Floor;
+use crate::cloud::level;
+use crate::math::planet::{Chord, FAR_M, RADIUS_M};
+use crate::noise::Noise;
+use crate::simd::{F, Simd, V3};
+use crate::volume::fog::{Fog, FogKind};
+
+/// Depths above the floor at which height fog ends, at a ten-thousandth of its density.
+const CEILING: f32 = 9.2;
+const PIECES: usize = 6;
+
+pub struct HeightFog {
+    pub shell: Shell,
+    floor_m: f32,
+    depth_m: f32,
+}
+
+impl HeightFog {
+    pub fn new(fog: &Fog, world_from_tracing: &DAffine3) -> Self {
+        let bounds = [fog.floor_m - 1.0, fog.floor_m + CEILING * fog.depth_m];
+        let shell = Shell::new(bounds, fog.shutter_drift_m, world_from_tracing);
+        Self { shell, floor_m: fog.floor_m, depth_m: fog.depth_m }
+    }
+
+    #[inline(always)]
+    pub fn density<S: Simd>(&self, altitude_m: F<S>) -> F<S> {
+        ((self.floor_m - altitude_m) / self.depth_m).min(0.0).exp().when(altitude_m.gt(self.shell.bottom_m), 0.0)
+    }
+
+    /// The metres of densest fog that the span is worth, and the distance at which it is worth `wanted_m`. The height
+    /// is taken as straight within each piece, at the mean level of the true curve.
+    #[inline(always)]
+    pub(super) fn column<S: Simd>(&self, span: &Span<S>, wanted_m: F<S>) -> (F<S>, F<S>) {
+        // Measuring from where the ray enters keeps a distant camera precise.
+        let meets = span.from.lt(span.to);
+        let (from, length) = (span.from.when(meets, 0.0), (span.to - span.from).when(meets, 0.0));
+        let chord = Chord::new(span.origin + span.direction * from, span.direction);
+        let pieces = Pieces::new(chord, 0.0.into(), length);
+        let (mut sum, mut found, mut near) = (F::from(0.0), F::from(FAR_M), F::from(0.0));
+        let mut near_height = ((chord.altitude_at(near) - self.floor_m) / self.depth_m).max(0.0);
+        for knot in 1..=PIECES {
+            let far = pieces.knot(knot as f32 / PIECES as f32);
+            let (length, far_height) = (far - near, ((chord.altitude_at(far) - self.floor_m) / self.depth_m).max(0.0));
+            let sag =
+                (length * length * (1.0 / (12.0 * RADIUS_M * self.depth_m))).min((near_height + far_height) * 0.5);
+            let climb = (far_height - near_height).clamp(-20.0, 20.0);
+            let climb = climb.when(climb.abs().gt(1e-3), 1e-3);
+            let scale = (sag - near_height).exp() * length / climb;
+            let more = scale * (1.0 - (-climb).exp());
+            let ends = !found.lt(FAR_M) & wanted_m.lt(sum + more);
+            if ends.any() {
+                let share = -(1.0 - (wanted_m - sum) / scale).max(1e-9).ln() / climb;
+                found = (from + near + length * share.clamp(0.0, 1.0)).when(ends, found);
+            }
+            (sum, near, near_height) = (sum + more, far, far_height);
+        }
+        (sum, found)
+    }
+}
+
+impl Density for HeightFog {
+    #[inline(always)]
+    fn span<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>, limit: F<S>) -> Span<S> {
+        self.shell.span(origin, direction, time, limit)
+    }
+
+    #[inline(always)]
+    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, _: Detail<S>) -> (F<S>, F<S>) {
+        (self.density(self.shell.level(p).y), 0.0.into())
+    }
+}
+
+/// The shape of a bank's top. Heights and widths are in its depths.
+struct Surf {
+    /// Of the swell, the billows, the wisps and their strands.
+    widths: [f32; 4],
+    /// How far the swell, the billows and the wisps lift the top.
+    lifts: [f32; 3],
+    /// Over which the density rises, in a hollow and on a crest.
+    softness: [f32; 2],
+    /// Texels by which each noise drags the next.
+    curl: f32,
+    /// In which a billow moves by its own width.
+    turnover_s: f64,
+}
+
+const VALLEY: Surf = Surf {
+    widths: [11.0, 1.7, 0.8, 0.19],
+    lifts: [0.1, 0.7, 0.15],
+    softness: [0.15, 0.55],
+    curl: 8.0,
+    turnover_s: 500.0,
+};
+
+const DRY_ICE: Surf =
+    Surf { widths: [6.0, 2.0, 1.5, 0.4], lifts: [0.2, 0.8, 0.2], softness: [0.3, 1.1], curl: 15.0, turnover_s: 7.0 };
+
+/// Depths above the floor that no wisp passes.
+const HIGHEST: f32 = 2.2;
+
+pub struct Bank {
+    pub shell: Shell,
+    surf: Surf,
+    noise: Arc<Noise>,
+    floor_m: f32,
+    /// What it lies on if that is not level, and the way from level coordinates to that one's.
+    draped: Option<(Arc<Floor>, Vec3)>,
+    depth_m: f32,
+    /// Metres for each depth of gap that a ray may leap.
+    leap_m: f32,
+    /// In level coordinates.
+    patch_m: Option<(Vec2, f32)>,
+    texels_from_level: [Affine3A; 4],
+}
+
+impl Bank {
+    pub fn new(fog: &Fog, floor: Option<Arc<Floor>>, noise: Arc<Noise>, world_from_tracing: &DAffine3) -> Self {
+        let surf = if fog.kind == FogKind::DryIce { DRY_ICE } else { VALLEY };
+        let world_from_level = world_from_level(world_from_tracing);
+        let origin = level(fog.drift_m) + DVec3::Y * f64::from(fog.floor_m);
+        let space = Drifting { from_level: DAffine3::from_translation(-origin) * world_from_level, seed: fog.seed };
+        // Each noise slides its own way over the others, so the fog rolls as well as drifts.
+        let slides = [[0.05, 0.1, 0.0], [0.4, 0.5, -0.3], [-0.5, 0.8, 0.6], [0.9, 2.2, -1.2]].map(DVec3::from);
+        let texels = |octave: usize| {
+            let lump_m =
+                Vec3::new(1.0, [1.0, 0.8, 0.55, 0.7][octave], 1.0) * (surf.widths[octave] * fog.depth_m * fog.scale);
+            space.texels(octave as u32, lump_m, slides[octave] * (fog.evolution_s / surf.turnover_s))
+        };
+        let bounds = [
+            fog.floor_m - 0.01 * fog.depth_m,
+            floor.as_ref().map_or(fog.floor_m, |floor| floor.top_m) + HIGHEST * fog.depth_m,
+        ];
+        let centre = |world_m| world_from_level.inverse().transform_point3(level(world_m)).xz().as_vec2();
+        Self {
+            shell: Shell::new(bounds, fog.shutter_drift_m, world_from_tracing),
+            draped: floor.map(|floor| {
+                let offset_m = (world_from_level.translation - level(floor.centre_m)).as_vec3();
+                (floor, offset_m)
+            }),
+            noise,
+            floor_m: fog.floor_m,
+            depth_m: fog.depth_m,
+            leap_m: fog.depth_m * fog.scale.min(1.0),
+            patch_m: fog.patch_m.map(|(centre_m, radius_m)| (centre(centre_m), radius_m)),
+            texels_from_level: std::array::from_fn(texels),
+            surf,
+        }
+    }
+}
+
+impl Density for Bank {
+    #[inline(always)]
+    fn span<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>, limit: F<S>) -> Span<S> {
+        self.shell.span(origin, direction, time, limit)
+    }
+
+    #[inline(always)]
+    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, detail: Detail<S>) -> (F<S>, F<S>) {
+        let (p, Surf { lifts, softness, curl, .. }) = (self.shell.level(p), &self.surf);
+        // The distance from the surface that it lies on.
+        let height = match &self.draped {
+            Some((floor, offset_m)) => floor.distance_m(p + *offset_m),
+            None => p.y - self.floor_m,
+        } * (1.0 / self.depth_m);
+        let swell = self.noise.wisp(p.transformed(&self.texels_from_level[0]));
+        let (mut above, mut beyond_m, mut thinning) = (height - 1.0 - swell * lifts[0], F::from(0.0), F::from(1.0));
+        if let Some((centre_m, radius_m)) = self.patch_m {
+            let (x, z) = (p.x - centre_m.x, p.z - centre_m.y);
+            let out = (x * x + z * z).sqrt() * (1.0 / radius_m);
+            let out = out + swell * 0.06;
+            // A pool thins as it spreads, and stays on the floor to its edge.
+            let left = (1.0 - out * out * 0.8).max(0.0);
+            (above, beyond_m, thinning) = (above + (1.0 - left) * 0.55, (out - 1.6) * radius_m * 0.5, left * left);
+        }
+        let warp = V3::from(Vec3::new(0.1, -0.06, 0.08) * *curl) * swell;
+        let billow = self.noise.billow(p.transformed(&self.texels_from_level[1]) + warp);
+        above = above + billow * lifts[1];
+        // The higher the fog stands, the more it is torn.
+        let crest = (height * 0.75).clamp(0.0, 1.0);
+        let (tear, softness) = ((crest + 0.4) * lifts[2], F::from(softness[0]).lerp(softness[1].into(), crest * crest));
+        let gap = above - softness * 0.5 - tear * 2.5;
+        let skin = gap.lt(0.0) & (above + softness * 0.5 + tear * 2.5).gt(0.0);
+        let fair = skin & detail.is_fair();
+        let (fine, mut blur) = (fair & detail.is_fine(), tear * 2.5);
+        if fair.any() {
+            let warp = warp + V3::from(Vec3::new(-0.6, 0.5, 0.6) * *curl) * billow;
+            let wisp = self.noise.wisp(p.transformed(&self.texels_from_level[2]) + warp);
+            (above, blur) = (above + (wisp * tear).when(fair, 0.0), blur.when(!fair, 0.0));
+            if fine.any() {
+                let warp = warp * 2.0 + V3::from(Vec3::new(0.15, 0.12, -0.15) * *curl) * wisp;
+                let strand = self.noise.wisp(p.transformed(&self.texels_from_level[3]) + warp);
+                above = above + (strand * tear * 0.5).when(fine, 0.0);
+            }
+        }
+        // Cubing moves the middle of a ramp inward by a quarter of its width.
+        let inside = (0.5 - (above - blur * 0.25) / (softness + blur)).clamp(0.0, 1.0);
+        let fade = ((HIGHEST - height) * 3.0).min(gap * -8.0).clamp(0.0, 1.0);
+        let clear_m = (gap * (self.leap_m * if EXACT { 0.08 } else { 0.7 })).max(beyond_m).max(0.0);
+        (inside * inside * inside * fade * thinning, clear_m)
+    }
+}

@@ -1,0 +1,107 @@
+//! The set as rays meet it. All here is in the scenery's space, which has the world's axes.
+
+mod dress;
+mod exposure;
+mod parts;
+mod windows;
+
+use glam::{DAffine3, Mat3, Vec3};
+
+use crate::bake::Store;
+use crate::bake::scenery::{Ray, Scenery, Sees};
+use crate::camera::View;
+use crate::color::Spectrum;
+use crate::frame::{Frame, Set};
+use crate::material::Alpha;
+use crate::material::bsdf::{Behind, Bsdf};
+use crate::simd::Simd;
+pub use dress::{CLEAR_ALPHA, Touch};
+pub use exposure::Exposure;
+pub use parts::objects;
+pub use windows::Windows;
+
+pub struct Surfaces {
+    pub scenery: Scenery,
+    /// For directions. Points also count from the camera, which is at `eye` in tracing space.
+    pub from_tracing: Mat3,
+    pub to_tracing: Mat3,
+    eye: Vec3,
+    /// No part reaches above this altitude.
+    pub top_m: f32,
+    pub windows: Windows,
+    pub has_glass: bool,
+    pub set: Set,
+    pub ground_albedo: Vec3,
+    ground_m: f64,
+    pixel_radians: f32,
+}
+
+impl Surfaces {
+    pub fn new<S: Simd>(frame: &Frame, world_from_tracing: &DAffine3, view: &View, store: &mut Store) -> Option<Self> {
+        let set = Some(&frame.set).filter(|set| !set.is_bare())?;
+        let (ground_albedo, ground_m) =
+            frame.ground.as_ref().map_or_else(Default::default, |ground| (ground.albedo, ground.altitude_m));
+        let (parts, top_m) = parts::all::<S>(frame, ground_m, store);
+        let origin_m = frame.camera.poses[1].position_m;
+
+        Some(Self {
+            windows: Windows::new(&set.parts, origin_m),
+            has_glass: set.parts.iter().any(|part| part.material.transmission > 0.0),
+            scenery: Scenery::new::<S>(parts, origin_m, store),
+            from_tracing: world_from_tracing.matrix3.as_mat3(),
+            to_tracing: world_from_tracing.matrix3.transpose().as_mat3(),
+            eye: view.position(),
+            top_m,
+            set: set.clone(),
+            ground_albedo: ground_albedo.into(),
+            ground_m,
+            pixel_radians: view.pixel_radians(),
+        })
+    }
+
+    /// From tracing space. `nudge` is what the origin lost on its way there.
+    pub fn ray(&self, origin: Vec3, nudge: Vec3, direction: Vec3, time: f32, limit_m: f32) -> Ray {
+        Ray {
+            origin: self.from_tracing * (origin - self.eye) + nudge,
+            direction: self.from_tracing * direction,
+            time,
+            limit_m,
+        }
+    }
+
+    /// A point in tracing space, which is coarse at a great altitude, and the nudge that takes it back exactly.
+    pub fn traced(&self, point: Vec3) -> (Vec3, Vec3) {
+        let traced = self.to_tracing * point + self.eye;
+        (traced, point - self.from_tracing * (traced - self.eye))
+    }
+
+    /// Whether a ray can go through a part without stopping.
+    pub fn is_clear(&self, part: usize) -> bool {
+        let material = &self.scenery.parts[part].material;
+        material.alpha == Alpha::Blend || material.transmission > 0.0
+    }
+
+    /// Along a shadow ray, which goes straight through all glass.
+    pub fn transmittance(&self, ray: &Ray) -> Spectrum {
+        let (mut through, mut last_m) = (Spectrum::ONE, -1.0);
+        self.scenery.cast(ray, Sees::AllButLamps, &mut |hit, limit| {
+            if !self.is_clear(hit.part) {
+                through = Spectrum::ZERO;
+            } else if std::mem::replace(&mut last_m, hit.distance_m) != hit.distance_m {
+                let mut bare = self.bare(ray, hit);
+                let is_thin = self.scenery.parts[hit.part].material.is_thin;
+                // A solid's second face is met from inside, and loses about what its first did.
+                bare.finish.ior = if is_thin { bare.finish.ior } else { 1.0 + 0.7 * (bare.finish.ior - 1.0) };
+                let passed = Bsdf::new(&bare.finish, -ray.direction, Behind::Passed).passed();
+                through = through * Spectrum::ONE.lerp(passed, bare.opacity);
+            }
+            if through.sum() > 1e-4 { limit } else { 0.0 }
+        });
+        through
+    }
+
+    pub fn is_roofed(&self, position: Vec3) -> bool {
+        !self.set.parts.is_empty()
+            && self.scenery.is_sheltered(&Ray::new(position, self.from_tracing.mul_vec3(Vec3::Y)))
+    }
+}
