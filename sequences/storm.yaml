@@ -23,7 +23,7 @@ objects:
   - {box_m: [[-25, 0.5, -28.98], [1.6, 0.6, -28.94]], repeat: *rails, material: *boards}
   - {name: pole, box_m: [[5.4, 0, -13.1], [5.58, 6, -12.92]], material: *boards}
   - {name: lamp arm, box_m: [[4.4, 5.14, -13.1], [5.4, 5.2, -12.9]], material: {color: 0.03, roughness: 0.4}}
-  - {name: wire, box_m: [[-10.6, -0.006, -0.006], [0, 0.006, 0.006]], rotation_deg: [0, -14, 13], position_m: [5.5, 5.8, -13], material: {color: 0.02}}
+  - {name: wire, box_m: [[-12, -0.006, -0.006], [0, 0.006, 0.006]], rotation_deg: [0, -14, 13], position_m: [5.5, 5.8, -13], material: {color: 0.02}}
 lamps:
   - {type: spot, position_m: [4.6, 5.03, -13], cone_deg: 170, temperature_k: 3000, radius_m: 0.09}
   - {type: spot, position_m: [-8, 3, -15.7], cone_deg: 170, temperature_k: 2500, radius_m: 0.05}

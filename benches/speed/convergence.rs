@@ -14,7 +14,7 @@ const TIMED_SAMPLES: u32 = 64;
 /// Multiplies the samples of the crops that judge production, for a slower and surer figure.
 const TRUTH_VARIABLE: &str = "WELKIN_BENCH_TRUTH";
 /// What production is tried with, cheapest first.
-const EFFORTS: [&str; 3] = ["", "--set render.noise=0.015", "--set render.noise=0.01"];
+const EFFORTS: [&str; 2] = ["", "--set render.noise=0.015"];
 
 /// `truth_samples` is for each pixel, and each of two seeds, of the crops that judge production. `usual` is the shot with
 /// default settings, if that is already rendered.

@@ -4,6 +4,7 @@
 #[path = "../../tests/common/mod.rs"]
 mod common;
 mod convergence;
+mod preview;
 mod scaling;
 mod sets;
 mod storm;
@@ -47,6 +48,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("lamps", sets::lamps),
     ("triangles", sets::triangles),
     ("storm", storm::rain_and_bolt),
+    ("preview", preview::moving_view),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),
     ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds", 2.0)),

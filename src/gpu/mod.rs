@@ -12,6 +12,8 @@ mod script;
 mod shaders;
 mod sketch;
 mod sums;
+#[cfg(test)]
+mod tests;
 
 use std::time::Instant;
 
@@ -72,9 +74,9 @@ impl Renderer {
             let seconds = std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
             stages.push(Stage { name, seconds, bytes: 0 });
         };
-        sketch.refine(Effort::GLIMPSE, &|_| progress(0.0))?;
+        sketch.refine(Effort::new(1, 0), &|_| progress(0.0))?;
         finished("shader and first glance");
-        sketch.refine(Effort { paths: 0, ..effort }, &|share| progress(share))?;
+        sketch.refine(Effort::new(effort.glances, 0), &|share| progress(share))?;
         finished("glances");
         sketch.refine(effort, progress)?;
         finished("long paths");

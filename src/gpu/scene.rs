@@ -81,8 +81,7 @@ records! {
         owner: u32,
         is_airy: bool,
         is_haze: bool,
-        /// Of the whole body, by the two-stream theory.
-        reflectance: f32,
+
     }
 }
 
@@ -167,7 +166,7 @@ impl Stuff {
             look.map_or(Spectrum::ONE, |look| look.hues[fold])
                 * world.albedos[(kind::MEDIUM as usize + number) * FOLDS + fold]
         };
-        let depth = medium.map_or(0.0, |medium| 0.5 * medium.extinction_per_m[2] * medium.thickness_m());
+
         let colours = &world.optics[number].colours;
         Self {
             tint: look.map_or(Spectrum::ONE, |look| look.tint),
@@ -178,7 +177,6 @@ impl Stuff {
             owner: world.owners[number],
             is_airy: medium.is_none() || world.showers.contains(&number),
             is_haze: medium.is_some_and(Medium::is_haze),
-            reflectance: 0.2 + 0.8 * depth / (depth + 1.3),
         }
     }
 }

@@ -16,44 +16,50 @@ use crate::frame::{Denoiser, Frame, Quality, Settings};
 use crate::overlay::near::{self, Streak};
 use crate::overlay::{Picture, Traced};
 use crate::sampling::key;
+use crate::world::passes::Pass;
 use crate::world::progress::Progress;
 
 /// Pixels around a crop that are traced with it, for the filter.
 const MARGIN: u32 = 8;
+/// A glance's least relative variance in steady light, and in a flash, whose noise is too rare for one pixel to gauge.
+const NOISES: [f32; 2] = [0.3, 200.0];
 /// The specks are lit as if they were an image of this width.
 const SPECK_COLUMNS: u32 = 256;
 
-/// The work that a frame has had.
+/// The work that a frame is to have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Effort {
     /// Short paths for each pixel, and long ones for each cell of 2×2.
     pub glances: u32,
     pub paths: u32,
+    /// The long ones go on, to at most `MORE_PATHS` times as many, until they are worth so many equal ones for each cell.
+    pub worth: f32,
 }
 
+const MORE_PATHS: f32 = 10.0;
+
 impl Effort {
-    pub const GLIMPSE: Self = Self { glances: 1, paths: 0 };
+    pub const fn new(glances: u32, paths: u32) -> Self {
+        Self { glances, paths, worth: 0.0 }
+    }
 
     /// For a finished frame. A small one needs more for each pixel, as fewer are pooled.
     pub fn of(settings: &Settings) -> Self {
-        let pixels = settings.size[0] as f32 * settings.size[1] as f32;
-        let (glances, paths, least_paths) = match (settings.samples, settings.quality) {
-            (Some(samples), _) => return Self { glances: samples, paths: 4 * samples },
-            (None, Quality::Draft) => (4.0, 1.0, 20e3),
-            (None, _) => (32.0, 32.0, 160e3),
+        let cells = settings.size[0] as f32 * settings.size[1] as f32 / 4.0;
+        let (glances, paths) = match (settings.samples, settings.quality) {
+            (Some(samples), _) => return Self::new(samples, 4 * samples),
+            (None, Quality::Draft) => (4.0, (2e3 / cells).max(0.5)),
+            (None, _) => (32.0, (20e3 / cells).max(4.0)),
         };
         let more = settings.noise.map_or(1.0, |noise| (0.05 / noise) * (0.05 / noise));
-        Self {
-            glances: (glances * more).ceil() as u32,
-            paths: (f32::max(paths, 4.0 * least_paths / pixels) * more).ceil() as u32,
-        }
+        Self { glances: (glances * more).ceil() as u32, paths: (paths * more).ceil() as u32, worth: 0.7 * paths * more }
     }
 }
 
 pub struct Sketch<'a> {
     device: &'a Device,
     darkroom: &'a Darkroom,
-    pub(super) staged: Rc<Staged>,
+    staged: Rc<Staged>,
     /// One for each pass.
     sums: Vec<Sums>,
     /// Of the pixels that are traced, and the film's pixels across one of them.
@@ -98,7 +104,8 @@ impl Renderer {
             mirrors: if is_hurried { 1 } else { 3 },
             ..Job::default()
         };
-        let sums = staged.bounds.iter().map(|_| Sums::new(device, job, &[])).collect();
+        let noise = |pass: &Pass| NOISES[usize::from(pass.moments.is_some())];
+        let sums = staged.passes.iter().map(|pass| Sums::new(device, Job { noise: noise(pass), ..job }, &[])).collect();
         Ok(Sketch { device, darkroom: &self.darkroom, staged, sums, window, span, is_hurried, streaks: None })
     }
 }
@@ -118,8 +125,16 @@ impl Sketch<'_> {
             let progress =
                 |shares: [f64; 2]| Progress::new(report, shares.map(|own| (f64::from(number) + own) * share));
             sums.glance(self.device, bound, effort.glances, &progress([0.0, 0.3]))?;
-            if !bound.is_tabulated {
-                sums.wander(self.device, bound, effort.paths, &progress([0.3, 1.0]))?;
+            if bound.is_tabulated {
+                continue;
+            }
+            sums.wander(self.device, bound, effort.paths, &progress([0.3, 0.4]))?;
+            if effort.worth > 0.0 {
+                let worth =
+                    sums.worth(self.device, self.darkroom)? / sums.job.level.truncate().element_product() as f32;
+                let paths =
+                    effort.paths as f32 * (effort.worth / worth).min(if worth > 0.0 { MORE_PATHS } else { 1.0 });
+                sums.wander(self.device, bound, paths as u32, &progress([0.4, 1.0]))?;
             }
         }
         Ok(())
@@ -157,7 +172,7 @@ impl Sketch<'_> {
         let (own, bound) = (self.sums[pass].job, &self.staged.bounds[pass]);
         let mut sums = Sums::new(self.device, Job { size, samples: 0, paths: 0, ..own }, &specks);
         sums.glance(self.device, bound, own.samples.min(8), progress)?;
-        sums.wander(self.device, bound, own.paths.min(80_000_u32.div_ceil(size.element_product())), progress)?;
+        sums.wander(self.device, bound, own.paths.min(4_000_u32.div_ceil(size.element_product())), progress)?;
         let [mut lights, _] = sums.develop(self.device, self.darkroom, 0)?;
         lights.truncate(specks.len());
         Ok(lights)

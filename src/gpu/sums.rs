@@ -1,11 +1,12 @@
 //! The light that one pass has gathered so far, and the dispatches that add to it and make it a picture.
 
-use glam::{UVec2, UVec3, Vec3};
+use glam::{UVec2, UVec3, Vec3, Vec4};
 
 use super::device::Device;
 use super::layout::{Field, Quad, records};
 use super::pack::Bound;
 use super::{GpuError, shaders};
+use crate::color::luminance;
 use crate::world::progress::Progress;
 
 /// For each pixel, for each cell of the pyramid, and for each of its finest cells.
@@ -37,6 +38,8 @@ records! {
         /// Of the skylight's harmonics, and the mirrors in a row that a glance follows.
         terms: u32,
         mirrors: u32,
+        /// The least relative variance that the filter expects of a glance.
+        noise: f32,
         /// The glances so far, and the long paths that each cell is to have.
         samples: u32,
         paths: u32,
@@ -62,7 +65,7 @@ pub struct Sums {
     pub job: Job,
     levels: Vec<UVec3>,
     /// In the order of their bindings: sums, cells, paths, whether any is running, specks and planes.
-    buffers: [wgpu::Buffer; 6],
+    pub buffers: [wgpu::Buffer; 6],
 }
 
 impl Sums {
@@ -141,15 +144,34 @@ impl Sums {
         Ok(())
     }
 
+    fn run(&self, device: &Device, pipeline: &wgpu::ComputePipeline, job: Job, threads: UVec2) {
+        device.dispatch(pipeline, &[&self.group(device, job)], threads);
+    }
+
+    /// Sums the long paths up the pyramid.
+    fn pool(&self, device: &Device, Darkroom([expect, pool, ..]): &Darkroom) {
+        self.run(device, expect, self.job, self.job.level.truncate());
+        for pair in self.levels.windows(2) {
+            self.run(device, pool, Job { level: pair[1], other: pair[0], ..self.job }, pair[1].truncate());
+        }
+    }
+
+    /// The number of equal paths that the long ones are worth.
+    pub fn worth(&self, device: &Device, darkroom: &Darkroom) -> Result<f32, GpuError> {
+        self.pool(device, darkroom);
+        let top = self.levels[self.levels.len() - 1].z * CELL_QUADS;
+        let sum = device.read(&self.buffers[1], top..top + CELL_QUADS, |quads| {
+            quads.iter().step_by(3).copied().map(Vec4::from).sum::<Vec4>()
+        })?;
+        Ok(luminance(sum.truncate()) * luminance(sum.truncate()) / (sum.w + 1e-30))
+    }
+
     /// The light and the cover of each pixel, after so many rounds of the filter.
     pub fn develop(&self, device: &Device, darkroom: &Darkroom, rounds: u32) -> Result<[Vec<Vec3>; 2], GpuError> {
-        let ([expect, pool, trust, combine, soften, finish], job) = (&darkroom.0, self.job);
-        let run = |pipeline, job: Job, size: UVec2| device.dispatch(pipeline, &[&self.group(device, job)], size);
+        let ([.., trust, combine, soften, finish], job) = (&darkroom.0, self.job);
+        let run = |pipeline, job, threads| self.run(device, pipeline, job, threads);
         if job.paths > 0 {
-            run(expect, job, job.level.truncate());
-            for pair in self.levels.windows(2) {
-                run(pool, Job { level: pair[1], other: pair[0], ..job }, pair[1].truncate());
-            }
+            self.pool(device, darkroom);
             for (number, &level) in self.levels.iter().enumerate().rev() {
                 run(
                     trust,

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use eframe::egui::{self, Button, Color32, DragValue, Id, RichText, Slider, Ui};
 
+use super::timeline::{KEYFRAME, diamond};
 use crate::scene::{Control, Edit, Kind, clock_text};
-
-pub const KEYFRAME: Color32 = Color32::from_rgb(240, 180, 60);
 
 /// The keys that stand on top, each with the ends of its slider.
 const FIRST: [(&str, [f64; 2]); 3] =
@@ -95,12 +94,9 @@ impl Form<'_> {
             let (keyed, numbers) =
                 (control.keyed_frames(), control.numbers(self.frame).filter(|_| control.key.is_trackable()));
             let is_keyed = keyed.contains(&self.frame);
-            let sign = RichText::new(if is_keyed { "⏺" } else { "○" }).color(if keyed.is_empty() {
-                Color32::GRAY
-            } else {
-                KEYFRAME
-            });
-            let button = ui.add_visible(numbers.is_some(), Button::new(sign).frame(false).min_size([14.0, 0.0].into()));
+            let button = ui.add_visible(numbers.is_some(), Button::new("").frame(false).min_size([14.0; 2].into()));
+            let colour = if keyed.is_empty() { Color32::GRAY } else { KEYFRAME };
+            ui.painter().extend(numbers.as_ref().map(|_| diamond(button.rect.center(), colour, is_keyed)));
             if button.on_hover_text("Add or remove a keyframe on this frame").clicked() {
                 self.edits.push(control.set_keyframe(self.frame, numbers.as_deref().filter(|_| !is_keyed)));
             }

@@ -78,7 +78,7 @@ impl Painter<'_> {
             let (frame, wanted) = (wish.view.frame(scale), |_| self.wants(wish));
             let mut sketch = renderer.sketch(&frame, false)?;
             for round in 0..rounds {
-                sketch.refine(Effort { glances: 2 << round, paths: 1 << round }, &wanted)?;
+                sketch.refine(Effort::new(2 << round, 1 << round), &wanted)?;
                 let (film, notes) = (graded(&frame, sketch.film(&wanted)?), sketch.notes());
                 (self.display)(Input::Frame(Painted {
                     wish: wish.number,

@@ -3,21 +3,31 @@
 use eframe::egui::{self, Align2, Button, Color32, FontId, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::app::App;
-use super::controls::KEYFRAME;
 use super::shortcuts::Command;
 
+pub const KEYFRAME: Color32 = Color32::from_rgb(240, 180, 60);
 const FLASH: Color32 = Color32::from_rgb(190, 200, 255);
+
+/// The sign of a keyframe.
+pub fn diamond(centre: egui::Pos2, colour: Color32, is_filled: bool) -> Shape {
+    let corners = [(0.0, -4.0), (4.0, 0.0), (0.0, 4.0), (-4.0, 0.0)].map(|(x, y)| centre + vec2(x, y));
+    Shape::convex_polygon(
+        corners.into(),
+        if is_filled { colour } else { Color32::TRANSPARENT },
+        Stroke::new(1.0, colour),
+    )
+}
 
 impl App<'_> {
     pub fn timeline(&mut self, ui: &mut Ui) {
         let [first, last] = self.shot.sequence.range();
         ui.horizontal(|ui| {
-            let play = if self.playing.is_some() { "⏸" } else { "▶" };
-            let buttons = [("⏮", i32::MIN), ("⏪", -1), (play, 0), ("⏩", 1), ("⏭", i32::MAX)];
+            let play = if self.playing.is_some() { "Pause" } else { "Play" };
+            let buttons = [("|<", i32::MIN), ("<", -1), (play, 0), (">", 1), (">|", i32::MAX)];
             for (sign, frames) in buttons {
                 self.button(
                     ui,
-                    Button::new(sign),
+                    Button::new(sign).min_size(vec2(if frames == 0 { 50.0 } else { 26.0 }, 0.0)),
                     first < last,
                     if frames == 0 { Command::Play } else { Command::Step(frames) },
                 );
@@ -54,8 +64,7 @@ impl App<'_> {
             painter.line(zigzag.into(), Stroke::new(1.5, FLASH));
         }
         for &frame in self.shot.keyed_frames.range(first..=last) {
-            let corners = [(0.0, -4.5), (4.5, 0.0), (0.0, 4.5), (-4.5, 0.0)].map(|(x, y)| at(frame, 31.0) + vec2(x, y));
-            painter.add(Shape::convex_polygon(corners.into(), KEYFRAME, Stroke::NONE));
+            painter.add(diamond(at(frame, 31.0), KEYFRAME, true));
         }
         painter.line_segment(
             [at(self.frame, 0.0), at(self.frame, 38.0)],

@@ -74,7 +74,7 @@ impl Pacer {
             (Instant::now(), BUDGETS_S[usize::from(renderer.is_software())], view.frame(self.scale(view)));
         let mut sketch = renderer.sketch(&frame, true)?;
         let staging_s = start.elapsed().as_secs_f32();
-        sketch.refine(Effort::GLIMPSE, &|_| true)?;
+        sketch.refine(Effort::new(1, 0), &|_| true)?;
         let film = graded(&frame, sketch.film(&|_| true)?);
         // Fewer pixels make the bakes no quicker, so a picture may take as long as they do.
         let spare =

@@ -65,13 +65,20 @@ fn trust(@builtin(global_invocation_id) id: vec3u) {
         let own_variance = select(count, found.w / light * count / light - 0.8, light > 1e-18);
         let is_top = job.other.x == 0u;
         let above = select(ratio_above(max(job.other, vec3u(1, 1, 0)), id.xy, part), vec4f(1, 1, 1, max(own_variance, 1.0)), is_top);
-        let variance = mix(above.w, own_variance, count / (count + 50.0 * above.w + 100.0));
-        // The ratio is likely to differ from the one above by so much.
-        let change = select(0.4 * inverseSqrt(f32(max(job.level.x, job.level.y))), 1.0, is_top);
-        let worth = count * change * change / max(variance, 0.05);
         let floor = 0.02 * luminance(expected.rgb) + 1e-20;
-        let own = (max(found.rgb, vec3f(0)) + above.rgb * floor) / (expected.rgb + floor);
-        cells[at + 2u] = vec4f(mix(above.rgb, min(own, above.rgb * 1e3), worth / (worth + 1.0)), variance);
+        let own = min((max(found.rgb, vec3f(0)) + above.rgb * floor) / (expected.rgb + floor), above.rgb * 1e3);
+        // The ratio is likely to differ from the one above by so much. Neighbours share the variance above, so a lone
+        // bright path is spread out and not lost.
+        let change = select(0.3 * inverseSqrt(f32(max(job.level.x, job.level.y))), 1.0, is_top);
+        let worth = count * change * change / max(above.w, 0.05);
+        // A difference that noise cannot explain is taken in any case (Breiman's garrote, 1995).
+        let ratios = vec2f(luminance(own), luminance(above.rgb));
+        let noise = max(ratios.x * ratios.x * max(own_variance, 1.0), ratios.y * ratios.y * max(above.w, 0.3)) / (count + 1e-3);
+        let sure = 1.0 - 9.0 * noise / ((ratios.x - ratios.y) * (ratios.x - ratios.y) + 1e-12);
+        let variance = max(mix(above.w, own_variance, count / (count + 20.0 * above.w + 100.0)), own_variance);
+        // A hue that spreads from one thing to the next shows sooner than a shade does.
+        let tinted = mix(above.rgb * (ratios.x / (ratios.y + 1e-20)), own, worth / (worth + 3.0));
+        cells[at + 2u] = vec4f(mix(above.rgb, tinted, max(worth / (worth + 1.0), sure)), variance);
     }
 }
 
@@ -96,7 +103,7 @@ fn combine(@builtin(global_invocation_id) id: vec3u) {
         let light = (exact + rough.rgb * ratio) / filter_scale(at, part);
         // The relative variance of the mean. Few samples cannot tell their own, and evenly spread ones beat it.
         let plain = luminance(exact + rough.rgb) + 1e-18;
-        let variance = (max(rough.w / plain / plain - 1.0, 0.0) * count + 0.3) / (count * count);
+        let variance = (max(rough.w / plain / plain - 1.0, 0.0) * count + job.noise) / pow(count, 2.3);
         planes[plane_at(part, id.xy)] = vec4f(light, min(variance, 1.0));
     }
     let shares = vec3f(sums[at].w, sums[at + 2u].w, sums[at + 4u].w);
@@ -132,7 +139,7 @@ fn soften(@builtin(global_invocation_id) id: vec3u) {
         let turned = surface.xyz - their_surface.xyz;
         let veiled = abs(shares.xyz - their_shares.xyz);
         let unlike = vec3f(4.0 * apart.x, 6.0 * apart.y + 8.0 * dot(turned, turned), 4.0 * (veiled.x + veiled.y + veiled.z + apart.x * shares.x + apart.y * shares.y));
-        var weights = exp(-contrast * contrast / (5.0 * variances + 1e-9) - unlike) * vec3f(their_shares.xy + 1e-9, 1);
+        var weights = exp(-contrast * contrast / (3.0 * variances + 1e-9) - unlike) * vec3f(their_shares.xy + 1e-9, 1);
         weights *= f32(all(wanted == pixel)) / f32(1 << u32(dot(offset, offset)));
         for (var part = 0; part < 3; part++) { sum[part] += theirs[part] * vec4f(vec3f(weights[part]), weights[part] * weights[part]); }
         total += weights;

@@ -12,11 +12,11 @@ struct Light { exact: Spectrum, rough: Spectrum }
 // The share of diffuse light that gets through this much twice-folded depth, by the two-stream theory.
 fn diffused(depth: f32) -> f32 { return 1.0 / (1.0 + 0.75 * depth); }
 
-// Of the sky's light, what the closed layers leave at a point.
-fn gloom(position: vec3f) -> f32 { return diffused(scene.deck.z * ramp(scene.deck.y, scene.deck.x, altitude(position))); }
+// The twice-folded depth of the closed layers above a point.
+fn deck_depth(position: vec3f) -> f32 { return scene.deck.z * ramp(scene.deck.y, scene.deck.x, altitude(position)); }
 
 // `scatterers` are those of a vertex in the air, and `halo` is the one beam of a vertex in the haze.
-fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: Beam, is_haze: bool) -> Light {
+fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: Beam, is_haze: bool, is_mirrored: bool) -> Light {
     let stuff = stuff_of(kind);
     let position = ray.origin;
     let is_medium = kind >= MEDIUM;
@@ -26,44 +26,55 @@ fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: B
     let normal = select(up_at(position), bsdf.world_from_own[2] * scenery.from_tracing, HAS_SET);
     // What it sends back of even light.
     var albedo = scatterers.gas + scatterers.aerosol;
-    if is_medium { albedo = ONE * select(0.8, stuff.reflectance, in_cloud); }
+    if is_medium { albedo = ONE * select(0.8, 1.0, in_cloud); }
     if on_ground {
         albedo = scene.ground_albedo;
         if HAS_SET { albedo = filter_of(bsdf.base + bsdf.mirrored * f32(bsdf.alpha >= SHARP_ALPHA)); }
     }
 
     var light = Light(ZERO, ZERO);
+    // The third ray finds how open a surface is to the sky, or how much cloud there is to send light back to a vertex.
     var openness = 1.0;
-    for (var turn = u32(!HAS_DISCS && !HAS_TOWNS); turn < select(1u + u32(HAS_LAMPS), 3u, HAS_OBJECTS); turn++) {
+    var enclosure = 0.0;
+    let deck = deck_depth(position);
+    let is_under_deck = deck > 0.6 * scene.deck.z && deck > 0.5;
+    for (var turn = u32(!HAS_DISCS && !HAS_TOWNS); turn < select(2u, 3u, in_cloud || (HAS_OBJECTS && on_ground)); turn += select(1u, 2u - turn % 2u, !HAS_LAMPS)) {
         var beam = choose_source(position);
         if HAS_LAMPS && turn == 1u {
             let mirrored = reflect(ray.direction, normal) * f32(HAS_SET && on_ground && bsdf.alpha < SHARP_ALPHA);
-            beam = choose_lamp(position, mirrored, SPARK_CORES.y, spread(LAMP_CHOICE));
-            // The haze has its own vertex for lamps.
-            beam.lux *= f32(on_ground || (is_medium && !stuff.is_haze));
+            beam = choose_lamp(position, mirrored, select(SPARK_CORES.y, SPARK_CORES.w, is_medium && stuff.is_haze), spread(LAMP_CHOICE));
+            beam.lux *= f32(on_ground || is_medium);
             if is_haze { beam = halo; }
         } else if turn == 2u {
             let u = spread(DEFLECTION);
-            beam = Beam(deflected(normal, sqrt(vec2f(u, 1.0 - u)), spread(TURN)), 1e3, ONE * f32(on_ground), 0.0);
+            let inward = select(unit_or(ray.direction - 0.7 * beam.direction, ray.direction), up_at(position), is_under_deck);
+            let tilt = select(u, 0.7 * u * f32(job.stride == 1.0), in_cloud);
+            beam = Beam(deflected(select(normal, inward, in_cloud), sqrt(vec2f(tilt, 1.0 - tilt)), spread(TURN)), select(1e3, 1e4, is_under_deck), ONE, 0.0);
         } else if is_haze || turn == 1u {
             beam.lux = ZERO;
         }
         let owner = select(NO_PART, stuff.owner, is_medium);
-        let deepest = select(DEEPEST, 1e-9, turn == 2u);
-        var shadow = Shadow(ray, 1u, select(2.0, 0.0, in_cloud && job.stride == 1.0), owner, 0.0, 0.0, deepest);
+        let deepest = select(DEEPEST, select(1e-9, select(0.4, 1.0, is_under_deck) * DEEPEST, in_cloud), turn == 2u);
+        // A shadow that the camera sees on the ground is sharp.
+        let detail = select(2.0, -f32(on_ground), (in_cloud || on_ground) && job.stride == 1.0 && turn < 2u);
+        var shadow = Shadow(ray, 1u, detail, owner, 0.0, 0.0, deepest);
         let lux = follow(beam, &shadow);
         if turn == 2u {
-            openness = select(1.0, mix(0.2, 1.0, mean(lux)), on_ground);
+            openness = mix(0.02 + 0.6 * mean(scene.ground_albedo), 1.0, mean(lux));
+            enclosure = select(enclosure, 0.0, is_under_deck) + shadow.diffusing;
             continue;
         }
-        let cosine = dot(beam.direction, ray.direction);
+        enclosure = max(enclosure, shadow.diffusing);
+        // A mirror has already had the light of the forward peak from its own shadow ray.
+        let cosine = min(dot(beam.direction, ray.direction), select(1.0, 0.95, is_mirrored));
         let through = exp(-shadow.depth);
+        // Under a deck, light has come from so wide a patch that one ray's luck counts for only half.
+        let usual = select(shadow.diffusing, 1.5 * deck, is_under_deck && beam.distance_m == FAR_M);
+        let diffuse = sqrt(diffused(shadow.diffusing) * diffused(usual));
         var response = scatterers.gas * phase_value(RAYLEIGH * FOLDS, cosine) + scatterers.aerosol * phase_value(AEROSOL * FOLDS, cosine);
-        var seeping = max(diffused(shadow.diffusing) - through, 0.0) * 0.12;
+        var seeping = max(diffuse - through, 0.0) * 0.12;
         if HAS_LAMPS && is_haze {
-            let thin = haze(position, cosine, exp(-shadow.depth));
-            response += ONE * thin;
-            light.rough += lux * (0.1 * thin * through);
+            response += ONE * haze(position, cosine, through);
         }
         if is_medium {
             // Sunlight that the folded peak has spread makes the glow around the sun.
@@ -71,7 +82,7 @@ fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: B
             var colour = ONE;
             if stuff.colours != 0u { colour = spectrum(stuff.colours + 2u * phase_node(cosine)); }
             response = blend(ONE * spread_phase(kind - MEDIUM, cosine), colour * phase_value(kind * FOLDS, cosine), unscattered);
-            seeping = select(seeping + 0.02 * through, 0.2 * diffused(shadow.diffusing), in_cloud);
+            seeping = select(seeping + 0.05 * through, 0.2 * diffuse, in_cloud);
         }
         if on_ground {
             response = scene.ground_albedo * (max(dot(normal, beam.direction), 0.0) / PI);
@@ -82,14 +93,23 @@ fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: B
             }
             seeping = 2.0 * seeping + 0.01 * through;
         }
-        light.exact += times(lux, response) * through;
+        // The haze has a vertex of its own for the lamps' direct light.
+        light.exact += times(lux, response) * (through * f32(turn == 0u || !is_medium || !stuff.is_haze));
+        // Light that has diffused falls off with the distance from a lamp, and not with its square.
+        if !on_ground { seeping *= beam.distance_m / (beam.distance_m + 0.5 * distance(position, scene.eye) + 1e-6); }
         light.rough += times(lux, albedo) * seeping;
     }
-    var sky = times(times(sky_on_ground(position), scene.sky_light), albedo) * select(openness, 0.7, is_medium);
+    // Under a deck, it finds how thick the deck is just here.
+    let thinness = sqrt(diffused(enclosure) / diffused(deck));
+    if in_cloud { light.rough *= select(1.3 - 1.27 * diffused(enclosure), thinness, is_under_deck); }
+    var sky = times(times(sky_on_ground(position), scene.sky_light), albedo) * select(openness, select(0.7 + 0.6 * diffused(enclosure), thinness, in_cloud && is_under_deck), is_medium);
     if HAS_SKY && !is_medium && !on_ground {
         sky = clear_sky(position, ray.direction, scatterers.gas, scatterers.aerosol) * f32(!is_haze);
     }
-    light.rough += sky * gloom(position);
+    light.rough += sky * diffused(deck);
+    // Over dark ground an overcast is dimmest at the horizon (Moon and Spencer, 1942).
+    let gradation = mix(0.7 + 0.9 * max(dot(ray.direction, up_at(position)), -0.3), 1.0, mean(scene.ground_albedo));
+    if is_under_deck && !on_ground { light.rough *= gradation; }
     return light;
 }
 
@@ -143,7 +163,7 @@ fn glance_once() {
             } else if kind != GROUND || !passes {
                 var vertex = Ray(along(ray, distance_m), ray.direction, ray.time, 0.0);
                 if HAS_SET && kind == GROUND { vertex.origin = touch.exit; }
-                light = light_vertex(vertex, kind, touch, scatterers, halo.beam, stop == HAZE_STOP);
+                light = light_vertex(vertex, kind, touch, scatterers, halo.beam, stop == HAZE_STOP, is_mirrored);
                 if kind >= MEDIUM {
                     let stuff = stuff_of(kind);
                     let albedo = spectrum(stuff.albedos);

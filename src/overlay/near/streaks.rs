@@ -21,7 +21,7 @@ const MOST_PIECES: f32 = 12.0;
 const HOOD_M: f32 = 0.15;
 /// Shares of a flash's light that end its pieces. Most of it comes at once, between the leader and the afterglow.
 const FLASH_KNOTS: [f32; 5] = [0.0, 0.1, 0.78, 0.9, 1.0];
-/// A flake that is wider than a few pixels is a clump of this many.
+/// A flake or a stone that is wider than a few pixels is a clump of this many.
 const CRYSTALS: u32 = 7;
 
 pub struct Streak {
@@ -117,6 +117,21 @@ fn shape(speck: &Speck, stroke: Stroke, (radius, blur): (f32, f32), times_s: [f6
                 ripple: Some((smoothstep(0.8e-3, 3e-3, speck.diameter_m) * lerp(0.3, 0.9, luck), phases(hertz))),
                 ..stroke
             });
+        }
+        // A stone is knobbly, and its top sees more of the sky than its foot.
+        Form::Hail if radius > 1.0 + 0.5 * blur => {
+            for knob in 0..CRYSTALS {
+                let mut random = Random::keyed([speck.name, 6, knob]);
+                let place = sin_cos_turns(luck + (knob as f32 + random.between(0.0, 0.7)) / CRYSTALS as f32)
+                    * random.between(0.15, 0.55);
+                let shade = 1.0 - 1.3 * place.y;
+                emit(Stroke {
+                    ends: stroke.ends.map(|end| end + place * radius),
+                    radius: (radius * random.between(0.5, 0.7)).max(blur),
+                    sum: stroke.sum * Vec4::new(shade, shade, shade, 1.0) / CRYSTALS as f32,
+                    ripple: None,
+                });
+            }
         }
         Form::Hail => emit(stroke),
         Form::Snow => {

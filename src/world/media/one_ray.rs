@@ -75,12 +75,4 @@ impl Medium {
         let step = steps.at(t);
         [step, steps.weight(step)]
     }
-
-    /// Roughly the way across it.
-    pub fn thickness_m(&self) -> f32 {
-        match &self.body {
-            Body::Heaps(heaps) => heaps.shell.top_m - heaps.shell.bottom_m,
-            _ => 5.0 * self.feature_m,
-        }
-    }
 }

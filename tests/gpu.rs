@@ -1,0 +1,104 @@
+//! `--backend gpu` against the CPU. Most need an adapter, if only a software one, so they run with `--ignored`.
+#![cfg(feature = "preview")]
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+
+use common::{Picture, Shot, mean};
+
+/// Over blocks of 8×8 pixels: the RMS of the relative difference in luminance.
+fn difference(gpu: &Picture, cpu: &Picture) -> f64 {
+    let blocks = |picture: &Picture| -> Vec<f64> {
+        let corners = (0..picture.size[1] / 8).flat_map(|y| (0..picture.size[0] / 8).map(move |x| (8 * x, 8 * y)));
+        corners.map(|(x, y)| mean(picture.area(x..x + 8, y..y + 8))).collect()
+    };
+    let (gpu, cpu) = (blocks(gpu), blocks(cpu));
+    let floor = 0.1 * mean(cpu.iter().copied());
+    mean(gpu.iter().zip(&cpu).map(|(gpu, cpu)| (gpu - cpu) / (cpu + floor)).map(|error| error * error)).sqrt()
+}
+
+fn refusal(shot: &Shot, flags: &str, variable: (&str, &str), status: i32) -> String {
+    let output = shot.command("render", flags).env(variable.0, variable.1).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), stderr.lines().count()), (Some(status), 1), "{stderr}");
+    stderr
+}
+
+#[test]
+fn what_the_gpu_cannot_do_gets_one_message_with_a_way_out() {
+    let (shot, none) = (Shot::new("render: {size: [16, 16]}"), ("WGPU_BACKEND", "noop"));
+    assert!(refusal(&shot, "--backend gpu", none, 1).contains("mesa-vulkan-drivers"));
+    assert!(refusal(&shot, "--backend gpu --quality reference", none, 2).contains("--backend cpu"));
+    assert!(refusal(&shot, "--backend gpu", ("WELKIN_GPU_MIB", "lots"), 2).contains("whole number"));
+}
+
+/// `WELKIN_GALLERY` may name some of them, with commas between.
+#[test]
+#[ignore = "needs an adapter"]
+fn every_gallery_picture_is_the_cpus() {
+    let (root, chosen) = (Path::new(env!("CARGO_MANIFEST_DIR")), std::env::var("WELKIN_GALLERY").ok());
+    let page = fs::read_to_string(root.join("docs/gallery.md")).unwrap();
+    let names = page.split("(gallery/").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.strip_suffix(".jpg")?));
+    let mut errors = Vec::new();
+    for name in names.filter(|name| chosen.as_ref().is_none_or(|chosen| chosen.split(',').any(|own| own == *name))) {
+        let (file, frames) = match name.split_once('.') {
+            Some((stem, frame)) => (format!("sequences/{stem}.yaml"), format!("--frames {frame}")),
+            None => (format!("scenes/{name}.yaml"), String::new()),
+        };
+        let shot = Shot::new(&format!("scene: {:?}", root.join(file)));
+        let [gpu, cpu] = ["gpu --samples 12", "cpu --samples 32"]
+            .map(|flags| shot.picture(&format!("--size 64x32 {frames} --backend {flags}")));
+        errors.push((name, difference(&gpu, &cpu)));
+        println!("{name}: {:.3}", errors[errors.len() - 1].1);
+    }
+    let total = errors.len();
+    errors.retain(|(_, error)| !(1e-6..0.2).contains(error));
+    assert!(total > 0 && errors.is_empty(), "{errors:?}");
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn layers_crops_and_later_frames_are_the_cpus() {
+    const SHOT: &str = "
+frames: 1-2
+sun: {azimuth_deg: 150, elevation_deg: 30}
+camera: {ev100: 14, elevation_deg: 25}
+environment: {uniform_cd_m2: 2000}
+clouds: [{type: cumulus}]
+tracks: {clouds.0.seed: {1: 1, 2: 2}}";
+    let (shot, flags) = (Shot::new(SHOT), "--size 96x64 --crop 16,8,64,48 --samples 16 --layers all");
+    let [gpu, cpu] = ["gpu", "cpu"].map(|backend| shot.run(&format!("{flags} --backend {backend}")).frames);
+    let miss = |a: &[f64], b: &[f64]| mean(a.iter().zip(b).map(|(a, b)| (a - b).abs())) / mean(b.iter().copied());
+    for (gpu, cpu) in gpu.iter().zip(&cpu) {
+        assert_eq!((gpu.corner, gpu.channels.keys().collect::<Vec<_>>()), (cpu.corner, cpu.channels.keys().collect()));
+        assert!(miss(&gpu.opacity, &cpu.opacity) < 0.1);
+        for layer in ["light_sun.", "light_sky."] {
+            let ratio = mean(gpu.layer(layer)) / mean(cpu.layer(layer));
+            assert!((ratio - 1.0).abs() < 0.05, "{layer} {ratio}");
+        }
+    }
+    assert!(miss(&gpu[1].opacity, &cpu[0].opacity) > 0.3, "other clouds pass too");
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_scene_that_does_not_fit_drops_detail_and_says_so() {
+    let shot = Shot::new("render: {size: [16, 16], samples: 1}\nclouds: [{type: cumulus}]\nterrain: {}");
+    let output = shot.command("render", "--backend gpu").env("WELKIN_GPU_MIB", "12").output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        output.status.success() && stderr.contains("cloud layers do not fit") && stderr.contains("meshes do not fit"),
+        "{stderr}"
+    );
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn resuming_on_the_cpu_keeps_no_frame_from_the_gpu() {
+    let shot = Shot::new("render: {size: [16, 16], samples: 1}");
+    let renders =
+        |flags: &str| !shot.command("render", &format!("--resume {flags}")).output().unwrap().stdout.is_empty();
+    assert_eq!(["--backend gpu", "--backend gpu", ""].map(renders), [true, false, true]);
+}

@@ -1,0 +1,156 @@
+//! Drives the real window as a user would. Screenshots are left in `target/tmp`.
+#![cfg(all(feature = "preview", target_os = "linux"))]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+
+const SHOT: &str = "\
+# A day in ten frames.
+frames: 1-10
+render: {size: [320, 180], quality: draft}
+camera: {ev100: 14} # Fixed, so that dusk is dark.
+ground: {albedo: 0.2}
+tracks:
+  sun.elevation_deg: {1: 50, 10: -8}
+";
+
+/// Places in the window.
+const SKY: [u32; 2] = [470, 300];
+const GROUND: [u32; 2] = [470, 570];
+const MESSAGE: [u32; 2] = [11, 45];
+const TIMELINE: [[u32; 2]; 2] = [[20, 700], [1262, 700]];
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        drop(self.0.kill().and_then(|()| self.0.wait()));
+    }
+}
+
+struct Desk {
+    display: String,
+    _server: Process,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let server =
+            Command::new("Xvfb").args("-displayfd 1 -screen 0 1280x720x24".split(' ')).stdout(Stdio::piped()).spawn();
+        let mut server = Process(server.expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { display: format!(":{number}"), _server: server }
+    }
+
+    fn run(&self, line: &str) -> Vec<u8> {
+        let (program, words) = line.split_once(' ').unwrap();
+        Command::new(program).args(words.split(' ')).env("DISPLAY", &self.display).output().unwrap().stdout
+    }
+
+    fn act(&self, words: &str) {
+        self.run(&format!("xdotool {words}"));
+    }
+
+    /// The window must have a frame between each step and the next.
+    fn drag(&self, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
+        let half_way = format!("{} {}", (x + to_x) / 2, (y + to_y) / 2);
+        let steps = [
+            &format!("mousemove {x} {y}"),
+            "mousedown 1",
+            &format!("mousemove {half_way}"),
+            &format!("mousemove {to_x} {to_y}"),
+            "mouseup 1",
+        ];
+        self.act(&steps.join(" sleep 0.3 "));
+    }
+
+    /// Until the title starts so, and the screen passes the test.
+    fn expect(&self, name: &str, title: &str, test: impl Fn(&RgbImage) -> bool) {
+        let start = Instant::now();
+        loop {
+            let shown = String::from_utf8(self.run("xdotool search --name Welkin getwindowname")).unwrap();
+            let screen = image::load_from_memory(&self.run("import -window root png24:-")).unwrap().into_rgb8();
+            screen.save(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("window.{name}.png"))).unwrap();
+            if shown.starts_with(title) && test(&screen) {
+                return;
+            }
+            assert!(start.elapsed() < Duration::from_secs(120), "{name}: never shown; the title is {shown}");
+        }
+    }
+}
+
+fn at(screen: &RgbImage, [x, y]: [u32; 2]) -> [i32; 3] {
+    screen[(x, y)].0.map(i32::from)
+}
+
+fn is_blue(screen: &RgbImage) -> bool {
+    at(screen, SKY)[2] > at(screen, SKY)[0] + 25
+}
+
+fn is_red(screen: &RgbImage, place: [u32; 2]) -> bool {
+    at(screen, place)[0] > at(screen, place)[1] + 50
+}
+
+fn preview(path: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_welkin"));
+    command.arg("preview").arg(path).env_remove("WAYLAND_DISPLAY").env_remove("DISPLAY");
+    command
+}
+
+#[test]
+#[ignore = "needs an adapter, Xvfb, xdotool and ImageMagick"]
+fn a_shot_is_opened_scrubbed_edited_broken_mended_saved_and_closed() {
+    let (desk, folder) = (Desk::new(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("shot.yaml");
+    fs::write(&path, SHOT).unwrap();
+    let mut window = Process(preview(&path).env("DISPLAY", &desk.display).spawn().unwrap());
+    desk.expect("opened", "shot.yaml, frame 1 -", is_blue);
+    desk.act("search --name Welkin windowfocus");
+
+    desk.drag(TIMELINE[0], TIMELINE[1]);
+    desk.expect("scrubbed", "shot.yaml, frame 10 -", |screen| at(screen, SKY)[2] < 20);
+    desk.act("key Home Right");
+    desk.expect("stepped", "shot.yaml, frame 2 -", is_blue);
+
+    let red = SHOT.replace("albedo: 0.2", "albedo: [0.5, 0.05, 0.05]");
+    fs::write(&path, &red).unwrap();
+    desk.expect("edited", "shot.yaml, frame 2 -", |screen| is_red(screen, GROUND));
+    fs::write(&path, red.replace("ground", "grond")).unwrap();
+    desk.expect("broken", "shot.yaml, frame 2 (error)", |screen| is_red(screen, MESSAGE) && is_red(screen, GROUND));
+    // As an editor saves: to another name, and then into place.
+    fs::write(folder.path().join("shot.new"), SHOT).unwrap();
+    fs::rename(folder.path().join("shot.new"), &path).unwrap();
+    desk.expect("mended", "shot.yaml, frame 2 -", |screen| !is_red(screen, MESSAGE) && !is_red(screen, GROUND));
+
+    desk.drag([470, 200], [470, 450]);
+    desk.act("key k");
+    desk.expect("turned", "shot.yaml*, frame 2 -", |screen| at(screen, GROUND)[2] > at(screen, GROUND)[0] + 15);
+    fs::write(&path, format!("{SHOT}# Written meanwhile.\n")).unwrap();
+    desk.act("key ctrl+s");
+    desk.expect("saved", "shot.yaml, frame 2 -", is_blue);
+    let saved = fs::read_to_string(&path).unwrap();
+    let lines = [
+        "# A day",
+        "} # Fixed",
+        "# Written meanwhile.",
+        "camera: {ev100: 14, position_m: [0, 2, 0]",
+        " elevation_deg: 2",
+    ];
+    assert!(lines.iter().all(|line| saved.contains(line)), "{saved}");
+
+    desk.act("key ctrl+q");
+    assert!(window.0.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn with_no_display_there_is_one_message() {
+    let output = preview(&Path::new(env!("CARGO_MANIFEST_DIR")).join("sequences/demo.yaml")).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(1) && stderr.matches("error: there is no display").count() == 1, "{stderr}");
+}
