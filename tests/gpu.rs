@@ -40,7 +40,7 @@ fn what_the_gpu_cannot_do_gets_one_message_with_a_way_out() {
 fn every_gallery_picture_is_the_cpus() {
     let (root, chosen) = (Path::new(env!("CARGO_MANIFEST_DIR")), std::env::var("WELKIN_GALLERY").ok());
     let page = fs::read_to_string(root.join("docs/gallery.md")).unwrap();
-    let names = page.split("(gallery/").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.strip_suffix(".jpg")?));
+    let names = page.split("(gallery/").skip(1).filter_map(|rest| rest.split_once(')')?.0.strip_suffix(".jpg"));
     let mut errors = Vec::new();
     for name in names.filter(|name| chosen.as_ref().is_none_or(|chosen| chosen.split(',').any(|own| own == *name))) {
         let (file, frames) = match name.split_once('.') {

@@ -16,7 +16,7 @@ pub struct Control<'a> {
     pub path: String,
     pub key: Key,
     /// The paths of the keys that say the same thing in another way.
-    rivals: Vec<String>,
+    pub(super) rivals: Vec<String>,
     slot: &'a Slot,
 }
 

@@ -139,7 +139,7 @@ fn glance_once() {
         let air = air_point(ray, flight.distance_m, flight.through, spread(AIR_DISTANCE));
         var onward = ZERO;
 
-        for (var stop = 0u; stop < select(3u, 4u, HAS_LAMPS); stop++) {
+        for (var stop = 0u; stop < select(3u, 4u, HAS_LAMPS && !is_mirrored); stop++) {
             var kind = select(select(RAYLEIGH, end_kind, stop == GROUND_PART), flight.kind, stop == MEDIA_PART);
             var distance_m = select(select(air.distance_m, hit.distance_m, stop == GROUND_PART), flight.distance_m, stop == MEDIA_PART);
             var share = select(select(f32(HAS_SKY), flight.through, stop == GROUND_PART), 1.0 - flight.through, stop == MEDIA_PART);
