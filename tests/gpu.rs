@@ -65,7 +65,7 @@ fn layers_crops_and_later_frames_are_the_cpus() {
 frames: 1-2
 sun: {azimuth_deg: 150, elevation_deg: 30}
 camera: {ev100: 14, elevation_deg: 25}
-environment: {uniform_cd_m2: 2000}
+environment: {luminance_cd_m2: 2000}
 clouds: [{type: cumulus}]
 tracks: {clouds.0.seed: {1: 1, 2: 2}}";
     let (shot, flags) = (Shot::new(SHOT), "--size 96x64 --crop 16,8,64,48 --samples 16 --layers all");

@@ -148,8 +148,9 @@ impl Sketch<'_> {
             self.streaks =
                 Some(near::draw(frame, world, passes, |pass, streaks| self.light(pass, streaks, &progress))?);
         }
-        let rounds = if frame.settings.denoiser == Denoiser::Builtin { 3 - u32::from(self.is_hurried) } else { 0 };
+        let is_filtered = frame.settings.denoiser == Denoiser::Builtin;
         let picture = |sums: &Sums| {
+            let rounds = u32::from(is_filtered) * if sums.job.noise > 1.0 { 3 } else { 3 - u32::from(self.is_hurried) };
             sums.develop(self.device, self.darkroom, rounds).map(|[light, cover]| Picture {
                 window: self.window,
                 light,

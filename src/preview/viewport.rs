@@ -1,9 +1,9 @@
 //! The picture, what lies behind and over it, and what the mouse does there.
 
-use eframe::egui::{self, Color32, Key, Pos2, Rect, Response, Sense, Stroke, TextureHandle, Ui, pos2, vec2};
+use eframe::egui::{self, Color32, Key, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 use glam::DVec3;
 
-use super::app::App;
+use super::app::{App, Picture};
 use crate::color::luminance;
 use crate::film::Window;
 
@@ -38,14 +38,17 @@ impl App<'_> {
         self.ask(size, region);
 
         let painter = ui.painter();
-        let draw = |texture: &TextureHandle, rect: Rect, opacity: f32| {
-            let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-            painter.image(texture.id(), rect, whole, Color32::from_white_alpha((255.0 * opacity) as u8));
+        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        let draw = |picture: &Picture, area: Rect| {
+            let mut opacity = 1.0;
+            painter.rect_filled(area, 0.0, Color32::BLACK);
+            if let Some(plate) = &self.plate.texture {
+                painter.with_clip_rect(area).image(plate.id(), rect, whole, Color32::WHITE);
+                opacity = self.plate.opacity;
+            }
+            painter.image(picture.texture.id(), area, whole, Color32::from_white_alpha((255.0 * opacity) as u8));
         };
-        painter.rect_filled(rect, 0.0, Color32::BLACK);
-        self.plate.texture.iter().for_each(|plate| draw(plate, rect, 1.0));
-        let opacity = if self.plate.texture.is_some() { self.plate.opacity } else { 1.0 };
-        self.picture.iter().for_each(|picture| draw(&picture.texture, rect, opacity));
+        self.picture.iter().for_each(|picture| draw(picture, rect));
         let place = |Window { x, y, width, height }| {
             Rect::from_min_size(
                 rect.min + vec2(x as f32, y as f32) / per_point,
@@ -54,7 +57,7 @@ impl App<'_> {
         };
         let region = self.region.map(|region| place(region.0));
         let rendered = self.region_picture.as_ref().filter(|picture| picture.painted.wish == self.wish).zip(region);
-        rendered.inspect(|(picture, region)| draw(&picture.texture, *region, opacity));
+        rendered.inspect(|(picture, region)| draw(picture, *region));
         for outline in dragged.into_iter().chain(region) {
             painter.rect_stroke(outline, 0.0, Stroke::new(1.0, Color32::WHITE), egui::StrokeKind::Outside);
         }

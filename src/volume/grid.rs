@@ -273,6 +273,17 @@ mod tests {
     }
 
     #[test]
+    fn a_halved_grid_has_the_means_in_their_places() {
+        let value = |p: IVec3| if p.max_element() < 8 { 2.0 } else { (p.x + 2 * p.y + 3 * p.z) as f32 };
+        let grid = Grid::dense([20; 3], DAffine3::IDENTITY, &cube_points(20).map(value).collect::<Vec<_>>());
+        let halved = grid.halved();
+        for p in cube_points(11) {
+            let place = halved.own_from_index().transform_point3(p.as_dvec3());
+            assert!((f64::from(halved.voxel(p)) - grid.interpolated(place)).abs() < 1e-4, "at {p}");
+        }
+    }
+
+    #[test]
     fn limits_count_the_span_and_the_rims_of_scattered_blocks() {
         let tiles = |side: i32, pitch: i32| {
             let mut blocks = Blocks::default();

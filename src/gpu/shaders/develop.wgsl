@@ -135,7 +135,7 @@ fn soften(@builtin(global_invocation_id) id: vec3u) {
         let contrast = 2.0 * (lights - their_lights) / (lights + their_lights + 1e-20);
         let distances = vec2f(shares.w, surface.w);
         let their_distances = vec2f(their_shares.w, their_surface.w);
-        let apart = abs(distances - their_distances) / (distances + their_distances + 1e-6);
+        let apart = abs(distances - their_distances) / (distances + their_distances + 1e-6) * vec2f(1.0 / (1.0 + job.noise), 1);
         let turned = surface.xyz - their_surface.xyz;
         let veiled = abs(shares.xyz - their_shares.xyz);
         let unlike = vec3f(4.0 * apart.x, 6.0 * apart.y + 8.0 * dot(turned, turned), 4.0 * (veiled.x + veiled.y + veiled.z + apart.x * shares.x + apart.y * shares.y));

@@ -32,10 +32,13 @@ fn start_sample(pixel: vec2u, index: u32) {
     stream = hash(hash(hash(job.seed + pixel.x) + pixel.y) + index);
 }
 
+// Multiples of Roberts's R2 sequence in which no near pixels have near values.
+const STRIDES = array(1u, 60u, 87u, 89u, 99u, 101u, 105u, 115u);
+
 // Even over a pixel's samples, and over its neighbours too, so that a small blur removes most of the noise.
 fn spread(dimension: u32) -> f32 {
     let place = select(sample_pixel, sample_pixel.yx, dimension % 2u == 1u);
-    let shift = (place.x * 0xc13fa9a9u + place.y * 0x91e10da5u) * (1u + dimension / 2u) + hash(job.seed + dimension);
+    let shift = (place.x * 0xc13fa9a9u + place.y * 0x91e10da5u) * STRIDES[dimension / 2u] + hash(job.seed + dimension);
     return unit(reverseBits(sample_index) * GENERATORS[dimension] + shift);
 }
 

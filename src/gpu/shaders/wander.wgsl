@@ -1,7 +1,7 @@
 // Long paths, which find the light that a glance only estimates. Each cell of 2×2 pixels follows one at a time, for a few
 // vertices in each dispatch, and starts the next as soon as it ends.
 
-const VERTICES = 12u;
+const VERTICES = 32u;
 // Paths that are lighter than this play roulette, as do all from time to time once they are long.
 const LIGHT = 0.4;
 const LONG = 512u;
@@ -215,6 +215,7 @@ fn wander(@builtin(global_invocation_id) id: vec3u) {
     if any(cell >= job.level.xy) { return; }
     let at = (cell.y * job.level.x + cell.x) * PATH_QUADS;
     var path = load_path(at);
+    if !path.is_alive && path.started >= job.paths { return; }
     for (var count = 0u; count < VERTICES && (path.is_alive || path.started < job.paths); count++) {
         start_at(cell, path.started - u32(path.is_alive));
         if !path.is_alive { path = Path(camera_ray(), ONE, job.per_white, vec3f(0), 0u, AIR_PART, path.started + 1u, true, true, true); }
