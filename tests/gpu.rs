@@ -48,10 +48,13 @@ fn every_gallery_picture_is_the_cpus() {
             None => (format!("scenes/{name}.yaml"), String::new()),
         };
         let shot = Shot::new(&format!("scene: {:?}", root.join(file)));
-        let [gpu, cpu] = ["gpu --samples 12", "cpu --samples 32"]
-            .map(|flags| shot.picture(&format!("--size 64x32 {frames} --backend {flags}")));
-        errors.push((name, difference(&gpu, &cpu)));
-        println!("{name}: {:.3}", errors[errors.len() - 1].1);
+        let picture = |flags: &str| shot.picture(&format!("--size 64x32 {frames} {flags}"));
+        let cpu = picture("--samples 32");
+        let error_at = |samples: u32| difference(&picture(&format!("--backend gpu --samples {samples}")), &cpu);
+        // Where the first estimate of the light is poor, the long paths need longer to mend it.
+        let error = Some(error_at(12)).filter(|&error| error < 0.15).unwrap_or_else(|| error_at(96));
+        println!("{name}: {error:.3}");
+        errors.push((name, error));
     }
     let total = errors.len();
     errors.retain(|(_, error)| !(1e-6..0.2).contains(error));

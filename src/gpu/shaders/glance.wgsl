@@ -82,7 +82,9 @@ fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: B
             var colour = ONE;
             if stuff.colours != 0u { colour = spectrum(stuff.colours + 2u * phase_node(cosine)); }
             response = blend(ONE * spread_phase(kind - MEDIUM, cosine), colour * phase_value(kind * FOLDS, cosine), unscattered);
-            seeping = select(seeping + 0.05 * through, 0.2 * diffuse, in_cloud);
+            // The first few scatterings keep to the beam, and go forward as Henyey and Greenstein's lobe of 0.6 does.
+            let early = exp(-0.7 * shadow.diffusing) * 0.1 * pow(1.36 - 1.2 * cosine, -1.5);
+            seeping = select(seeping + 0.05 * through, 0.2 * diffuse + early, in_cloud);
         }
         if on_ground {
             response = scene.ground_albedo * (max(dot(normal, beam.direction), 0.0) / PI);
