@@ -8,7 +8,8 @@ use std::path::Path;
 
 use common::{Picture, Shot, mean};
 
-/// Over blocks of 8×8 pixels: the RMS of the relative difference in luminance.
+/// Over blocks of 8×8 pixels: the RMS of the relative difference in luminance. A block counts for at most a half, as
+/// either back end may miss a lamp that is far smaller than a pixel.
 fn difference(gpu: &Picture, cpu: &Picture) -> f64 {
     let blocks = |picture: &Picture| -> Vec<f64> {
         let corners = (0..picture.size[1] / 8).flat_map(|y| (0..picture.size[0] / 8).map(move |x| (8 * x, 8 * y)));
@@ -16,7 +17,8 @@ fn difference(gpu: &Picture, cpu: &Picture) -> f64 {
     };
     let (gpu, cpu) = (blocks(gpu), blocks(cpu));
     let floor = 0.1 * mean(cpu.iter().copied());
-    mean(gpu.iter().zip(&cpu).map(|(gpu, cpu)| (gpu - cpu) / (cpu + floor)).map(|error| error * error)).sqrt()
+    mean(gpu.iter().zip(&cpu).map(|(gpu, cpu)| (gpu - cpu) / (cpu + floor)).map(|error| (error * error).min(0.25)))
+        .sqrt()
 }
 
 fn refusal(shot: &Shot, flags: &str, variable: (&str, &str), status: i32) -> String {

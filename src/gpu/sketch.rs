@@ -21,8 +21,9 @@ use crate::world::progress::Progress;
 
 /// Pixels around a crop that are traced with it, for the filter.
 const MARGIN: u32 = 8;
-/// A glance's least relative variance in steady light, and in a flash, whose noise is too rare for one pixel to gauge.
-const NOISES: [f32; 2] = [0.3, 200.0];
+/// A glance's least relative variance: in steady light, for each of the first lamps, and in a flash. Their noise is too rare
+/// for one pixel to gauge.
+const NOISES: [f32; 3] = [0.3, 0.5, 200.0];
 /// The specks are lit as if they were an image of this width.
 const SPECK_COLUMNS: u32 = 256;
 
@@ -104,7 +105,12 @@ impl Renderer {
             mirrors: if is_hurried { 1 } else { 3 },
             ..Job::default()
         };
-        let noise = |pass: &Pass| NOISES[usize::from(pass.moments.is_some())];
+        let noise = |pass: &Pass| match pass.moments {
+            Some(_) => NOISES[2],
+            None => {
+                NOISES[0] + NOISES[1] * pass.world.as_ref().unwrap_or(&staged.world).lights.lamps.len().min(24) as f32
+            }
+        };
         let sums = staged.passes.iter().map(|pass| Sums::new(device, Job { noise: noise(pass), ..job }, &[])).collect();
         Ok(Sketch { device, darkroom: &self.darkroom, staged, sums, window, span, is_hurried, streaks: None })
     }

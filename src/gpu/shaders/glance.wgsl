@@ -41,8 +41,10 @@ fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: B
     for (var turn = u32(!HAS_DISCS && !HAS_TOWNS); turn < select(2u, 3u, in_cloud || (HAS_OBJECTS && on_ground)); turn += select(1u, 2u - turn % 2u, !HAS_LAMPS)) {
         var beam = choose_source(position);
         if HAS_LAMPS && turn == 1u {
-            let mirrored = reflect(ray.direction, normal) * f32(HAS_SET && on_ground && bsdf.alpha < SHARP_ALPHA);
-            beam = choose_lamp(position, mirrored, select(SPARK_CORES.y, SPARK_CORES.w, is_medium && stuff.is_haze), spread(LAMP_CHOICE));
+            let slant = max(bsdf.view.z, 0.1);
+            let strength = bsdf.shares.y / (4.0 * slant * slant * max(bsdf.shares.x, 0.005)) * f32(on_ground);
+            let highlight = Highlight(-ray.direction, normal, bsdf.alpha * bsdf.alpha, strength);
+            beam = choose_lamp(position, highlight, select(SPARK_CORES.y, SPARK_CORES.w, is_medium && stuff.is_haze), spread(LAMP_CHOICE));
             beam.lux *= f32(on_ground || is_medium);
             if is_haze { beam = halo; }
         } else if turn == 2u {
@@ -123,6 +125,8 @@ fn glance_once() {
     var tint = ONE;
     // The share of the pixel that has come this far by straight lines. It is 0 after a mirror.
     var reach = 1.0;
+    // A mirror that is seen blurred need not be sharp, and would sparkle.
+    var least_width = 0.0;
     for (var leg = 0u; leg < select(1u, 4u, HAS_SET) && mean(tint) > 0.0; leg++) {
         let is_mirrored = reach == 0.0;
         var hit = meet(ray, select(SEES_ALL, SEES_ALL_BUT_LAMPS, is_mirrored));
@@ -135,7 +139,7 @@ fn glance_once() {
         var flight = Flight(ray, 0u, true, spread(FLIGHT), 1.0, FAR_M, NOTHING);
         fly_media(&flight);
         var touch: Touch;
-        if HAS_SET && end_kind == GROUND { touch = dress(ray, hit, 0.0); }
+        if HAS_SET && end_kind == GROUND { touch = dress(ray, hit, least_width); }
         let chance = mean3(touch.passed);
         let passes = HAS_CLEAR_PARTS && spread(PANE) < chance;
         let air = air_point(ray, flight.distance_m, flight.through, spread(AIR_DISTANCE));
@@ -200,7 +204,9 @@ fn glance_once() {
         exact[GROUND_PART].w += reach * f32(is_solid);
         exact[AIR_PART].w += reach * f32(!is_solid);
         let bsdf = touch.bsdf;
-        guides[0] += vec4f(select(vec3f(1), bsdf.base + bsdf.mirrored + bsdf.through, HAS_SET), 0) * (reach * f32(is_solid));
+        // What glows counts as albedo, so that the filter leaves it where it is.
+        let albedo = bsdf.base + bsdf.mirrored + bsdf.through + rgb_of(touch.emission) * (4.0 * job.per_white);
+        guides[0] += vec4f(select(vec3f(1), albedo, HAS_SET), 0) * (reach * f32(is_solid));
         guides[1] += vec4f(bsdf.world_from_own[2], min(hit.distance_m, 1e7)) * (reach * f32(is_solid));
         reach = 0.0;
         tint = ZERO;
@@ -209,6 +215,7 @@ fn glance_once() {
             let way = bounce(bsdf, odds, vec3f(spread(DEFLECTION), spread(TURN), spread(LOBE)));
             tint = times(onward, filter_of(way.weight * (touch.opacity / max(1.0 - chance, 1e-6))));
             ray = leave(touch, way, ray.time);
+            least_width = clamp(10.0 * bsdf.alpha, least_width, CAUSTIC_WIDTH);
         }
     }
 

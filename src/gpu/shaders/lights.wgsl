@@ -71,8 +71,11 @@ fn aim_at(lamp: Lamp, position: vec3f) -> Beam {
     return Beam(direction, distance_m, lamp.tint * lux, 0.25 * radius2 / square);
 }
 
-// A lamp, by its light at a point and by how nearly it lies in the direction `mirrored`.
-fn choose_lamp(position: vec3f, mirrored: vec3f, core: f32, choice: f32) -> Beam {
+// Where a vertex scatters most, as `lamps::Highlight` has it.
+struct Highlight { view: vec3f, normal: vec3f, width2: f32, strength: f32 }
+
+// A lamp, by its light at a point and by how nearly it lies in the highlight.
+fn choose_lamp(position: vec3f, highlight: Highlight, core: f32, choice: f32) -> Beam {
     var total = 0.0;
     var chosen = vec2f(0, 1);
     var u = choice;
@@ -82,7 +85,10 @@ fn choose_lamp(position: vec3f, mirrored: vec3f, core: f32, choice: f32) -> Beam
         let nearness = 1.0 / (dot(offset, offset) + lamp.area_m2 / PI);
         let toward = offset * sqrt(nearness);
         let lit = lamp_falloff(lamp, toward) + nearness * lamp.area_m2;
-        let worth = nearness * lamp.intensity_cd * lit * (1.0 + 0.3 * dot(mirrored, mirrored) / (1.01 - dot(toward, mirrored)));
+        let halfway = toward + highlight.view;
+        let width2 = highlight.width2 + nearness * lamp.area_m2 / (4.0 * PI) + 1e-12;
+        let miss = max(1.0 - pow(abs(dot(halfway, highlight.normal)), 2.0) / (dot(halfway, halfway) + 1e-12), 0.0) + width2;
+        let worth = nearness * lamp.intensity_cd * lit * (1.0 + highlight.strength * width2 / miss / miss);
         total += worth;
         let odds = worth / (total + 1e-36);
         if u < odds { chosen = vec2f(f32(number), worth); }
@@ -99,12 +105,17 @@ struct Halo { distance_m: f32, beam: Beam }
 fn choose_halo(ray: Ray, length_m: f32, u: f32) -> Halo {
     var total = 0.0;
     var chosen = vec2f(0, 1);
+    var choice = spread(LAMP_CHOICE);
     for (var number = 0u; number < scene.lamps.y; number++) {
         let lamp = lamp_at(number);
         let passing = pass_lamp(lamp, ray, length_m);
-        let worth = max(passing.w - passing.z, 0.0) / passing.y * lamp.intensity_cd;
+        // Haze scatters forward, so a lamp that shines along the ray counts for more.
+        let ahead = lamp_falloff(lamp, ray.direction) * max(passing.x, 0.0) / (passing.y + 0.02 * abs(passing.x));
+        let worth = max(passing.w - passing.z, 0.0) / passing.y * lamp.intensity_cd * (0.2 + ahead);
         total += worth;
-        if random() * total < worth { chosen = vec2f(f32(number), worth); }
+        let odds = worth / (total + 1e-36);
+        if choice < odds { chosen = vec2f(f32(number), worth); }
+        choice = min(select((choice - odds) / (1.0 - odds), choice / odds, choice < odds), 0.999999);
     }
     let lamp = placed_lamp(u32(chosen.x), SPARK_CORES.y);
     let passing = pass_lamp(lamp, ray, length_m);

@@ -143,7 +143,7 @@ fn advance(path: ptr<function, Path>) -> bool {
     for (var turn = u32(!HAS_DISCS && !HAS_TOWNS); turn <= u32(HAS_LAMPS) && !is_first; turn++) {
         var beam = choose_source(position);
         if HAS_LAMPS && turn == 1u {
-            beam = choose_lamp(position, vec3f(0), select(SPARK_CORES.z, SPARK_CORES.w, in_air || (kind >= MEDIUM && stuff.is_airy)), random());
+            beam = choose_lamp(position, Highlight(), select(SPARK_CORES.z, SPARK_CORES.w, in_air || (kind >= MEDIUM && stuff.is_airy)), random());
             // So near a lamp, a vertex in a medium would sparkle.
             let nearness = min(beam.distance_m / (0.1 * distance_m + 1e-9), 1.0);
             beam.lux *= select(nearness * nearness, 1.0, kind == GROUND);
