@@ -77,7 +77,7 @@ fn trust(@builtin(global_invocation_id) id: vec3u) {
         let sure = 1.0 - 9.0 * noise / ((ratios.x - ratios.y) * (ratios.x - ratios.y) + 1e-12);
         let variance = max(mix(above.w, own_variance, count / (count + 20.0 * above.w + 100.0)), own_variance);
         // A hue that spreads from one thing to the next shows sooner than a shade does.
-        let tinted = mix(above.rgb * (ratios.x / (ratios.y + 1e-20)), own, worth / (worth + 3.0));
+        let tinted = mix(above.rgb * (ratios.x / (ratios.y + 1e-20)), own, worth / (worth + select(3.0, 20.0, part == GROUND_PART)));
         cells[at + 2u] = vec4f(mix(above.rgb, tinted, max(worth / (worth + 1.0), sure)), variance);
     }
 }

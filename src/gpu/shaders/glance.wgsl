@@ -1,13 +1,14 @@
 // Short paths, for every pixel. Each lights its camera ray's vertices in the media, on the ground and in the air exactly,
 // and estimates the light that would come by longer ways.
 
-// The ray goes on by sharper mirrors than this. Rougher ones are given the mean of the sky.
-const SHARP_ALPHA = 0.3;
 // Follows the shadow rays deep enough to tell a cloud's base from its middle.
 const DEEPEST = 50.0;
 const HAZE_STOP = 3u;
 
 struct Light { exact: Spectrum, rough: Spectrum }
+
+// The share of a mirror that the ray goes on by. The rest is given the mean of the sky.
+fn sharpness(bsdf: Bsdf) -> f32 { return ramp(0.45, 0.05, bsdf.alpha); }
 
 // The share of diffuse light that gets through this much twice-folded depth, by the two-stream theory.
 fn diffused(depth: f32) -> f32 { return 1.0 / (1.0 + 0.75 * depth); }
@@ -29,7 +30,7 @@ fn light_vertex(ray: Ray, kind: u32, touch: Touch, scatterers: AirPoint, halo: B
     if is_medium { albedo = ONE * select(0.8, 1.0, in_cloud); }
     if on_ground {
         albedo = scene.ground_albedo;
-        if HAS_SET { albedo = filter_of(bsdf.base + bsdf.mirrored * f32(bsdf.alpha >= SHARP_ALPHA)); }
+        if HAS_SET { albedo = filter_of(bsdf.base + bsdf.mirrored * (1.0 - sharpness(bsdf))); }
     }
 
     var light = Light(ZERO, ZERO);
@@ -210,10 +211,10 @@ fn glance_once() {
         guides[1] += vec4f(bsdf.world_from_own[2], min(hit.distance_m, 1e7)) * (reach * f32(is_solid));
         reach = 0.0;
         tint = ZERO;
-        let odds = bsdf.shares * vec3f(0, f32(bsdf.alpha < SHARP_ALPHA), 1);
+        let odds = bsdf.shares * vec3f(0, f32(sharpness(bsdf) > 0.0), 1);
         if HAS_SET && end_kind == GROUND && odds.y + odds.z > 0.0 && leg < job.mirrors {
             let way = bounce(bsdf, odds, vec3f(spread(DEFLECTION), spread(TURN), spread(LOBE)));
-            tint = times(onward, filter_of(way.weight * (touch.opacity / max(1.0 - chance, 1e-6))));
+            tint = times(onward, filter_of(way.weight * (select(sharpness(bsdf), 1.0, way.goes_through) * touch.opacity / max(1.0 - chance, 1e-6))));
             ray = leave(touch, way, ray.time);
             least_width = clamp(10.0 * bsdf.alpha, least_width, CAUSTIC_WIDTH);
         }
