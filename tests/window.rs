@@ -66,7 +66,7 @@ impl Desk {
             &format!("mousemove {to_x} {to_y}"),
             "mouseup 1",
         ];
-        self.act(&steps.join(" sleep 0.3 "));
+        self.act(&format!("{} sleep 1.5", steps.join(" sleep 1.5 ")));
     }
 
     /// Until the title starts so, and the screen passes the test.

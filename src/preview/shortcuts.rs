@@ -50,15 +50,19 @@ const GESTURES: [(&str, &str); 4] = [
     ("Shift+drag", "Render a region on the CPU"),
 ];
 
-/// A field that is being typed in keeps its keys.
+/// In the order in which they came. A field that is being typed in keeps its keys.
 pub fn pressed(context: &egui::Context) -> Vec<Command> {
-    let is_typing = context.egui_wants_keyboard_input();
-    let heard =
-        SHORTCUTS.iter().filter(|(_, _, command, _)| !is_typing || matches!(command, Command::Save | Command::Quit));
-    let presses = |&(modifiers, key, command, _): &(_, _, Command, _)| {
-        std::iter::repeat_n(command, context.input_mut(|input| input.count_and_consume_key(modifiers, key)))
+    let (is_typing, mut commands) = (context.egui_wants_keyboard_input(), Vec::new());
+    let command = |event: &egui::Event| {
+        let &egui::Event::Key { key, modifiers, pressed: true, .. } = event else { return None };
+        let shortcut =
+            SHORTCUTS.iter().find(|shortcut| shortcut.1 == key && modifiers.matches_logically(shortcut.0))?;
+        Some(shortcut.2).filter(|command| !is_typing || matches!(command, Command::Save | Command::Quit))
     };
-    heard.flat_map(presses).collect()
+    context.input_mut(|input| {
+        input.events.retain(|event| command(event).inspect(|&found| commands.push(found)).is_none())
+    });
+    commands
 }
 
 pub fn list(ui: &mut egui::Ui) {
