@@ -139,7 +139,10 @@ impl Set {
             // The mirror adds this much, over all directions.
             (Some(water), None) => water.colour.map(|deep| (deep + 0.06).min(1.0)),
             _ if self.weathering.amounts[SNOW] == 0.0 => ground,
-            _ => Vec3::from(ground).lerp(snow::ALBEDO, self.weathering.amounts[SNOW]).into(),
+            _ => {
+                let cover = self.weathering.amounts_at(crate::cloud::level(self.viewers[0].position_m))[SNOW];
+                Vec3::from(ground).lerp(snow::ALBEDO, cover).into()
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod astronomy;
 mod atmosphere;
+mod audio;
 mod aurora;
 mod bake;
 mod camera;
@@ -31,6 +32,7 @@ mod moon;
 mod noise;
 mod oidn;
 mod overlay;
+mod plot;
 mod precipitation;
 #[cfg(feature = "preview")]
 mod preview;
@@ -46,5 +48,6 @@ mod texture;
 mod volume;
 mod weather;
 mod world;
+mod zone;
 
 pub use cli::run_command_line;

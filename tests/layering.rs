@@ -25,7 +25,7 @@ const FOREIGN_CALLS: (&str, &str) = ("oidn", "unsafe");
 
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
-    Row { modules: &["math", "simd", "sampling", "color", "noise", "map", "texture"], must_not_know: &[FILES, TERMINAL] },
+    Row { modules: &["math", "simd", "sampling", "color", "noise", "map", "texture", "zone"], must_not_know: &[FILES, TERMINAL] },
     Row {
         modules: &[
             "moon", "stars", "environment",

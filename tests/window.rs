@@ -40,8 +40,10 @@ struct Desk {
 
 impl Desk {
     fn new() -> Self {
-        let server =
-            Command::new("Xvfb").args("-displayfd 1 -screen 0 1280x720x24".split(' ')).stdout(Stdio::piped()).spawn();
+        let server = Command::new("Xvfb")
+            .args("-displayfd 1 -noreset -screen 0 1280x720x24".split(' '))
+            .stdout(Stdio::piped())
+            .spawn();
         let mut server = Process(server.expect("Xvfb is installed"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { display: format!(":{number}"), _server: server }

@@ -8,6 +8,7 @@ mod preview;
 mod scaling;
 mod sets;
 mod storm;
+mod weather;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -48,6 +49,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("lamps", sets::lamps),
     ("triangles", sets::triangles),
     ("storm", storm::rain_and_bolt),
+    ("year", weather::year),
     ("preview", preview::moving_view),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),

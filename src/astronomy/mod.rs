@@ -9,6 +9,7 @@ mod moon;
 mod paths;
 mod placing;
 mod sun;
+mod sunrise;
 
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
@@ -32,7 +33,7 @@ const MOON_RADIUS_KM: f64 = 1737.4;
 const SOLAR_ILLUMINANCE_LUX: f64 = 133_100.0;
 
 /// What the sky is seen from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Site {
     Real(Place),
     Invented(Paths),
@@ -73,7 +74,7 @@ impl Site {
 }
 
 /// On the ellipsoid. North and east are positive.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Place {
     pub latitude_deg: f64,
     pub longitude_deg: f64,

@@ -12,7 +12,7 @@ const MOON_ASIDE_DEG: f64 = 5.0;
 /// The mean sun's right ascension when Unix time began.
 const SUN_AT_EPOCH_DEG: f64 = 280.23;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Path {
     /// From the zenith to its top. Positive leans to the right of one who faces the rising.
     pub tilt_deg: f64,
@@ -29,7 +29,7 @@ impl Path {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Paths {
     /// Any one dawn.
     pub dawn_unix_s: f64,

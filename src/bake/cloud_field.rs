@@ -1,7 +1,7 @@
 //! The signed distance to a layer's puffs, on a grid that repeats. It does not depend on the camera, so nothing pops
 //! as the camera moves, and the same distances let rays leap through the clear air.
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Bake;
@@ -36,16 +36,48 @@ impl Bake for CloudField {
     }
 }
 
+/// All within `reach` of a line, in the field's units.
+pub struct Swath {
+    pub ends: [DVec2; 2],
+    pub reach: f64,
+}
+
+/// For each row of a grid over the field, which of its cells lie within `margin` of a swath. Most rows are left empty.
+fn cells_near(swaths: &[Swath], side: usize, margin: f32) -> Vec<Vec<bool>> {
+    let (mut rows, cell) = (vec![Vec::new(); side], f64::from(PERIOD) / side as f64);
+    let span = |a: f64, b: f64, reach: f64| {
+        ((a.min(b) - reach) / cell).floor() as i64..=((a.max(b) + reach) / cell).ceil() as i64
+    };
+    for &Swath { ends: [from, to], reach } in swaths {
+        let reach = reach + f64::from(margin);
+        for z in span(from.y, to.y, reach).take(64 * side) {
+            let [a, b] = [-reach - cell, reach + cell].map(|aside| {
+                let share = (z as f64 * cell + aside - from.y) / (to.y - from.y + 1e-9);
+                from.x + (to.x - from.x) * share.clamp(0.0, 1.0)
+            });
+            let row = &mut rows[z.rem_euclid(side as i64) as usize];
+            row.resize(side, false);
+            span(a, b, reach).take(side).for_each(|x| row[x.rem_euclid(side as i64) as usize] = true);
+        }
+    }
+    rows
+}
+
 impl CloudField {
-    pub fn new<S: Simd>(field: &Field) -> Self {
+    /// With `swaths`, the rest is left unmade.
+    pub fn new<S: Simd>(field: &Field, swaths: Option<&[Swath]>) -> Self {
         let level = LEVEL.max((field.top + HEADROOM) / MOST_LEVELS);
         let levels = ((field.top + HEADROOM) / level) as usize + 2;
-        let rows = puffs_by_row(field);
+        let (rows, wanted) = (puffs_by_row(field, swaths), swaths.map(|swaths| cells_near(swaths, SIDE, CELL)));
         let mut distances = Pages::zeroed((SIDE + 1) * (SIDE + 1) * levels);
         distances.par_chunks_mut((SIDE + 1) * levels).take(SIDE + 1).enumerate().for_each(|(z, out)| {
+            let wanted = wanted.as_ref().map_or(&[true; SIDE][..], |rows| &rows[z % SIDE]);
+            if wanted.is_empty() {
+                return;
+            }
             S::enable(
                 #[inline(always)]
-                || bake_row::<S>(field, level, z % SIDE, &rows[z % SIDE], out),
+                || bake_row::<S>(field, level, z % SIDE, &rows[z % SIDE], wanted, out),
             );
         });
         Self { levels, level, distances }
@@ -72,13 +104,21 @@ impl CloudField {
 }
 
 /// For each row of the grid, the puffs in range of it, with z measured from the row.
-fn puffs_by_row(field: &Field) -> Vec<Vec<Puff>> {
-    let strips: Vec<_> =
-        field.species.classes.iter().flat_map(|class| (0..class.cells).map(move |z| (class, z))).collect();
+fn puffs_by_row(field: &Field, swaths: Option<&[Swath]>) -> Vec<Vec<Puff>> {
+    let mut strips = Vec::new();
+    for class in &field.species.classes {
+        let side = class.cells as usize;
+        let near = |swaths| cells_near(swaths, side, field.widest(class) + RANGE + PERIOD / side as f32);
+        let rows = swaths.map_or_else(|| vec![vec![true; side]; side], near);
+        strips.extend((0..).zip(rows).map(|(z, wanted)| (class, z, wanted)));
+    }
     let mut strips: Vec<Vec<Puff>> = (strips.into_par_iter())
-        .map(|(class, z)| {
+        .map(|(class, z, wanted)| {
             let mut puffs = Vec::new();
-            (0..class.cells).for_each(|x| field.cloud(class, [x, z], |puff| puffs.push(puff)));
+            (0..)
+                .zip(wanted)
+                .filter(|cell| cell.1)
+                .for_each(|(x, _)| field.cloud(class, [x, z], |puff| puffs.push(puff)));
             puffs
         })
         .collect();
@@ -99,13 +139,13 @@ fn cells_within(centre: f32, reach: f32) -> std::ops::Range<isize> {
 }
 
 #[inline(always)]
-fn bake_row<S: Simd>(field: &Field, level: f32, z: usize, puffs: &[Puff], out: &mut [u16]) {
+fn bake_row<S: Simd>(field: &Field, level: f32, z: usize, puffs: &[Puff], wanted: &[bool], out: &mut [u16]) {
     let levels = out.len() / (SIDE + 1);
     let stride = levels.next_multiple_of(MAX_LANES);
     let heights: Vec<f32> = (0..stride).map(|number| number as f32 * level).collect();
     let mut row = vec![RANGE; SIDE * stride];
     if field.has_sheet() {
-        for (x, column) in row.chunks_mut(stride).enumerate() {
+        for (x, column) in row.chunks_mut(stride).enumerate().filter(|(x, _)| wanted[*x]) {
             let top = field.sheet(Vec2::new(x as f32, z as f32) * CELL);
             column.iter_mut().zip(&heights).for_each(|(distance, height)| *distance = (height - top).min(RANGE));
         }
@@ -113,6 +153,9 @@ fn bake_row<S: Simd>(field: &Field, level: f32, z: usize, puffs: &[Puff], out: &
     for &Puff { centre, disc, radius } in puffs {
         let reach = disc + radius + RANGE;
         for x in cells_within(centre.x, (reach * reach - centre.z * centre.z).max(0.0).sqrt()) {
+            if !wanted[x as usize % SIDE] {
+                continue;
+            }
             let aside = (Vec2::new(centre.x - x as f32 * CELL, centre.z).length() - disc).max(0.0);
             let column = &mut row[x as usize % SIDE * stride..][..stride];
             for at in chunks::<S>(levels) {
@@ -121,7 +164,7 @@ fn bake_row<S: Simd>(field: &Field, level: f32, z: usize, puffs: &[Puff], out: &
             }
         }
     }
-    for (x, column) in out.chunks_mut(levels).enumerate() {
+    for (x, column) in out.chunks_mut(levels).enumerate().filter(|(x, _)| wanted[x % SIDE]) {
         for at in chunks::<S>(levels) {
             let steps =
                 ((F::<S>::load(&row[x % SIDE * stride + at..]) + RANGE) * STEPS_PER_UNIT).max(0.0).int().lanes();

@@ -72,6 +72,14 @@ impl Store {
         self.entries.retain_mut(|entry| std::mem::take(&mut entry.in_use));
     }
 
+    /// Like [`Self::start_frame`], for a long run of frames that each ask for little.
+    pub fn start_glimpse(&mut self) {
+        self.stages.clear();
+        if self.entries.len() > 24 && self.entries.iter().all(|entry| entry.in_use) || self.entries.len() > 48 {
+            self.start_frame();
+        }
+    }
+
     /// Drops at once the bakes of one kind that are not among `wanted`, where two frames' worth would be too much.
     pub fn keep_only<B: Bake>(&mut self, wanted: impl Iterator<Item = impl Serialize>) {
         let wanted: Vec<_> = wanted.map(|inputs| key::<B>(&inputs)).collect();

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use jiff::Timestamp;
 
 use super::export::Format;
+use super::weather::{AudioArgs, PlotArgs};
 use crate::cpu::SimdChoice;
 use crate::film::Window;
 use crate::frame::Quality;
@@ -67,12 +68,26 @@ Examples:
   welkin preview shot.yaml --frames 1040 --plate 'plates/shot.####.jpg'
   welkin preview shot.yaml --measure --size 1920x1080")]
     Preview(PreviewArgs),
+    /// Draw a chart of a shot's sky and weather
+    #[command(after_help = "\
+Examples:
+  welkin plot shot.yaml
+  welkin plot shot.yaml --set weather.generator.seed=4 --out chart.svg")]
+    Plot(PlotArgs),
+    /// Synthesise a shot's wind, rain and thunder as a WAV file
+    #[command(after_help = "\
+Examples:
+  welkin audio shot.yaml
+  welkin audio shot.yaml --frames 1001-1100 --set sound.wind=0.5 --out mix/shot.wav")]
+    Audio(AudioArgs),
     /// Write a shot's contents for other programs
     #[command(
         subcommand,
         after_help = "\
 Examples:
-  welkin export vdb shot.yaml --frames 1001"
+  welkin export vdb shot.yaml --frames 1001
+  welkin export state shot.yaml --frames 1100
+  welkin export events shot.yaml --out events.csv"
     )]
     Export(Format),
     /// Print the JSON Schema of scene and sequence files, for editors
@@ -306,7 +321,7 @@ fn crop(text: &str) -> Result<Window, &'static str> {
     window.ok_or("give the left edge, top edge, width and height in whole pixels, none negative, as in 100,50,640,360")
 }
 
-fn point(text: &str) -> Result<[f64; 3], &'static str> {
+pub fn point(text: &str) -> Result<[f64; 3], &'static str> {
     let finite = |point: &[f64; 3]| point.iter().all(|metres| metres.is_finite());
     numbers(text, &[',']).filter(finite).ok_or("give three coordinates in metres, as in -20,1.5,300")
 }

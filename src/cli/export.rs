@@ -10,6 +10,7 @@ use super::args::{MachineFlags, numbers};
 use super::commands::{load, start_cpu, stem};
 use super::progress::Progress;
 use super::stats::Stats;
+use super::weather::{self, EventsArgs, StateArgs, WindArgs};
 use crate::cpu::Region;
 use crate::job;
 use crate::sequence::Overrides;
@@ -22,6 +23,23 @@ Examples:
   welkin export vdb shot.yaml --frames 1001
   welkin export vdb shot.yaml --box -2000,1000,-6000,2000,3000,-2000 --voxel-m 8 --out 'vdb/cloud.####.vdb'")]
     Vdb(VdbArgs),
+    /// Write one frame's sky and weather as a scene, from which another shot carries on
+    #[command(after_help = "\
+Examples:
+  welkin export state shot.yaml --frames 1100 --out dusk.yaml    Then write `include: dusk.yaml` in the next shot")]
+    State(StateArgs),
+    /// List the sunrises, sunsets, spells of precipitation, flashes and thunder at the camera
+    #[command(after_help = "\
+Examples:
+  welkin export events shot.yaml
+  welkin export events shot.yaml --sunset-offset -0:20 --out events.csv")]
+    Events(EventsArgs),
+    /// List each frame's wind, with its gusts, for cloth and trees
+    #[command(after_help = "\
+Examples:
+  welkin export wind shot.yaml --out wind.csv
+  welkin export wind shot.yaml --at 40,12,-300")]
+    Wind(WindArgs),
 }
 
 #[derive(Args)]
@@ -50,6 +68,9 @@ pub struct VdbArgs {
 pub fn export(format: Format) -> Result<(), Stop> {
     match format {
         Format::Vdb(args) => vdb(args),
+        Format::State(args) => weather::state(args),
+        Format::Events(args) => weather::events(args),
+        Format::Wind(args) => weather::wind(args),
     }
 }
 

@@ -5,6 +5,7 @@ mod commands;
 mod export;
 mod progress;
 mod stats;
+mod weather;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -24,6 +25,8 @@ pub fn run_command_line() -> ExitCode {
         Command::Probe(args) => commands::probe(args),
         Command::Verify(args) => commands::verify(args),
         Command::Preview(args) => commands::preview(args),
+        Command::Plot(args) => weather::plot(args),
+        Command::Audio(args) => weather::audio(args),
         Command::Export(format) => export::export(format),
         Command::Schema { reference } => commands::schema(reference),
     };

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Plan;
 use crate::math::smoothstep;
+use crate::zone::Zones;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Direction {
@@ -13,6 +14,8 @@ pub struct Direction {
     /// Multiplies the coverage. Its edge pixels carry on outward.
     pub map: Option<Plan>,
     pub bank: Option<Bank>,
+    /// The weather's regions. They multiply the coverage.
+    pub zones: Option<Zones>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -48,6 +51,7 @@ impl Direction {
         if let Some(plan) = &self.map {
             coverage *= plan.map.at(((at_m.as_dvec2() - plan.centre_m) / plan.size_m() + 0.5).as_vec2());
         }
+        coverage *= self.zones.as_ref().map_or(1.0, |zones| zones.at(at_m));
         for clearing in &self.clearings {
             let outside_m = at_m.distance(clearing.centre_m.as_vec2()) - clearing.radius_m;
             coverage *= smoothstep(0.0, clearing.softness_m, outside_m);

@@ -206,6 +206,12 @@ impl Field {
         0.25 * self.octave(at, 5) + 0.35 * self.octave(at, 17) + 0.4 * self.octave(at, 41)
     }
 
+    /// No puff reaches farther from its cloud's middle.
+    pub fn widest(&self, class: &SizeClass) -> f32 {
+        let reach = 1.25 * class.reach * (1.0 + 0.9 * (self.vigour_of((2.0 * self.coverage).min(1.0)) - 0.75).max(0.0));
+        reach * if self.species.anvils { 3.3 } else { 2.4 } + 0.3 * self.top * class.height + EVAPORATED
+    }
+
     pub fn heroes(&self, mut emit: impl FnMut(Puff)) {
         self.heroes.iter().for_each(|hero| self.puffs(hero, |_| 1.0, &mut emit));
     }

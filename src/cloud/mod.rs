@@ -13,7 +13,7 @@ pub mod sheets;
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3, Vec2};
 use serde::Serialize;
 
 use crate::color::Rgb;
@@ -131,6 +131,10 @@ impl CloudLayer {
             image: None,
             motion: Motion::default(),
         }
+    }
+
+    pub fn coverage_at(&self, place_m: Vec2) -> f32 {
+        self.coverage * self.direction.zones.as_ref().map_or(1.0, |zones| zones.at(place_m))
     }
 
     /// Where the cloud is densest.

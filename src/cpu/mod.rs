@@ -29,6 +29,7 @@ use crate::overlay::{Traced, backdrop, near};
 pub use crate::world::progress::Cancelled;
 use crate::world::progress::Progress;
 pub use crate::world::set::Exposure;
+use crate::world::sight::Sight;
 use crate::world::{World, lights, meter, passes, set};
 pub use voxelise::{Region, VoxeliseError};
 
@@ -55,6 +56,7 @@ impl Renderer {
 
     /// How open a point in the world is to the weather, and what lies below it.
     pub fn exposure(&mut self, frame: &Frame, point_m: DVec3) -> Exposure {
+        self.store.start_glimpse();
         let objects = set::objects::<crate::simd::Scalar>(&frame.set, &mut self.store);
         Exposure::at(frame, &objects, point_m)
     }
@@ -83,7 +85,7 @@ impl Task for Sunshine<'_> {
     type Output = [f64; 2];
 
     fn run<S: Simd>(self) -> [f64; 2] {
-        let world = World::new::<S>(self.frame, self.store);
+        let Some(world) = Sight::of_lights(self.frame).world::<S>(self.frame, self.store) else { return [0.0; 2] };
         let [sun, moon] = [lights::sunlight, lights::moonlight].map(|light| {
             light(self.frame, &world.world_from_tracing.inverse())
                 .map_or(0.0, |disc| backdrop::illuminance_lux(&world, &disc))

@@ -8,9 +8,14 @@ use tempfile::NamedTempFile;
 
 /// Makes any missing folders. On failure, whatever was at `path` is still there.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
+
+/// For what is too large to hold in memory.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let mut temporary = temporary_beside(path)?;
     // Through the plain file, so that an error does not name a path that the user will never see.
-    temporary.as_file_mut().write_all(bytes)?;
+    fill(temporary.as_file_mut())?;
     temporary.as_file().sync_all()?;
     temporary.persist(path)?;
     Ok(())

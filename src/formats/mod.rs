@@ -15,6 +15,7 @@ pub mod thumbnail;
 pub mod vdb;
 pub mod view;
 pub mod vol;
+pub mod wav;
 
 use crate::film::Film;
 

@@ -42,6 +42,8 @@ records! {
         rain_mm_h: f32,
         time_s: f32,
         masks: UVec2,
+        regions: UVec2,
+        regions_m: Vec4,
         runs: UVec2,
     }
 
@@ -250,7 +252,15 @@ impl Packer<'_> {
             }));
             runs.push(Run { low_m: low_m.as_vec2(), high_m: high_m.as_vec2(), strokes });
         }
-        Scenery { masks, runs: self.quads.list(runs), ..Scenery::default() }
+        let [low, high] = weathering.regions.as_ref().map_or([Vec2::ZERO; 2], |regions| regions.box_m);
+        let regions = self.quads.list(weathering.regions.iter().flat_map(|regions| regions.values.iter().copied()));
+        Scenery {
+            masks,
+            regions,
+            regions_m: Vec4::new(low.x, low.y, high.x, high.y),
+            runs: self.quads.list(runs),
+            ..Scenery::default()
+        }
     }
 
     fn mesh(&mut self, mesh: &Arc<Mesh>) -> Option<(Arc<Packed>, u32)> {

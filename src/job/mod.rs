@@ -9,6 +9,7 @@ mod render;
 mod sheet;
 mod shot;
 mod verify;
+mod weather;
 
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,7 @@ pub use self::render::{RenderOptions, render};
 pub use self::sheet::ContactSheet;
 pub use self::shot::{Shot, Timings};
 pub use self::verify::{LockFile, Mismatch, update_lock, verify};
+pub use self::weather::{audio, export_state, has_extension, plot, write_text};
 use crate::cpu::Cancelled;
 use crate::formats::atomic;
 use crate::formats::lock::LockError;

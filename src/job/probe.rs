@@ -9,7 +9,7 @@ pub fn probe(shot: &mut Shot, number: i32, point_m: Option<[f64; 3]>) -> Result<
     let (mut report, frame) = (shot.sequence.report(number), shot.evaluate(number)?);
     report.at = point_m.map(|point_m| {
         let Exposure { open, amounts, object } = shot.renderer.exposure(&frame, point_m.into());
-        shot.sequence.report_at(number, open, amounts, object)
+        shot.sequence.report_at(number, point_m.into(), open, amounts, object)
     });
     [report.sun.illuminance_lux, report.moon.illuminance_lux] = shot.renderer.illuminances_lux(&frame);
     Ok(report)

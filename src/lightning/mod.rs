@@ -15,6 +15,9 @@ const STROKE_CD_S_PER_M: f32 = 2000.0;
 /// Hot air, with its lines of nitrogen at the blue end and of hydrogen at the red.
 const CHANNEL: Spectrum = Spectrum([1.55, 1.38, 1.15, 0.97, 0.9, 0.95, 1.06, 1.2]);
 
+/// In air at 20 °C.
+pub const SOUND_M_S: f64 = 343.0;
+
 /// No flash lights anything longer before its first stroke, or after it.
 pub const LEAD_S: f64 = waves::LONGEST_LEADER_S;
 pub const LIFE_S: f64 = 4.0;
@@ -57,7 +60,27 @@ pub struct Filament {
     pub intensity_cd: f32,
 }
 
+/// A straight piece of a channel, as it is heard.
+pub struct Source {
+    pub ends_m: [DVec3; 2],
+    /// Its share of the trunk's current.
+    pub weight: f32,
+}
+
 impl Bolt {
+    pub fn sources(&self) -> Vec<Source> {
+        let source = |segment: channel::Segment| Source {
+            ends_m: segment.ends_m.map(|end_m| self.from_m + end_m.as_dvec3()),
+            weight: segment.weight,
+        };
+        channel::segments(self).into_iter().map(source).collect()
+    }
+
+    /// When each return stroke comes, since the first, and its energy in first strokes.
+    pub fn stroke_times_s(&self) -> Vec<(f64, f32)> {
+        self.waves().strokes()
+    }
+
     /// With a luminance of 1, unless it is black.
     pub fn tint(&self) -> Spectrum {
         let light = self.colour.map_or(CHANNEL, |colour| Spectrum::light(colour.into()));

@@ -66,6 +66,10 @@ impl Waves {
         Self(waves)
     }
 
+    pub fn strokes(&self) -> Vec<(f64, f32)> {
+        self.0.iter().filter(|wave| wave.decay_s == STROKE_S).map(|wave| (wave.time_s, wave.energy)).collect()
+    }
+
     /// The most of a stroke's light that a shutter can hold.
     pub fn share_of_stroke(exposure_s: f64) -> f32 {
         -libm::expm1(-exposure_s / STROKE_S) as f32

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::trails::Trail;
 use crate::math::{lerp, smoothstep};
 use crate::noise::smooth::perlin;
+use crate::zone::Patchwork;
 
 /// Rain and snow, where a pair holds one value for each.
 pub const RAIN: usize = 0;
@@ -27,6 +28,8 @@ pub struct Weathering {
     /// Shot time.
     pub time_s: f64,
     pub masks: Vec<Mask>,
+    /// Where regions differ, the wetness, the cover and the depth in each place. Those above are then the highest.
+    pub regions: Option<Patchwork>,
     pub trails: Vec<Trail>,
 }
 
@@ -71,9 +74,19 @@ impl Weathering {
         self.amounts == [0.0; 2] && self.puddles == 0.0
     }
 
-    /// The masks' caps on wetness and snow.
+    /// In the open, with no masks.
+    pub fn amounts_at(&self, p_m: DVec3) -> [f32; 2] {
+        self.regions.as_ref().map_or(self.amounts, |regions| regions.at(p_m.xz().as_vec2()).xy().into())
+    }
+
+    pub fn snow_depth_at_m(&self, p_m: DVec3) -> f32 {
+        self.regions.as_ref().map_or(self.snow_depth_m, |regions| regions.at(p_m.xz().as_vec2()).z)
+    }
+
+    /// The regions' and the masks' caps on wetness and snow.
     pub fn caps(&self, p_m: DVec3) -> [f32; 2] {
-        self.masks.iter().fold([1.0; 2], |caps, mask| {
+        let open = if self.regions.is_some() { self.amounts_at(p_m) } else { [1.0; 2] };
+        self.masks.iter().fold(open, |caps, mask| {
             let share = mask.share(p_m);
             [RAIN, SNOW].map(|kind| caps[kind].min(lerp(1.0, mask.caps[kind], share)))
         })

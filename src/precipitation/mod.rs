@@ -10,6 +10,7 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use crate::math::smoothstep;
+use crate::zone::Zones;
 use drips::DripLine;
 pub use speck::{Speck, Surroundings};
 
@@ -29,8 +30,12 @@ impl Form {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Precipitation {
-    /// Of each form, as water, where it leaves the cloud.
+    /// Of each form, as water, where it leaves the cloud and falls hardest.
     pub rates_mm_h: [f32; 3],
+    /// The share of each one's extinction in each place, unless it is the same in all.
+    pub zones: [Option<Zones>; 3],
+    /// Around the camera.
+    pub nearby_rain_mm_h: f32,
     /// Multiplies their numbers.
     pub density: f32,
     /// Both multiply the specks' alone.
@@ -86,7 +91,7 @@ impl Precipitation {
     /// The spray of a downpour, and blowing snow, which starts at 7 m/s (Li and Pomeroy, J. Appl. Meteorol. 36, 1997).
     pub fn raised(&self) -> impl Iterator<Item = Raised> {
         let wind_m_s = self.wind_m_s.length() as f32;
-        let downpour = (self.rate_mm_h(Form::Rain) * landing_share(self.virga) - 12.0).max(0.0) / 68.0;
+        let downpour = (self.nearby_rain_mm_h * landing_share(self.virga) - 12.0).max(0.0) / 68.0;
         let gale = ((wind_m_s - 7.0) / 13.0).clamp(0.0, 2.0);
         let spray = Raised {
             form: Form::Rain,

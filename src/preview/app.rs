@@ -280,7 +280,8 @@ impl eframe::App for App<'_> {
         egui::Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
         egui::Panel::right("keys").default_size(340.0).show(ui, |ui| {
             let folder = self.path.parent().unwrap_or(&self.path);
-            let edits = controls::panel(ui, &self.shot.sequence.controls(), self.frame, folder, &mut self.search);
+            let (keys, intensity) = (self.shot.sequence.controls(), self.shot.sequence.intensity(self.frame));
+            let edits = controls::panel(ui, &keys, self.frame, intensity, folder, &mut self.search);
             edits.into_iter().for_each(|edit| self.order(Order::Edit(vec![edit])));
         });
         egui::CentralPanel::no_frame().show(ui, |ui| self.viewport(ui));

@@ -19,13 +19,14 @@ struct Form<'a> {
     edits: Vec<Edit>,
 }
 
-pub fn panel(ui: &mut Ui, root: &Control, frame: i32, folder: &Path, search: &mut String) -> Vec<Edit> {
+/// `intensity` is the weather's own, which shows until the key is given.
+pub fn panel(ui: &mut Ui, root: &Control, frame: i32, intensity: f64, folder: &Path, search: &mut String) -> Vec<Edit> {
     let mut form = Form { frame, folder, edits: Vec::new() };
     ui.add_space(4.0);
     for (path, [low, high]) in FIRST {
         let control = root.get(path);
         form.row(ui, &control, path, |form, ui| {
-            let mut value = control.numbers(frame).unwrap_or_else(|| control.first_numbers())[0];
+            let mut value = control.numbers(frame).map_or(intensity, |numbers| numbers[0]);
             let slid =
                 ui.add(Slider::new(&mut value, low..=high).clamping(egui::SliderClamping::Never).show_value(false));
             if slid.changed() | number(ui, &control, &mut value) {

@@ -11,10 +11,12 @@ use notify::Watcher;
 use super::draft::Draft;
 use super::{News, Post};
 use crate::scene::{Control, Edit};
-use crate::sequence::Sequence;
+use crate::sequence::{Report, Sequence};
 
 /// An editor saves in several steps.
 const SETTLING: Duration = Duration::from_millis(80);
+
+const WEATHER_SAMPLES: usize = 240;
 
 pub enum Order {
     Edit(Vec<Edit>),
@@ -29,12 +31,21 @@ pub struct Shot {
     pub sequence: Sequence,
     pub keyed_frames: BTreeSet<i32>,
     pub flash_frames: Vec<i32>,
+    /// Evenly through the shot.
+    pub weather: Vec<Report>,
 }
 
 impl Shot {
     pub fn new(sequence: Sequence) -> Arc<Self> {
         let keyed_frames = sequence.controls().keyed_frames().into_iter().collect();
-        Arc::new(Self { keyed_frames, flash_frames: sequence.flash_frames(), sequence })
+        let [first, last] = sequence.range();
+        let weather = sequence.sampled_reports([first, last], WEATHER_SAMPLES);
+        Arc::new(Self {
+            keyed_frames,
+            flash_frames: sequence.flash_frames([first, last].map(f64::from)),
+            weather,
+            sequence,
+        })
     }
 }
 

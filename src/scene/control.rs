@@ -106,6 +106,7 @@ impl<'a> Control<'a> {
             Kind::Place => vec![zero; 2],
             Kind::Scale | Kind::Colour => vec![one; 3],
             Kind::Corners => [[zero; 3], [one; 3]].concat(),
+            Kind::Outline => vec![-3000.0, -3000.0, 3000.0, -3000.0, 3000.0, 3000.0, -3000.0, 3000.0],
             Kind::Size | Kind::Rate => vec![one; 2],
             _ => vec![zero],
         }
@@ -117,9 +118,7 @@ impl<'a> Control<'a> {
             Value::Path(path) => path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into(),
             Value::Text(text) => text.clone(),
             Value::Date(date) => date.to_string(),
-            Value::Zone(zone) => {
-                zone.iana_name().map_or_else(|| zone.to_offset(jiff::Timestamp::UNIX_EPOCH).to_string(), Into::into)
-            }
+            Value::Zone(zone) => super::time::zone_text(zone),
             Value::Frames(frames) => {
                 let range = |run: &[i32]| {
                     if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
@@ -143,6 +142,9 @@ impl<'a> Control<'a> {
             (Kind::Whole, [whole]) => whole.round().to_string(),
             (Kind::Corners, _) => {
                 list(numbers.chunks(3).map(|corner| list(corner.iter().map(number).collect())).collect())
+            }
+            (Kind::Outline, _) => {
+                list(numbers.chunks(2).map(|corner| list(corner.iter().map(number).collect())).collect())
             }
             (_, [one]) => number(one),
             _ => list(numbers.iter().map(number).collect()),

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt, nearest, suggest};
+use super::files::{self, INCLUDE, Source};
 use super::key::{Key, Kind, Presence, all_paths};
 use super::keys::ROOT;
 use super::slot::{Slot, Value};
+use super::track::{Daily, Track};
 use super::yaml::{self, Content, Node};
 use super::{literal, track_reader};
 
@@ -31,6 +33,11 @@ impl Document {
     /// False if a file could not be read, which leaves nothing to check the rest against.
     pub fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    /// Each track that is tied to the sun is replaced by what this makes of it.
+    pub fn tie_to_sun(&mut self, mut on_frames: impl FnMut(&Daily) -> Track) {
+        self.root.tie_to_sun(&mut on_frames);
     }
 
     pub(super) fn give_up(&mut self) {
@@ -65,9 +72,30 @@ impl Document {
 
     pub(super) fn apply(&mut self, root: &Node, source: &Origin, folder: &Path, diagnostics: &mut Diagnostics) {
         self.passes += 1;
-        let mut pass = Pass { number: self.passes, source, folder, is_tracking: false, diagnostics };
+        let (number, count) = (self.passes, &mut self.passes);
+        let mut pass = Pass { number, count, outer: Vec::new(), source, folder, is_tracking: false, diagnostics };
+        pass.file(&mut self.root, root);
+    }
+}
+
+/// The application of one file or flag.
+struct Pass<'a> {
+    number: u32,
+    /// Of the passes so far.
+    count: &'a mut u32,
+    /// The passes whose files include this one.
+    outer: Vec<(u32, Origin)>,
+    source: &'a Origin,
+    folder: &'a Path,
+    /// Values are tracks.
+    is_tracking: bool,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl Pass<'_> {
+    fn file(&mut self, slot: &mut Slot, root: &Node) {
         let Content::Map(entries) = &root.content else {
-            return pass.refuse(root, "", root.is_not("keys with their values, as in `time_of_day: \"17:45\"`"));
+            return self.refuse(root, "", root.is_not("keys with their values, as in `time_of_day: \"17:45\"`"));
         };
         let (mut tracks, mut plain) = (Vec::new(), Vec::new());
         for (path, node) in entries {
@@ -78,32 +106,68 @@ impl Document {
                     Content::Map(more) => tracks.extend(more.iter().map(|(path, node)| (path.as_str(), node))),
                     Content::Empty => {}
                     _ => {
-                        pass.refuse(node, path, node.is_not("a track for each key, as in `cloud_phase: {1: 0, 9: 60}`"))
+                        self.refuse(node, path, node.is_not("a track for each key, as in `cloud_phase: {1: 0, 9: 60}`"))
                     }
                 },
             }
         }
+        plain.sort_by_key(|(path, _)| *path != INCLUDE);
         // Tracks go last: they win over the file's own values, and may drive the items of its lists.
         for (entries, is_tracking, label) in [(plain, false, ""), (tracks, true, "tracks")] {
-            pass.is_tracking = is_tracking;
+            self.is_tracking = is_tracking;
             for (path, node) in entries {
-                pass.entry(&ROOT, &mut self.root, label, path, node);
+                self.entry(&ROOT, slot, label, path, node);
             }
         }
     }
-}
 
-/// The application of one file or flag.
-struct Pass<'a> {
-    number: u32,
-    source: &'a Origin,
-    folder: &'a Path,
-    /// Values are tracks.
-    is_tracking: bool,
-    diagnostics: &'a mut Diagnostics,
-}
+    /// Lays the presets that `node` names into `slot`. The file's own keys win over them.
+    fn include(&mut self, key: &Key, slot: &mut Slot, label: &str, node: &Node) {
+        let names = if let Content::List(names) = &node.content { &names[..] } else { std::slice::from_ref(node) };
+        let (origin, outer) =
+            (self.source.at(node.line), [&self.outer[..], &[(self.number, self.source.clone())]].concat());
+        for name in names {
+            let open = outer.iter().map(|(_, origin)| origin);
+            let path = files::preset(name, self.folder, open, *self.count);
+            let path = self.diagnostics.check(&origin, &joined(label, INCLUDE), path);
+            *self.count += 1;
+            let Some(mut chain) = path.and_then(|path| files::chain(&path, self.diagnostics)) else {
+                slot.is_refused = true;
+                continue;
+            };
+            // A whole scene gives its part of that name, and any other file is the part itself.
+            let part = |source: &Source| label.split('.').try_fold(&source.root, |node, name| node.get(name)).cloned();
+            let is_part = !label.is_empty() && chain.iter().all(|source| part(source).is_none());
+            if is_part && ["version", "scene", "camera"].iter().any(|name| chain[0].root.get(name).is_some()) {
+                let problem = format!("{} is a whole scene, with no {label}", chain[0].origin.source);
+                self.refuse(
+                    name,
+                    label,
+                    Mistake::new(problem, "name a file that has one, or that holds only its keys"),
+                );
+                continue;
+            }
+            for source in chain.drain(..).rev() {
+                *self.count += 1;
+                let mut pass = Pass {
+                    number: *self.count,
+                    count: self.count,
+                    outer: outer.clone(),
+                    source: &source.origin,
+                    folder: &source.folder,
+                    is_tracking: self.is_tracking,
+                    diagnostics: self.diagnostics,
+                };
+                match part(&source) {
+                    _ if label.is_empty() => pass.file(slot, &source.root),
+                    Some(part) => pass.assign(key, slot, label, &part),
+                    None if is_part => pass.assign(key, slot, label, &source.root),
+                    None => {}
+                }
+            }
+        }
+    }
 
-impl Pass<'_> {
     fn refuse(&mut self, node: &Node, label: &str, mistake: Mistake) {
         self.diagnostics.error(&self.source.at(node.line), label, mistake);
     }
@@ -126,6 +190,9 @@ impl Pass<'_> {
 
     fn descend(&mut self, key: &Key, slot: &mut Slot, label: &str, path: &[&str], node: &Node) {
         let [name, rest @ ..] = path else { return self.assign(key, slot, label, node) };
+        if path == [INCLUDE] && matches!(key.kind, Kind::Section(_) | Kind::List(_)) {
+            return self.include(key, slot, label, node);
+        }
         if let (Kind::Section(keys), Value::Absent) = (key.kind, &slot.value) {
             if slot.pass == self.number {
                 let mistake = Mistake::new(format!("{} is none in this file", key.name()), "remove one of the two");
@@ -190,8 +257,16 @@ impl Pass<'_> {
                     self.open(keys, slot, node);
                 }
                 slot.origin = Some(self.source.at(node.line));
-                return entries.iter().for_each(|(path, node)| self.entry(key, slot, label, path, node));
+                let (presets, own): (Vec<_>, Vec<_>) = entries.iter().partition(|(path, _)| path == INCLUDE);
+                return presets
+                    .into_iter()
+                    .chain(own)
+                    .for_each(|(path, node)| self.entry(key, slot, label, path, node));
             }
+            (Kind::List(_), Content::Map(entries)) if matches!(&entries[..], [(path, _)] if path == INCLUDE) => {
+                return self.include(key, slot, label, &entries[0].1);
+            }
+            _ if self.outer.iter().any(|&(number, _)| number == slot.pass) => return,
             _ if self.is_tracking => self.track(key, slot, label, node),
             _ => {
                 let value = self.value(key, slot, label, node);
@@ -208,10 +283,10 @@ impl Pass<'_> {
     fn track(&mut self, key: &Key, slot: &Slot, label: &str, node: &Node) -> Option<Value> {
         let mistake = if !key.is_trackable() {
             Mistake::new("this key takes no track", "track a number, a vector or a colour that may change in a shot")
-        } else if slot.pass == self.number && matches!(slot.value, Value::Track(_)) {
+        } else if slot.pass == self.number && matches!(slot.value, Value::Track(_) | Value::Daily(_)) {
             Mistake::new("given twice", "keep one of them")
         } else {
-            return track_reader::read(key, node, self.source, label, self.diagnostics).map(Value::Track);
+            return track_reader::read(key, node, self.source, label, self.diagnostics);
         };
         self.refuse(node, label, mistake);
         None
@@ -275,10 +350,17 @@ fn joined(label: &str, name: &str) -> String {
 fn unknown_key(keys: &[Key], label: &str, path: &[&str]) -> Mistake {
     let names: Vec<&str> = keys.iter().map(Key::name).collect();
     let homes = all_paths(ROOT.children(), "[0]").into_iter().filter(|(_, key)| key.name() == path[0]);
-    let homes: Vec<String> = homes.map(|(home, _)| home).collect();
+    let mut homes: Vec<String> = homes.map(|(home, _)| home).collect();
+    // The nearest are the likeliest.
+    homes.sort_by_key(|home| home.matches(['.', '[']).count());
+    homes.truncate(3);
     let lacks_unit = names.iter().any(|name| name.strip_prefix(path[0]).is_some_and(|rest| rest.starts_with('_')));
     let fix = if path[0].contains([':', '=']) {
         "write `key: value`, with a space after the colon".into()
+    } else if let Some(name) = path[0].strip_suffix("_f").map(|stem| format!("{stem}_c"))
+        && names.contains(&name.as_str())
+    {
+        format!("write the unit after the number, as in `{name}: 41 °F`")
     } else if !homes.is_empty() && !lacks_unit {
         format!("move it to {}, and check the indentation", homes.join(" or "))
     } else if let Some(name) = nearest(path[0], names.iter().copied()) {

@@ -1,4 +1,4 @@
-//! Reads a file, and under it the chain of scenes that it names.
+//! Reads a file, and under it the chain of scenes that it names. Finds presets.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -11,23 +11,25 @@ use super::{Document, literal};
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_CHAIN: usize = 16;
 
+/// Presets may name presets, so a few files could ask for very many.
+const MAX_PASSES: u32 = 20_000;
+
+/// The key that any section or list may have, to take its contents from other files.
+pub const INCLUDE: &str = "include";
+
 /// A parsed file.
-struct Source {
-    origin: Origin,
+pub struct Source {
+    pub origin: Origin,
     /// What its paths are relative to.
-    folder: PathBuf,
-    root: Node,
+    pub folder: PathBuf,
+    pub root: Node,
 }
 
 impl Document {
     pub fn apply_file(&mut self, path: &Path, diagnostics: &mut Diagnostics) {
-        match read_text(path) {
-            Ok(text) => self.apply_text(path, &text, diagnostics),
-            Err(error) => {
-                let mistake = Mistake::new(format!("cannot read the file: {error}"), "check the path");
-                diagnostics.error(&Origin::new(&path.to_string_lossy()), "", mistake);
-                self.give_up();
-            }
+        match read(path, diagnostics) {
+            Some(text) => self.apply_text(path, &text, diagnostics),
+            None => self.give_up(),
         }
     }
 
@@ -41,6 +43,47 @@ impl Document {
             self.apply(&source.root, &source.origin, &source.folder, diagnostics);
         }
     }
+}
+
+fn library() -> PathBuf {
+    let at_home = || std::env::home_dir().unwrap_or_default().join(".welkin/library");
+    std::env::var_os("WELKIN_LIBRARY").map_or_else(at_home, PathBuf::from)
+}
+
+/// Where the preset that `name` stands for is. `open` are the files that are being read, after so many `passes`.
+pub fn preset<'a>(
+    name: &Node,
+    folder: &Path,
+    open: impl ExactSizeIterator<Item = &'a Origin>,
+    passes: u32,
+) -> Result<PathBuf, Mistake> {
+    if open.len() >= MAX_CHAIN || passes > MAX_PASSES {
+        let problem = format!("presets lie more than {MAX_CHAIN} deep, or are more than {}", MAX_PASSES / 2);
+        return Err(Mistake::new(problem, "merge some of them"));
+    }
+    let (name, library) = (literal::path(name)?, library());
+    let places = [folder, &library].map(|folder| [folder.join(&name), folder.join(format!("{name}.yaml"))]);
+    let path = places.into_iter().flatten().find(|path| path.is_file()).ok_or_else(|| {
+        let problem = format!("there is no {name} beside this file, or in the library {}", library.display());
+        Mistake::new(problem, "check the name, or set WELKIN_LIBRARY to the folder of your presets")
+    })?;
+    let canonical = path.canonicalize().ok();
+    if open.map(|origin| Path::new(&*origin.source).canonicalize().ok()).any(|open| open == canonical) {
+        return Err(Mistake::new(format!("{} would include itself", path.display()), "remove this key"));
+    }
+    Ok(path)
+}
+
+/// A file and then the scenes under it, or `None` once it has said why not.
+pub fn chain(path: &Path, diagnostics: &mut Diagnostics) -> Option<Vec<Source>> {
+    let (mut chain, text) = (Vec::new(), read(path, diagnostics)?);
+    follow(path, &text, &mut chain, diagnostics).map(|()| chain)
+}
+
+fn read(path: &Path, diagnostics: &mut Diagnostics) -> Option<String> {
+    let text =
+        read_text(path).map_err(|error| Mistake::new(format!("cannot read the file: {error}"), "check the path"));
+    diagnostics.check(&Origin::new(&path.to_string_lossy()), "", text)
 }
 
 /// Collects the file and the scenes under it, as far as they can be read.

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::files::INCLUDE;
 use super::key::{Key, Kind, Presence, all_paths};
 use super::keys::ROOT;
 use super::track_reader::EASES;
@@ -58,6 +59,7 @@ fn shape(key: &Key) -> Value {
         Kind::Place => array(number("number"), 2),
         Kind::Scale => json!({"anyOf": [number("number"), array(number("number"), 3)]}),
         Kind::Corners => array(array(number("number"), 3), 2),
+        Kind::Outline => json!({"type": "array", "items": array(number("number"), 2), "minItems": 3, "maxItems": 256}),
         Kind::Colour => {
             let hex = json!({"type": "string", "pattern": "^#([0-9a-fA-F]{3}){1,2}$"});
             json!({"anyOf": [number("number"), array(number("number"), 3), hex]})
@@ -75,14 +77,21 @@ fn shape(key: &Key) -> Value {
         Kind::Section(keys) => section(keys),
         Kind::List(keys) => {
             let list = json!({"type": ["array", "null"], "items": section(keys), "maxItems": key.max as u64});
-            json!({"anyOf": [list, {"const": "none"}]})
+            let included = json!({"type": "object", "properties": {INCLUDE: presets()}, "additionalProperties": false});
+            json!({"anyOf": [list, included, {"const": "none"}]})
         }
         Kind::Tracks => tracks(),
     }
 }
 
+fn presets() -> Value {
+    let description = "Files to take these keys from: beside this one, or in the library folder.";
+    json!({"description": description, "type": ["string", "array"], "items": {"type": "string"}})
+}
+
 fn section(keys: &[Key]) -> Value {
-    let properties: Map<String, Value> = keys.iter().map(|key| (key.name().into(), described(key))).collect();
+    let mut properties: Map<String, Value> = keys.iter().map(|key| (key.name().into(), described(key))).collect();
+    properties.insert(INCLUDE.into(), presets());
     json!({"type": ["object", "null"], "properties": properties, "additionalProperties": false})
 }
 
@@ -100,12 +109,11 @@ fn tracks() -> Value {
 }
 
 fn track(key: &Key) -> Value {
-    let short =
-        json!({"type": "object", "patternProperties": {"^-?[0-9]+$": shape(key)}, "additionalProperties": false});
+    let short = json!({"type": "object", "patternProperties": {"^(-?[0-9]+$|sunrise|sunset)": shape(key)}, "additionalProperties": false});
     let keyframe = json!({
         "type": "object",
         "properties": {
-            "frame": {"type": "integer"},
+            "frame": {"type": ["integer", "string"], "pattern": "^sun(rise|set)"},
             "value": shape(key),
             "ease": {"enum": EASES},
             "handles": array(json!({"type": "number"}), 4),

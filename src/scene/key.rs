@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
@@ -23,6 +23,8 @@ pub enum Kind {
     Colour,
     /// The lowest and the highest corner of a box.
     Corners,
+    /// Places on the ground, in order.
+    Outline,
     Size,
     TimeOfDay,
     /// True or false.
@@ -236,6 +238,18 @@ numeric! {
     ClockTime, TimeOfDay, |c| ClockTime(c(0));
     bool, Switch, |c| c(0) != 0.0;
     Tracks, Tracks, |_c| Tracks;
+}
+
+/// The corners of a closed shape on the ground.
+pub struct Outline(pub Vec<Vec2>);
+
+impl KeyType for Outline {
+    const KIND: Kind = Kind::Outline;
+
+    fn read(slot: &Slot, _: Instant) -> Self {
+        let Value::Numbers(numbers) = &slot.value else { unreachable!("a slot holds its key's kind") };
+        Self(numbers.chunks(2).map(|corner| DVec2::from_slice(corner).as_vec2()).collect())
+    }
 }
 
 macro_rules! stored {

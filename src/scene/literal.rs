@@ -37,6 +37,7 @@ pub fn numbers(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
         Kind::Scale => list(key, node, 3, "a number or [x, y, z]"),
         Kind::Colour => colour(key, node),
         Kind::Corners => corners(key, node),
+        Kind::Outline => outline(key, node),
         Kind::Size => size(key, node),
         Kind::TimeOfDay => Ok(vec![time::time_of_day(key, node.text(time::CLOCK_EXAMPLE)?)?]),
         Kind::Rate => Ok(frames::rate(key, node.text("24, 23.976 or 24000/1001")?)?.map(f64::from).into()),
@@ -133,6 +134,20 @@ fn corners(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
         )),
         None => Ok([low, high].concat()),
     }
+}
+
+fn outline(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {
+    const WANTED: &str = "from 3 to 256 corners, as in [[0, 0], [4000, 0], [0, 3000]]";
+    let Content::List(corners) = &node.content else { return Err(node.is_not(WANTED)) };
+    if !(3..=256).contains(&corners.len()) {
+        return Err(node.is_not(WANTED));
+    }
+    let corners: Vec<Vec<f64>> = corners.iter().map(|corner| place(key, corner)).collect::<Result<_, _>>()?;
+    let from_first = |corner: &Vec<f64>| glam::DVec2::from_slice(corner) - glam::DVec2::from_slice(&corners[0]);
+    if corners.windows(2).all(|pair| from_first(&pair[0]).perp_dot(from_first(&pair[1])) == 0.0) {
+        return Err(Mistake::new("the corners lie on one line", "move one aside, so that they enclose some ground"));
+    }
+    Ok(corners.concat())
 }
 
 fn size(key: &Key, node: &Node) -> Result<Vec<f64>, Mistake> {

@@ -18,6 +18,7 @@ mod literal;
 mod quantity;
 mod reference;
 mod slot;
+mod snapshot;
 mod sweep;
 mod time;
 mod track;
@@ -25,14 +26,15 @@ mod track_reader;
 mod yaml;
 
 pub use diagnostic::{Diagnostic, InputErrors};
-pub(crate) use diagnostic::{Diagnostics, Mistake, Origin};
+pub(crate) use diagnostic::{Diagnostics, Mistake, Origin, excerpt, suggest};
 pub(crate) use document::Document;
 pub(crate) use frames::parse as parse_frames;
 pub use json_schema::json_schema;
 pub use reference::reference_page;
 pub(crate) use slot::Slot;
 pub(crate) use sweep::Sweep;
-pub(crate) use time::{SECONDS_PER_UNIT, clock_text};
-pub(crate) use track::{Ease, Instant, Keyframe, Track};
+pub(crate) use time::{SECONDS_PER_UNIT, clock_text, sun_offset_s};
+pub(crate) use track::{Between, Ease, Instant, Keyframe, SunTime, Track};
+pub(crate) use yaml::to_text as yaml_text;
 #[cfg(feature = "preview")]
 pub(crate) use {control::Control, edit::Edit, files::read_text, key::Kind};

@@ -40,7 +40,12 @@ const UNITS: &[Unit] = &[
     Unit { suffix: "_lux", symbol: "lux", others: &[("lx", 1.0)] },
     Unit { suffix: "_du", symbol: "DU", others: &[] },
     Unit { suffix: "_ev", symbol: "EV", others: &[("stops", 1.0)] },
+    Unit { suffix: "_swing_c", symbol: "°C", others: &[("c", 1.0), ("f", 1.0 / 1.8)] },
     Unit { suffix: "_c", symbol: "°C", others: &[("c", 1.0)] },
+    Unit { suffix: "_f", symbol: "°F", others: &[("f", 1.0)] },
+    Unit { suffix: "_mm_h", symbol: "mm/h", others: &[("in/h", 25.4)] },
+    Unit { suffix: "_h", symbol: "h", others: &[("hours", 1.0), ("min", 1.0 / 60.0), ("days", 24.0), ("d", 24.0)] },
+    Unit { suffix: "_db", symbol: "dB", others: &[] },
     Unit { suffix: "fps", symbol: "fps", others: &[] },
 ];
 
@@ -112,6 +117,12 @@ fn convert(key: &Key, number: f64, written: &str) -> Option<f64> {
         Some(unit) if written == unit.symbol.to_lowercase() => Some(number),
         Some(unit) => {
             let written = written.trim_start_matches(['°', ' ']);
+            // The two scales of temperature differ in their zeros too.
+            match (unit.suffix, written) {
+                ("_c", "f") => return Some((number - 32.0) / 1.8),
+                ("_f", "c") => return Some(number * 1.8 + 32.0),
+                _ => {}
+            }
             let (_, size) = unit.others.iter().find(|(name, _)| *name == written)?;
             // `-33 S` says south twice, and might mean either.
             (*size > 0.0 || number >= 0.0).then_some(number * size)

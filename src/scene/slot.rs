@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::diagnostic::{Diagnostics, Origin};
 use super::key::{Key, KeyType, Kind, Presence};
-use super::track::{Instant, Track};
+use super::track::{Daily, Instant, Track};
 use super::{literal, yaml};
 
 #[derive(Clone, Debug)]
@@ -18,6 +18,7 @@ pub enum Value {
     /// The components of a number, vector, colour, box, size or rate, or the index of a choice.
     Numbers(Vec<f64>),
     Track(Track),
+    Daily(Daily),
     Path(PathBuf),
     Text(String),
     Date(Date),
@@ -96,7 +97,7 @@ impl Slot {
     pub fn number(&self, component: usize, instant: Instant) -> f64 {
         match &self.value {
             Value::Numbers(numbers) => numbers[component],
-            Value::Track(track) => track.sample(component, instant),
+            Value::Track(track) | Value::Daily(Daily { track, .. }) => track.sample(component, instant),
             _ => unreachable!("a slot holds its key's kind"),
         }
     }
@@ -106,6 +107,17 @@ impl Slot {
         match &self.value {
             Value::Track(track) => track.keyframes.iter().map(|keyframe| keyframe.frame).collect(),
             _ => self.children().iter().flat_map(Self::keyed_frames).collect(),
+        }
+    }
+
+    /// Replaces each track in and below this slot that is tied to the sun.
+    pub(super) fn tie_to_sun(&mut self, on_frames: &mut dyn FnMut(&Daily) -> Track) {
+        match &mut self.value {
+            Value::Daily(daily) => self.value = Value::Track(on_frames(daily)),
+            Value::Section(_, slots) | Value::List(slots) => {
+                slots.iter_mut().for_each(|slot| slot.tie_to_sun(on_frames))
+            }
+            _ => {}
         }
     }
 

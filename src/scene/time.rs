@@ -97,6 +97,25 @@ pub fn zone(text: &str) -> Result<TimeZone, Mistake> {
     })
 }
 
+pub fn zone_text(zone: &TimeZone) -> String {
+    zone.iana_name().map_or_else(|| zone.to_offset(jiff::Timestamp::UNIX_EPOCH).to_string(), Into::into)
+}
+
+/// Seconds before or after sunrise or sunset: `-0:30`, `+20 min`, `1.5h` or `90 s`.
+pub fn sun_offset_s(text: &str) -> Result<f64, Mistake> {
+    let plain = plain_dashes(text).to_lowercase().replace(' ', "");
+    let (sign, size) = plain.strip_prefix('-').map_or((1.0, plain.trim_start_matches('+')), |size| (-1.0, size));
+    let with_unit = |(unit, seconds): (&str, f64)| Some(size.strip_suffix(unit)?.parse::<f64>().ok()? * seconds);
+    let seconds = match size {
+        "" | "0" => Some(0.0),
+        _ if size.contains(':') => clock_seconds(size),
+        _ => [("min", 60.0), ("h", 3600.0), ("s", 1.0)].into_iter().find_map(with_unit),
+    };
+    seconds.filter(|seconds| (0.0..=12.0 * 3600.0).contains(seconds)).map(|seconds| sign * seconds).ok_or_else(|| {
+        Mistake::new(format!("`{}` is no offset of up to 12 hours", excerpt(text)), "write -0:30, +20min or +1h")
+    })
+}
+
 /// Reads `-05:00`, `+0530`, `UTC+2` or `5.5`. East of Greenwich is positive.
 fn offset(text: &str) -> Option<Offset> {
     let text = text.trim_start_matches("UTC").trim_start_matches("GMT").trim();

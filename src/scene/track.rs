@@ -41,6 +41,43 @@ pub struct Keyframe {
     pub ease: Ease,
 }
 
+/// A moment that comes every day.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SunTime {
+    pub is_sunrise: bool,
+    pub offset_s: f64,
+}
+
+/// A track whose keyframes are tied to the sun. It becomes a [`Track`] once the story's clock is known.
+#[derive(Clone, Debug)]
+pub struct Daily {
+    pub times: Vec<SunTime>,
+    /// With a keyframe for each of the times.
+    pub track: Track,
+}
+
+/// Which two of a day's times a frame lies between, and its share of the way.
+pub type Between = ([usize; 2], f64);
+
+impl Daily {
+    /// `frames` rise, and there is at least one.
+    pub fn on_frames(&self, frames: &[i32], mut between: impl FnMut(&[SunTime], i32) -> Between) -> Track {
+        let (mut keyframes, limits) = (Vec::<Keyframe>::new(), self.track.limits);
+        for &frame in frames {
+            let ([from, to], share) = between(&self.times, frame);
+            let ends = [(0, from), (1, to)].map(|(frame, at)| Keyframe { frame, ..self.track.keyframes[at].clone() });
+            let (parts, leg) = (ends[0].value.len(), Track { keyframes: ends.into(), limits });
+            let value: Vec<f64> = (0..parts).map(|part| leg.sample(part, Instant::between_frames(share))).collect();
+            if matches!(&keyframes[..], [.., a, b] if a.value == value && b.value == value) {
+                keyframes.pop();
+            }
+            let ease = if leg.keyframes[0].ease == Ease::Step { Ease::Step } else { Ease::Linear };
+            keyframes.push(Keyframe { frame, value, ease });
+        }
+        Track { keyframes, limits }
+    }
+}
+
 /// Holds its first value before its first keyframe, and its last after its last.
 #[derive(Clone, Debug)]
 pub struct Track {

@@ -2,25 +2,68 @@
 
 use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt, suggest};
 use super::key::Key;
-use super::track::{Ease, Keyframe, Track};
+use super::slot::Value;
+use super::track::{Daily, Ease, Keyframe, SunTime, Track};
 use super::yaml::{Content, Node};
-use super::{frames, literal};
+use super::{frames, literal, time};
 
 pub const EASES: [&str; 4] = ["linear", "step", "smooth", "bezier"];
 const FIELDS: [&str; 4] = ["frame", "value", "ease", "handles"];
 /// CSS's `ease-in-out`.
 const DEFAULT_HANDLES: [f64; 4] = [0.42, 0.0, 0.58, 1.0];
 
+const MAX_SUN_TIMES: usize = 64;
+
 /// With its line.
 type Placed<T> = (Option<u32>, T);
 
 /// Reports each bad keyframe, and gives a track only if there is none.
-pub fn read(key: &Key, node: &Node, source: &Origin, label: &str, diagnostics: &mut Diagnostics) -> Option<Track> {
+pub fn read(key: &Key, node: &Node, source: &Origin, label: &str, diagnostics: &mut Diagnostics) -> Option<Value> {
+    let mut times = Vec::new();
+    let track = keyframes(key, node, &mut times, source, label, diagnostics)?;
+    let mistake = match label.split('.').nth(1) {
+        _ if times.is_empty() => return Some(Value::Track(track)),
+        Some("time_of_day" | "location" | "day" | "clock") => {
+            Mistake::new("this key decides when the sun rises, so it cannot be tied to that", "give frames")
+        }
+        _ if times.len() != track.keyframes.len() => {
+            Mistake::new("the track has both frames and times of the sun", "use only one of the two")
+        }
+        _ => return Some(Value::Daily(Daily { times, track })),
+    };
+    diagnostics.error(&source.at(node.line), label, mistake);
+    None
+}
+
+/// A time of the sun is added to `times`, and stands for a frame that no shot has.
+fn frame_number(text: &str, times: &mut Vec<SunTime>) -> Result<i32, Mistake> {
+    let text = text.to_lowercase();
+    let time = |(word, is_sunrise)| Some((is_sunrise, text.strip_prefix(word)?));
+    let Some((is_sunrise, offset)) = [("sunrise", true), ("sunset", false)].into_iter().find_map(time) else {
+        return frames::number(&text);
+    };
+    let time = SunTime { is_sunrise, offset_s: time::sun_offset_s(offset)? };
+    if times.contains(&time) || times.len() == MAX_SUN_TIMES {
+        let fix = format!("give up to {MAX_SUN_TIMES} times, each once");
+        return Err(Mistake::new(format!("{} is one too many", excerpt(&text)), fix));
+    }
+    times.push(time);
+    Ok((1 << 30) + times.len() as i32)
+}
+
+fn keyframes(
+    key: &Key,
+    node: &Node,
+    times: &mut Vec<SunTime>,
+    source: &Origin,
+    label: &str,
+    diagnostics: &mut Diagnostics,
+) -> Option<Track> {
     let written: Vec<Result<Placed<Keyframe>, Placed<Mistake>>> = match &node.content {
         Content::Map(entries) if !entries.is_empty() => {
-            entries.iter().map(|(frame, value)| short_form(key, frame, value)).collect()
+            entries.iter().map(|(frame, value)| short_form(key, frame, value, times)).collect()
         }
-        Content::List(items) if !items.is_empty() => items.iter().map(|item| long_form(key, item)).collect(),
+        Content::List(items) if !items.is_empty() => items.iter().map(|item| long_form(key, item, times)).collect(),
         _ => vec![Err((node.line, node.is_not("frames with their values, as in {1: 0, 100: 1}")))],
     };
     let mut is_sound = written.iter().all(Result::is_ok);
@@ -49,13 +92,18 @@ fn placed<T>(node: &Node, read: impl FnOnce(&Node) -> Result<T, Mistake>) -> Res
     read(node).map_err(|mistake| (node.line, mistake))
 }
 
-fn short_form(key: &Key, frame: &str, node: &Node) -> Result<Placed<Keyframe>, Placed<Mistake>> {
-    let frame = placed(node, |_| frames::number(frame))?;
+fn short_form(
+    key: &Key,
+    frame: &str,
+    node: &Node,
+    times: &mut Vec<SunTime>,
+) -> Result<Placed<Keyframe>, Placed<Mistake>> {
+    let frame = placed(node, |_| frame_number(frame, times))?;
     let value = placed(node, |node| literal::numbers(key, node))?;
     Ok((node.line, Keyframe { frame, value, ease: Ease::Linear }))
 }
 
-fn long_form(key: &Key, item: &Node) -> Result<Placed<Keyframe>, Placed<Mistake>> {
+fn long_form(key: &Key, item: &Node, times: &mut Vec<SunTime>) -> Result<Placed<Keyframe>, Placed<Mistake>> {
     const WANTED: &str = "{frame: 1, value: 0, ease: smooth}";
     let Content::Map(entries) = &item.content else { return Err((item.line, item.is_not(WANTED))) };
     if let Some((name, node)) = entries.iter().find(|(name, _)| !FIELDS.contains(&name.as_str())) {
@@ -65,7 +113,7 @@ fn long_form(key: &Key, item: &Node) -> Result<Placed<Keyframe>, Placed<Mistake>
     let (Some(frame), Some(value)) = (item.get("frame"), item.get("value")) else {
         return Err((item.line, Mistake::new("a keyframe needs a frame and a value", format!("write {WANTED}"))));
     };
-    let frame = placed(frame, |node| frames::number(node.text("a frame number")?))?;
+    let frame = placed(frame, |node| frame_number(node.text("a frame number")?, times))?;
     let value = placed(value, |node| literal::numbers(key, node))?;
     Ok((item.line, Keyframe { frame, value, ease: ease(item)? }))
 }

@@ -61,6 +61,10 @@ impl Node {
     }
 }
 
+pub fn to_text(data: &serde_json::Value) -> String {
+    serde_yaml::to_string(data).expect("plain data has a form in YAML")
+}
+
 /// Parses a file's text. A syntax error gives `None`; a repeated key is reported and dropped.
 pub fn parse_file(text: &str, origin: &Origin, diagnostics: &mut Diagnostics) -> Option<Node> {
     parse(text, origin, true, diagnostics)

@@ -13,7 +13,11 @@ pub fn shutter(frame: i32, shutter_deg: f64) -> [Instant; 3] {
 }
 
 impl Sequence {
-    pub(super) fn camera(&self, scene: &keys::Scene, shutter: [Instant; 3]) -> Camera {
+    pub(super) fn eye(&self, instant: Instant) -> Pose {
+        self.camera([instant; 3]).poses[1]
+    }
+
+    pub(super) fn camera(&self, shutter: [Instant; 3]) -> Camera {
         let (keys, north_yaw_deg) =
             (self.document.root().get("camera"), self.document.root().get("location.north_yaw_deg"));
         let mut poses = shutter.map(|instant| pose(&keys.read(instant), north_yaw_deg.read(instant)));
@@ -22,8 +26,8 @@ impl Sequence {
         if let Some(model) = keys.file.as_deref().and_then(|path| self.models.model(path))
             && let Some(&(node, sight)) = model.cameras.get(keys.index as usize)
         {
-            let (aspect, mut fov_x_deg) =
-                (f64::from(scene.render.size[0]) / f64::from(scene.render.size[1]), keys.fov_x_deg);
+            let [width, height]: [u32; 2] = self.document.root().get("render.size").read(shutter[1]);
+            let (aspect, mut fov_x_deg) = (f64::from(width) / f64::from(height), keys.fov_x_deg);
             match sight {
                 Sight::Perspective { radians } => {
                     (projection, fov_x_deg) =

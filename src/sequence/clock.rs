@@ -104,9 +104,21 @@ impl StoryClock {
         unix_s.clamp(*UNIX_S.start(), *UNIX_S.end())
     }
 
+    /// Of the sun's mean time from UTC.
+    pub fn sun_offset_s(&self) -> f64 {
+        match self.site(Instant::of_frame(self.shot.start)) {
+            Site::Real(place) => place.longitude_deg / 360.0 * DAY_S,
+            Site::Invented(paths) => (DAY_S / 2.0 - paths.dawn_unix_s - paths.daylight_s / 2.0).rem_euclid(DAY_S),
+        }
+    }
+
     /// To the millisecond.
     pub fn local_time(&self, frame: i32) -> ZonedDateTime {
-        let moment = Timestamp::from_millisecond((self.unix_s(Instant::of_frame(frame)) * 1000.0).round() as i64);
+        self.local(self.unix_s(Instant::of_frame(frame)))
+    }
+
+    pub fn local(&self, unix_s: f64) -> ZonedDateTime {
+        let moment = Timestamp::from_millisecond((unix_s * 1000.0).round() as i64);
         moment.expect(IN_RANGE).to_zoned_datetime(self.zone.clone())
     }
 

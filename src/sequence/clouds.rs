@@ -3,44 +3,57 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Sequence;
-use super::drift::Drift;
+use super::drift::Load;
+use super::regions;
 use crate::cloud::direction::{Bank, Clearing, Direction};
-use crate::cloud::{CloudLayer, Hero, Motion, Plan};
+use crate::cloud::{CloudLayer, Genus, Hero, Motion, Plan, level};
 use crate::math::direction;
 use crate::scene::Instant;
 use crate::scene::keys::{self, Scene};
-use crate::volume::fog::Fog;
-use crate::weather;
+use crate::volume::fog::{Fog, FogKind};
+use crate::weather::{Shear, State};
 
 impl Sequence {
     /// The clock by which clouds and fog change shape.
     pub(super) fn evolution_s(&self, scene: &Scene, now: Instant) -> f64 {
-        self.shot.seconds(now) + scene.cloud_phase + scene.cloud_evolution_s
+        let before_s = self.carried.as_ref().map_or(0.0, |carried| carried.evolution_s);
+        self.shot.weather_s(now) + scene.cloud_phase + scene.cloud_evolution_s + before_s
+    }
+
+    pub(super) fn shear(&self, altitude_m: f64) -> Shear {
+        let keys: keys::Wind = self.document.root().get("weather.wind").read(Instant::of_frame(0));
+        let km = altitude_m.clamp(0.0, 20_000.0) / 1000.0;
+        Shear { gain: 1.0 + keys.shear_per_km * km, veer_deg: keys.veer_per_km * km }
+    }
+
+    /// A genus feels the shear of its usual height, since one that followed a moving base would fling its clouds.
+    fn motion(&self, scene: &Scene, load: Load, genus: Genus, shutter: [Instant; 3]) -> Motion {
+        let drift = self.drift(load);
+        let shear = self.shear(if drift.has_own_wind() { 0.0 } else { genus.traits().base_m.into() });
+        let first_drift_m = shear.applied(level(drift.first_m())).xz();
+        Motion {
+            first_drift_m,
+            later_drift_m: shear.applied(drift.at_m(shutter[1].frame)).xz() - first_drift_m,
+            shutter_drift_m: shear.applied(drift.across_m(shutter)).xz(),
+            downwind_deg: drift.first_downwind_deg() + shear.veer_deg,
+            evolution_s: self.evolution_s(scene, shutter[1]),
+            ..Motion::default()
+        }
     }
 
     pub(super) fn clouds(&self, scene: &Scene, shutter: [Instant; 3]) -> Vec<CloudLayer> {
-        let motion = |drift: &Drift| {
-            let first_drift_m = drift.at_m(self.shot.start).xz();
-            Motion {
-                first_drift_m,
-                later_drift_m: drift.at_m(shutter[1].frame).xz() - first_drift_m,
-                shutter_drift_m: drift.across_m(shutter).xz(),
-                downwind_deg: drift.first_downwind_deg(),
-                evolution_s: self.evolution_s(scene, shutter[1]),
-                ..Motion::default()
-            }
-        };
         let mut layers: Vec<CloudLayer> = match &scene.clouds {
             Some(list) => {
-                let drifts = self.layer_drifts.iter().map(|own| own.as_ref().unwrap_or(&self.drift));
                 let rainiest = list.iter().map(|keys| keys.r#type.raininess()).fold(1, u32::max);
-                let layer = |(keys, drift): (&keys::Cloud, _)| CloudLayer {
+                let layer = |(index, keys): (usize, &keys::Cloud)| CloudLayer {
                     sheds: keys.sheds.unwrap_or(f32::from(keys.r#type.raininess() == rainiest)),
-                    ..self.layer(scene, keys, motion(drift))
+                    ..self.layer(scene, keys, self.motion(scene, Load::Layer(index), keys.r#type, shutter))
                 };
-                list.iter().zip(drifts).map(layer).collect()
+                list.iter().enumerate().map(layer).collect()
             }
-            None => weather::clouds(scene.weather.intensity, motion(&self.drift)),
+            None => {
+                regions::clouds(&self.outlook(shutter[1]), |genus| self.motion(scene, Load::Clouds, genus, shutter))
+            }
         };
         layers.retain(|layer| (layer.coverage > 0.0 || !layer.heroes.is_empty()) && layer.density > 0.0);
         layers
@@ -84,6 +97,7 @@ impl Sequence {
                 clearings: keys.clearings.iter().map(clearing).collect(),
                 map: keys.coverage_map.as_ref().and_then(plan),
                 bank: keys.toward.as_ref().map(bank),
+                zones: None,
             },
             image,
             motion: Motion { offset_m: keys.offset_m, rotation_deg: keys.rotation_deg, ..motion },
@@ -103,11 +117,27 @@ impl Sequence {
                 seed: keys.seed,
                 tint: keys.tint,
                 patch_m: keys.patch.as_ref().map(|patch| (patch.centre_m, patch.radius_m)),
-                drift_m: carried(self.drift.at_m(shutter[1].frame)),
-                shutter_drift_m: carried(self.drift.across_m(shutter)),
+                zones: None,
+                drift_m: carried(self.drift(Load::Clouds).at_m(shutter[1].frame)),
+                shutter_drift_m: carried(self.drift(Load::Clouds).across_m(shutter)),
                 evolution_s: self.evolution_s(scene, shutter[1]),
             }
         };
-        scene.fog.iter().map(fog).collect()
+        let outlook = self.outlook(shutter[1]);
+        let (per_m, zones) = outlook.zones(State::fog_per_m);
+        // Only a bank can differ from place to place.
+        let r#type = if outlook.regions.is_empty() { FogKind::Height } else { FogKind::Valley };
+        let (visibility_m, depth_m) = (Some(1.0 / per_m), Some(if outlook.regions.is_empty() { 70.0 } else { 120.0 }));
+        let own = keys::Fog {
+            r#type,
+            visibility_m,
+            depth_m,
+            scale: 1.0,
+            seed: 1,
+            wind_share: None,
+            tint: [1.0; 3],
+            patch: None,
+        };
+        scene.fog.iter().map(&fog).chain((per_m > 1e-7).then(|| Fog { zones, ..fog(&own) })).collect()
     }
 }

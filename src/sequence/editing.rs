@@ -42,13 +42,17 @@ impl Sequence {
         [self.shot.start, self.shot.end]
     }
 
+    pub(crate) fn intensity(&self, frame: i32) -> f64 {
+        self.weather_at(Instant::of_frame(frame), None).intensity
+    }
+
     pub(crate) fn size(&self) -> [u32; 2] {
         self.document.root().get("render.size").read(Instant::of_frame(0))
     }
 
     /// Where the shot's camera is.
     pub(crate) fn free_camera(&self, frame: i32) -> FreeCamera {
-        let pose = self.camera(&self.scene(frame), [Instant::of_frame(frame); 3]).poses[1];
+        let pose = self.camera([Instant::of_frame(frame); 3]).poses[1];
         let (pan, tilt, roll) = pose.world_from_camera.to_euler(EulerRot::YXZ);
         let [azimuth_deg, elevation_deg, roll_deg] = [-pan, tilt, -roll].map(f64::to_degrees);
         FreeCamera { position_m: pose.position_m, azimuth_deg, elevation_deg, roll_deg, fov_x_deg: pose.fov_x_deg }

@@ -32,7 +32,7 @@ impl Sequence {
                 filter: render.filter,
                 layers: self.output.layers.clone(),
             },
-            camera: self.camera(&scene, shutter),
+            camera: self.camera(shutter),
             exposure: Exposure {
                 ev100: scene.camera.ev100,
                 compensation_ev: scene.camera.exposure_compensation_ev,

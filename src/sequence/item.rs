@@ -30,6 +30,12 @@ impl Item<'_> {
         }
     }
 
+    pub fn refuse_whole(&mut self, problem: &str, fix: &str) {
+        if let Some(origin) = &self.slot.origin {
+            self.diagnostics.error(origin, &self.path, Mistake::new(problem, fix));
+        }
+    }
+
     pub fn doubt(&mut self, name: &str, problem: &str, fix: &str) {
         if let Some(origin) = &self.slot.get(name).origin {
             self.diagnostics.warn(origin, &self.label(name), Mistake::new(problem, fix));

@@ -10,10 +10,13 @@ use crate::math::{direction, planet};
 use crate::precipitation::Form;
 use crate::sampling::{Random, key};
 use crate::scene::Instant;
-use crate::scene::keys::{Flash, Scene};
+use crate::scene::keys::{Flash, Scene, Weather};
+use crate::zone::{Outline, Zones};
 
 /// A storm flashes at most once in each of these.
 const SLOT_S: f64 = 0.25;
+/// Those of three days.
+const MAX_SLOTS: usize = 1 << 20;
 /// A flash takes no time, so a shutter that takes none would never see one.
 const LEAST_SHUTTER_DEG: f64 = 10.0;
 /// Of the cloud, where there is none.
@@ -21,54 +24,81 @@ const USUAL_BASE_M: f64 = 1500.0;
 /// The optical depth of rain and fog that a bolt of our own placing may stand behind.
 const VEIL: f64 = 1.6;
 
+/// Where a flash goes if its ends are left out.
+#[derive(Clone, Copy, PartialEq)]
+enum Placing {
+    InView,
+    Around,
+    Over(DVec2),
+}
+
+/// The frame of its first stroke, and how it is made.
+type Strike = (i32, Flash, Placing);
+
 impl Sequence {
     /// Those that shine while the shutter is open, each with the frame of its first stroke.
     pub(super) fn flashes(&self, scene: &Scene, frame: i32) -> Vec<(i32, Bolt)> {
         let half_s = self.shot.duration_s(scene.camera.shutter_deg.max(LEAST_SHUTTER_DEG) / 720.0);
         let since_s = |first: i32| self.shot.duration_s(f64::from(frame) - f64::from(first));
-        let is_near = |first: &i32| (-LEAD_S - half_s..LIFE_S + half_s).contains(&since_s(*first));
-        let (now, mut flashes) = (Instant::of_frame(frame), Vec::new());
-        for slot in self.document.root().get("events.lightning").children() {
-            if let Some(first) = slot.get("frame").read::<Option<i32>>(now).filter(is_near) {
-                // Flashes on one frame differ, and those on other frames can come and go.
-                let twins = flashes.iter().filter(|&&(other, _, _)| other == first).count() as u32;
-                let keys: Flash = slot.read(now);
-                flashes.push((first, Flash { seed: keys.seed.or(Some(key([first as u32, twins]))), ..keys }, true));
-            }
-        }
-        let slot = |offset_s: f64| ((self.shot.seconds(now) + offset_s) / SLOT_S).floor() as i64;
-        let slots = slot(-LIFE_S - half_s.min(LIFE_S))..=slot(LEAD_S + half_s.min(LIFE_S));
-        flashes.extend(
-            slots.filter_map(|slot| self.unkeyed(slot, scene.weather.lightning_seed)).filter(|flash| is_near(&flash.0)),
-        );
-        let shining = |(first, keys, is_in_view): (i32, Flash, bool)| {
-            let bolt = self.bolt(first, &keys, is_in_view, [since_s(first) - half_s, since_s(first) + half_s]);
-            (bolt.shone(1.0) > 0.0).then_some((first, bolt))
+        let span = [-LIFE_S - half_s, LEAD_S + half_s].map(|s| f64::from(frame) + s / self.shot.duration_s(1.0));
+        let shining = |strike: Strike| {
+            let bolt = self.bolt(&strike, [since_s(strike.0) - half_s, since_s(strike.0) + half_s]);
+            (bolt.shone(1.0) > 0.0).then_some((strike.0, bolt))
         };
-        flashes.into_iter().filter_map(shining).collect()
+        self.strikes(span).into_iter().filter_map(shining).collect()
     }
 
-    /// The frames of the shot's first strokes, in order. A storm's own are sought only in its first hour.
-    pub(crate) fn flash_frames(&self) -> Vec<i32> {
-        let (start, end) = (Instant::of_frame(self.shot.start), Instant::of_frame(self.shot.end));
-        let keyed = self.document.root().get("events.lightning").children().iter();
-        let mut frames: Vec<i32> = keyed.filter_map(|slot| slot.get("frame").read(start)).collect();
-        let (slots, seed) =
-            (self.shot.seconds(end).min(3600.0) / SLOT_S, self.scene(self.shot.start).weather.lightning_seed);
-        frames.extend((0..=slots as i64).filter_map(|slot| Some(self.unkeyed(slot, seed)?.0)));
+    /// Those whose first strokes fall between two times in frames, in order, each over its whole life.
+    pub(crate) fn bolts(&self, span: [f64; 2]) -> Vec<(i32, Bolt)> {
+        let mut bolts: Vec<_> =
+            self.strikes(span).iter().map(|strike| (strike.0, self.bolt(strike, [-LEAD_S, LIFE_S]))).collect();
+        bolts.sort_by_key(|bolt| bolt.0);
+        bolts
+    }
+
+    /// The frames of the first strokes between two times in frames, in order.
+    pub(crate) fn flash_frames(&self, span: [f64; 2]) -> Vec<i32> {
+        let mut frames: Vec<i32> = self.strikes(span).iter().map(|strike| strike.0).collect();
         frames.sort_unstable();
         frames
     }
 
-    /// Its frame, its keys, and whether it is in view.
-    fn unkeyed(&self, slot: i64, seed: u32) -> Option<(i32, Flash, bool)> {
-        let name = key([seed, slot as u32]);
+    fn strikes(&self, [from, to]: [f64; 2]) -> Vec<Strike> {
+        let (root, now, mut strikes) = (self.document.root(), Instant::of_frame(0), Vec::<Strike>::new());
+        let is_within = |first: &i32| (from..=to).contains(&f64::from(*first));
+        for slot in root.get("events.lightning").children() {
+            if let Some(first) = slot.get("frame").read::<Option<i32>>(now).filter(is_within) {
+                // Flashes on one frame differ, and those on other frames can come and go.
+                let twins = strikes.iter().filter(|strike| strike.0 == first).count() as u32;
+                let keys: Flash = slot.read(now);
+                strikes.push((
+                    first,
+                    Flash { seed: keys.seed.or(Some(key([first as u32, twins]))), ..keys },
+                    Placing::InView,
+                ));
+            }
+        }
+        if self.has_own_weather() || root.get("weather.lightning_per_minute").has_value() {
+            let slot = |time: f64| (self.shot.weather_s(Instant::between_frames(time)) / SLOT_S).floor() as i64;
+            let seed = root.get("weather").read::<Weather>(now).lightning_seed;
+            for slot in (slot(from - 0.5)..=slot(to + 0.5)).take(MAX_SLOTS) {
+                let places = 0..=self.forecast.regions.len();
+                strikes.extend(
+                    places.filter_map(|place| self.unkeyed(slot, seed, place)).filter(|strike| is_within(&strike.0)),
+                );
+            }
+        }
+        strikes
+    }
+
+    /// Place 0 is around the camera, and the others are the regions.
+    fn unkeyed(&self, slot: i64, seed: u32, place: usize) -> Option<Strike> {
+        let name = key([seed, slot as u32]).wrapping_add(place as u32);
         let mut random = Random::keyed([name, 4]);
         let mut unit = || f64::from(random.between(0.0, 1.0));
-        let first =
-            (f64::from(self.shot.start) + (slot as f64 + unit()) * SLOT_S / self.shot.duration_s(1.0)).round() as i32;
-        let per_minute: f64 = self.document.root().get("weather.lightning_per_minute").read(Instant::of_frame(first));
-        if unit() >= per_minute * SLOT_S / 60.0 {
+        let first = self.shot.frames_at((slot as f64 + unit()) * SLOT_S).round().clamp(-2e8, 2e8) as i32;
+        let outlook = self.outlook(Instant::of_frame(first));
+        if unit() >= outlook.states().nth(place)?.lightning_per_minute * SLOT_S / 60.0 {
             return None;
         }
         // Three in four stay in the cloud (Boccippio et al., Mon. Weather Rev. 129, 2001).
@@ -86,14 +116,25 @@ impl Sequence {
             branching: 1.0,
             seed: Some(name),
         };
-        Some((first, keys, unit() < 0.6))
+        let mut placing = if unit() < 0.6 { Placing::InView } else { Placing::Around };
+        if let Some((outline, _)) = place.checked_sub(1).map(|region| &outlook.regions[region]) {
+            let [low, high] = outline.bounds_m(0.0).map(|corner| corner.as_dvec2());
+            let mut spots = (0..64).map(|_| low + (high - low) * DVec2::new(unit(), unit()));
+            placing = Placing::Over(spots.find(|spot_m| outline.share(spot_m.as_vec2()) > 0.7)?);
+        }
+        // A region that lies over the spot has its own.
+        let is_covered = |(outline, _): &(Outline, _)| {
+            let [from_m, to_m] = self.ends_m(first, &keys, placing);
+            outline.share(from_m.midpoint(to_m).xz().as_vec2()) > 0.5
+        };
+        (!outlook.regions[place..].iter().any(is_covered)).then_some((first, keys, placing))
     }
 
-    fn bolt(&self, first: i32, keys: &Flash, is_in_view: bool, shutter_s: [f64; 2]) -> Bolt {
+    fn bolt(&self, &(first, ref keys, placing): &Strike, shutter_s: [f64; 2]) -> Bolt {
         let seed = keys.seed.unwrap_or_default();
         let [from_m, to_m] = match (keys.from_m, keys.to_m) {
             (Some(from_m), Some(to_m)) => [from_m, to_m],
-            _ => self.ends_m(first, keys, is_in_view),
+            _ => self.ends_m(first, keys, placing),
         };
         Bolt {
             kind: keys.kind,
@@ -113,7 +154,7 @@ impl Sequence {
     /// A bolt lights more of the view the nearer and the longer it is, and the thicker the rain.
     fn readable_m(&self, first: i32, kind: Kind, [from_m, to_m]: [DVec3; 2]) -> f32 {
         let scene = self.scene(first);
-        let eye_m = self.camera(&scene, camera::shutter(first, 0.0)).poses[1].position_m;
+        let eye_m = self.camera(camera::shutter(first, 0.0)).poses[1].position_m;
         let nearness = (from_m.distance(to_m).min(3000.0) / (eye_m.distance(from_m.midpoint(to_m)) + 300.0)) as f32;
         let veil = (500.0 * self.extinction_per_m(&scene, first)).min(1.5);
         let usual_m = match kind {
@@ -128,13 +169,21 @@ impl Sequence {
     fn extinction_per_m(&self, scene: &Scene, frame: i32) -> f32 {
         let shutter = camera::shutter(frame, 0.0);
         let falling = self.precipitation(scene, shutter, &Default::default());
-        let fog: f32 =
-            self.fog(scene, shutter).iter().map(|fog| fog.extinction_per_m() * (fog.depth_m / 200.0).min(1.0)).sum();
-        fog + Form::ALL.map(|form| falling.extinction_per_m(form)).iter().sum::<f32>()
+        let eye_m = self.eye(shutter[1]).position_m.xz().as_vec2();
+        let share = |zones: &Option<Zones>| zones.as_ref().map_or(1.0, |zones| zones.at(eye_m));
+        let fog: f32 = self
+            .fog(scene, shutter)
+            .iter()
+            .map(|fog| fog.extinction_per_m() * (fog.depth_m / 200.0).min(1.0) * share(&fog.zones))
+            .sum();
+        fog + Form::ALL
+            .map(|form| falling.extinction_per_m(form) * share(&falling.zones[form as usize]))
+            .iter()
+            .sum::<f32>()
     }
 
     /// Fills in those that are left out, from the camera and the clouds of the flash's own frame.
-    fn ends_m(&self, first: i32, keys: &Flash, is_in_view: bool) -> [DVec3; 2] {
+    fn ends_m(&self, first: i32, keys: &Flash, placing: Placing) -> [DVec3; 2] {
         let (scene, shutter) = (self.scene(first), camera::shutter(first, 0.0));
         let mut random = Random::keyed([keys.seed.unwrap_or_default(), 6]);
         let mut between = |low: f32, high: f32| f64::from(random.between(low, high));
@@ -149,7 +198,7 @@ impl Sequence {
             planet::at_altitude(place_m, floor_m + f64::from(land_m))
         };
         let base_m = base_m.max(floor_m + 300.0);
-        let (spot_m, across, distance_m) = self.spot_m(&scene, first, base_m, is_in_view, &mut between);
+        let (spot_m, across, distance_m) = self.spot_m(&scene, first, base_m, placing, &mut between);
         let inside_m = base_m + (0.2 * thickness_m).min(between(500.0, 900.0));
         if keys.kind == Kind::Ground {
             let lean_m = direction(between(0.0, 360.0), 0.0).xz() * ((inside_m - floor_m) * between(0.05, 0.4));
@@ -180,11 +229,11 @@ impl Sequence {
         scene: &Scene,
         first: i32,
         base_m: f64,
-        is_in_view: bool,
+        placing: Placing,
         between: &mut dyn FnMut(f32, f32) -> f64,
     ) -> (DVec2, DVec2, f64) {
         let shutter = camera::shutter(first, 0.0);
-        let camera = self.camera(scene, shutter);
+        let camera = self.camera(shutter);
         let (pose, [width, height]) = (camera.poses[1], scene.render.size.map(f64::from));
         let tan = if camera.projection == Projection::Perspective {
             libm::tan(pose.fov_x_deg.to_radians() / 2.0)
@@ -207,8 +256,10 @@ impl Sequence {
             distance_m = distance_m.min((VEIL / f64::from(self.extinction_per_m(scene, first))).max(250.0));
         }
         let mut way = middle.xz().normalize_or(DVec2::NEG_Y);
-        if !is_in_view {
-            (way, distance_m) = (direction(between(0.0, 360.0), 0.0).xz(), between(1500.0, 6000.0));
+        match placing {
+            Placing::InView => {}
+            Placing::Around => (way, distance_m) = (direction(between(0.0, 360.0), 0.0).xz(), between(1500.0, 6000.0)),
+            Placing::Over(spot_m) => return (spot_m, direction(between(0.0, 360.0), 0.0).xz(), 3000.0),
         }
         (pose.position_m.xz() + way * distance_m, way.perp(), distance_m)
     }

@@ -83,7 +83,9 @@ impl Sequence {
             bearing_deg: bearing_deg + scene.location.north_yaw_deg,
             distance_m,
             dip_deg,
-            clock_s: self.aurora_clock.as_ref()?.seconds(instant) + keys.phase_s,
+            clock_s: self.aurora_clock.as_ref()?.seconds(instant)
+                + keys.phase_s
+                + self.carried.as_ref().map_or(0.0, |carried| carried.aurora_s),
             seed,
             lines: [green, red, violet, pink],
             tint,

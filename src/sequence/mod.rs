@@ -1,6 +1,8 @@
 //! A checked sequence, which evaluates into a `Frame` for any frame number.
 
+mod almanac;
 mod camera;
+mod carry;
 mod clock;
 mod clouds;
 mod drift;
@@ -8,11 +10,13 @@ mod drift;
 mod editing;
 mod elapsed;
 mod evaluate;
+mod forecast;
 mod grids;
 mod item;
 mod leavings;
 mod lightning;
 mod lights;
+pub(crate) mod logbook;
 mod look;
 mod maps;
 mod media_rules;
@@ -20,6 +24,7 @@ mod models;
 mod objects;
 mod overrides;
 mod precipitation;
+mod regions;
 mod report;
 mod rules;
 mod set;
@@ -29,6 +34,7 @@ mod storm_rules;
 mod textures;
 mod trails;
 mod variants;
+mod weather_rules;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -39,14 +45,14 @@ use crate::camera::Projection;
 use crate::film::Window;
 use crate::geometry::lattice::Viewer;
 pub use crate::scene::keys::Precision;
-use crate::scene::keys::Scene;
+use crate::scene::keys::{Carried, Scene};
 pub use crate::scene::{Diagnostic, InputErrors};
 use crate::scene::{Diagnostics, Document, Instant};
 use clock::StoryClock;
-use drift::Drift;
 #[cfg(feature = "preview")]
 pub(crate) use editing::FreeCamera;
 use elapsed::Elapsed;
+use forecast::Forecast;
 use grids::Grids;
 use maps::Maps;
 use models::Models;
@@ -66,29 +72,35 @@ pub struct Output {
 }
 
 /// A shot, read from its files and free of errors.
-#[derive(Debug)]
 pub struct Sequence {
     document: Document,
+    /// Before its tracks were tied to the sun.
+    written: Document,
     frames: Arc<[i32]>,
     shot: ShotClock,
     story: StoryClock,
-    /// Along the weather's wind.
-    drift: Drift,
-    blown: Drift,
-    /// For each of `clouds` that has a wind of its own.
-    layer_drifts: Vec<Option<Drift>>,
+    forecast: Forecast,
+    carried: Option<Carried>,
     aurora_clock: Option<Elapsed>,
     grids: Grids,
     maps: Maps,
     textures: Textures,
     models: Models,
-    /// Both are for the whole shot, and are worked out when a frame first needs them.
+    /// These are for the whole shot, and are worked out when a frame first needs them.
+    drifts: Vec<OnceLock<drift::Table>>,
+    ground_history: OnceLock<leavings::GroundHistory>,
     history: OnceLock<leavings::History>,
     viewers: OnceLock<Vec<Viewer>>,
     window: Window,
     output: Output,
     warnings: Vec<Diagnostic>,
     now_assignments: Vec<String>,
+}
+
+impl std::fmt::Debug for Sequence {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Sequence").field("document", &self.document).finish_non_exhaustive()
+    }
 }
 
 /// Counts the seconds that the audience sees.
@@ -98,11 +110,23 @@ struct ShotClock {
     start: i32,
     end: i32,
     fps: (u32, u32),
+    /// Of the shots that this one carries on from.
+    before_s: f64,
 }
 
 impl ShotClock {
     fn seconds(self, instant: Instant) -> f64 {
         self.duration_s(instant.in_frames() - f64::from(self.start))
+    }
+
+    /// With the earlier shots'.
+    fn weather_s(self, instant: Instant) -> f64 {
+        self.before_s + self.seconds(instant)
+    }
+
+    /// The time in frames at which [`Self::weather_s`] has a value.
+    fn frames_at(self, weather_s: f64) -> f64 {
+        f64::from(self.start) + (weather_s - self.before_s) / self.duration_s(1.0)
     }
 
     fn duration_s(self, frames: f64) -> f64 {
@@ -136,10 +160,14 @@ impl Sequence {
             start,
             end: scene.frames.iter().copied().max().unwrap_or(start),
             fps: (scene.fps.0, scene.fps.1),
+            before_s: scene.carried.as_ref().map_or(0.0, |carried| carried.shot_s),
         };
-        let frames = overrides.frames(&mut diagnostics).unwrap_or(scene.frames);
+        let frames = overrides.frames(&mut diagnostics).unwrap_or(scene.frames.clone());
         let window = overrides.window(scene.render.size, &mut diagnostics);
         let story = StoryClock::new(root, scene.location, scene.clock, shot, &mut diagnostics);
+        let written = document.clone();
+        almanac::tie_tracks(&mut document, &story, [&scene.frames, &frames]);
+        let root = document.root();
         let grids = Grids::new(root.get("volumes"), &frames, &mut diagnostics);
         let maps = Maps::load(root, &mut diagnostics);
         let models = Models::load(root, &mut diagnostics);
@@ -158,18 +186,19 @@ impl Sequence {
             precision: scene.render.precision.unwrap_or(usual),
             layers: scene.render.layers.iter().map(|layer| layer.0.into()).collect(),
         };
-        let (drift, blown) = (Drift::of_weather(root, shot), Drift::of_air(root, shot));
-        let layer_drifts =
-            root.get("clouds").children().iter().map(|layer| Drift::of_layer(root, layer, shot)).collect();
+        let forecast = Forecast::new(root, &story, shot, scene.carried.as_ref());
+        let drifts = (0..2 + root.get("clouds").children().len()).map(|_| OnceLock::new()).collect();
         let aurora_clock = scene.aurora.map(|_| Elapsed::new(root.get("aurora.speed"), shot));
         let mut sequence = Self {
             document,
             frames,
             shot,
             story,
-            drift,
-            blown,
-            layer_drifts,
+            written,
+            forecast,
+            carried: scene.carried,
+            drifts,
+            ground_history: OnceLock::new(),
             aurora_clock,
             grids,
             maps,
@@ -183,6 +212,7 @@ impl Sequence {
             now_assignments,
         };
         if sequence.document.is_whole() {
+            sequence.check_weather(&mut diagnostics);
             sequence.check_set(&mut diagnostics);
             sequence.check_storm(&mut diagnostics);
         }

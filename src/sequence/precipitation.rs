@@ -1,30 +1,42 @@
 //! From the keys of one frame to what falls and drips.
 
-use glam::Vec3Swizzles;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::Sequence;
-use crate::material::weathering::{RAIN, SNOW, Weathering};
-use crate::precipitation::Precipitation;
+use super::drift::Load;
+use crate::material::weathering::Weathering;
 use crate::precipitation::drips::DripLine;
+use crate::precipitation::{Form, Precipitation};
 use crate::scene::Instant;
 use crate::scene::keys::{self, Scene};
-use crate::weather::{self, Fall};
-
-impl keys::Weather {
-    /// At the ground.
-    pub(super) fn fall(&self) -> Fall {
-        Fall::new(self.intensity, self.temperature_c).landed(self.precipitation.virga)
-    }
-}
+use crate::weather::{Fall, Gust, State};
 
 impl Sequence {
+    /// What is left of a state's precipitation at the ground.
+    pub(super) fn landed(&self, state: &State, now: Instant) -> Fall {
+        state.fall.landed(self.document.root().get("weather.precipitation.virga").read(now))
+    }
+
+    /// The mean wind of a state, and its gusts.
+    pub(super) fn gusty(&self, state: &State, now: Instant) -> (DVec3, Gust) {
+        let (seed, yaw_deg) =
+            (self.document.root().get("weather.precipitation.seed").read(now), self.north_yaw_deg(now));
+        (state.wind.velocity_m_s(yaw_deg), state.wind.gust(yaw_deg, seed, self.shot.weather_s(now)))
+    }
+
     pub(super) fn precipitation(&self, scene: &Scene, shutter: [Instant; 3], left: &Weathering) -> Precipitation {
-        let (weather, now) = (&scene.weather, shutter[1]);
-        let keys::Precipitation { density, size, brightness, hail, virga, variation, eaves, seed } =
-            weather.precipitation;
-        let Fall { rain_mm_h, snow_mm_h } = Fall::new(weather.intensity, weather.temperature_c);
+        let (now, outlook) = (shutter[1], self.outlook(shutter[1]));
+        let keys::Precipitation { density, size, brightness, virga, variation, eaves, seed, .. } =
+            scene.weather.precipitation;
+        let eye_m = self.eye(now).position_m;
+        let (weather, [wetness, snow]) = (outlook.at(eye_m.xz().as_vec2()), left.amounts_at(eye_m));
+        let (mean_m_s, gust) = self.gusty(&weather, now);
+        let extinction_per_m = |form, state: &State| {
+            Precipitation { rates_mm_h: state.rates_mm_h(), density: 1.0, ..Precipitation::default() }
+                .extinction_per_m(form)
+        };
         // A soaked roof drips on after the rain, and so does one whose snow melts, unless it freezes.
-        let soaked = left.amounts[RAIN] * left.amounts[RAIN] * f32::from(weather.temperature_c > 0.0);
+        let soaked = wetness * wetness * f32::from(weather.temperature_c > 0.0);
         let runoff_per_s = soaked * (0.1 * soaked + 0.3 * left.rain_mm_h).min(10.0);
         let line = |keys: &keys::Drip| DripLine {
             ends_m: [keys.from_m, keys.to_m.unwrap_or(keys.from_m)],
@@ -32,19 +44,21 @@ impl Sequence {
             per_s: keys.per_second.unwrap_or(runoff_per_s),
         };
         Precipitation {
-            rates_mm_h: [rain_mm_h * (1.0 - hail), snow_mm_h, rain_mm_h * hail],
+            rates_mm_h: Form::ALL.map(|form| outlook.zones(|state| state.rates_mm_h()[form as usize]).0),
+            zones: Form::ALL.map(|form| outlook.zones(|state| extinction_per_m(form, state)).1),
+            nearby_rain_mm_h: weather.rates_mm_h()[Form::Rain as usize],
             density,
             size,
             brightness,
             virga,
             variation,
             seed,
-            wind_m_s: weather::wind_m_s(weather.wind.speed_m_s, weather.wind.from_deg + scene.location.north_yaw_deg),
-            blown_m: self.blown.at_m(now.frame),
-            drift_m: self.drift.at_m(now.frame).xz(),
-            time_s: self.shot.seconds(now),
+            wind_m_s: mean_m_s + gust.velocity_m_s,
+            blown_m: self.drift(Load::Air).at_m(now.frame) + gust.blown_m,
+            drift_m: self.drift(Load::Clouds).at_m(now.frame).xz(),
+            time_s: self.shot.weather_s(now),
             shutter_s: self.shot.duration_s(shutter[2].offset - shutter[0].offset) as f32,
-            loose_snow: left.amounts[SNOW] * f32::from(weather.temperature_c <= 0.0 && scene.ground.0.is_some()),
+            loose_snow: snow * f32::from(weather.temperature_c <= 0.0 && scene.ground.0.is_some()),
             eaves_per_s: if scene.objects.is_empty() { 0.0 } else { runoff_per_s * eaves },
             drips: scene.drips.iter().map(line).filter(|line| line.per_s > 0.0).collect(),
         }

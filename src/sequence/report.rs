@@ -1,7 +1,9 @@
 //! The evaluated sky and weather of a frame, as `probe` prints them.
 
+use glam::{DVec3, Vec3Swizzles};
 use serde::Serialize;
 
+use super::drift::Load;
 use super::{Sequence, camera};
 use crate::cloud::{CloudLayer, Genus};
 use crate::lightning::{Bolt, Kind};
@@ -9,7 +11,7 @@ use crate::material::weathering::{RAIN, SNOW};
 use crate::scene::Instant;
 use crate::scene::keys::Scene;
 use crate::volume::fog::{Fog, FogKind};
-use crate::weather;
+use crate::weather::generator::Reading;
 
 /// Angles are geometric, as seen from the location, and azimuths run clockwise from its north.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -63,6 +65,7 @@ pub struct AuroraReport {
     pub clock_s: f64,
 }
 
+/// At the camera.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct WeatherReport {
     pub intensity: f64,
@@ -75,12 +78,17 @@ pub struct WeatherReport {
     pub hail_mm_h: f64,
     pub lightning_per_minute: f64,
     pub temperature_c: f64,
+    pub dew_point_c: f64,
+    pub fog: f64,
     /// These four are for level ground in the open.
     pub wetness: f64,
     pub puddles: f64,
     pub snow_cover: f64,
     pub snow_depth_m: f64,
     pub wind: WindReport,
+    /// That of `weather`, before anything wins over it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    generator: Option<Reading>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -115,6 +123,8 @@ pub struct FlashReport {
 pub struct WindReport {
     pub speed_m_s: f64,
     pub from_deg: f64,
+    /// The speed at this moment.
+    pub gust_m_s: f64,
 }
 
 /// The weather at a point, each from 0 to 1.
@@ -131,16 +141,18 @@ pub struct PointReport {
 }
 
 /// Drops the digits that are only rounding, and the sign of zero.
-fn tidy(value: f64) -> f64 {
+pub(super) fn tidy(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }
 
 impl Sequence {
     pub fn report(&self, frame: i32) -> Report {
         let scene = self.scene(frame);
-        let (sky, local, wind) = (self.sky(&scene, frame), self.local_time(frame), &scene.weather.wind);
+        let (sky, local, now) = (self.sky(&scene, frame), self.local_time(frame), Instant::of_frame(frame));
+        let (state, eye_m) = (self.weather_at(now, None), self.eye(now).position_m);
+        let (wind, (mean_m_s, gust)) = (state.wind, self.gusty(&state, now));
         let layers = self.clouds(&scene, camera::shutter(frame, 0.0));
-        let clear: f64 = layers.iter().map(|layer| 1.0 - f64::from(layer.coverage)).product();
+        let clear: f64 = layers.iter().map(|layer| 1.0 - f64::from(layer.coverage_at(eye_m.xz().as_vec2()))).product();
         let cloud = |&CloudLayer { genus, coverage, base_m, thickness_m, .. }| CloudReport {
             r#type: genus,
             coverage,
@@ -148,8 +160,9 @@ impl Sequence {
             thickness_m,
         };
         let fog = |&Fog { kind, visibility_m, depth_m, .. }| FogReport { r#type: kind, visibility_m, depth_m };
-        let fall = scene.weather.fall();
-        let left = self.weathering(&scene, Instant::of_frame(frame));
+        let fall = self.landed(&state, now);
+        let left = self.weathering(&scene, now);
+        let [wetness, snow_cover] = left.amounts_at(eye_m);
         let flash = |(frame, bolt): (i32, Bolt)| FlashReport {
             frame,
             kind: bolt.kind,
@@ -185,32 +198,56 @@ impl Sequence {
                 bearing_deg: tidy((aurora.bearing_deg - scene.location.north_yaw_deg).rem_euclid(360.0)),
                 clock_s: tidy(aurora.clock_s),
             }),
-            cloud_drift_m: self.drift.at_m(frame).to_array().map(tidy),
+            cloud_drift_m: self.drift(Load::Clouds).at_m(frame).to_array().map(tidy),
             weather: WeatherReport {
-                intensity: tidy(scene.weather.intensity),
+                intensity: tidy(state.intensity),
                 cloud_coverage: tidy(1.0 - clear),
                 precipitation: fall.name(),
                 precipitation_mm_h: tidy((fall.rain_mm_h + fall.snow_mm_h).into()),
-                hail_mm_h: tidy((fall.rain_mm_h * scene.weather.precipitation.hail).into()),
-                lightning_per_minute: tidy(scene.weather.lightning_per_minute),
-                wetness: tidy(left.amounts[RAIN].into()),
-                puddles: tidy(left.puddles.into()),
-                snow_cover: tidy(left.amounts[SNOW].into()),
-                snow_depth_m: tidy(left.snow_depth_m.into()),
-                temperature_c: tidy(scene.weather.temperature_c),
-                wind: WindReport { speed_m_s: tidy(wind.speed_m_s), from_deg: tidy(wind.from_deg.rem_euclid(360.0)) },
+                hail_mm_h: tidy((fall.rain_mm_h * state.hail).into()),
+                lightning_per_minute: tidy(state.lightning_per_minute),
+                wetness: tidy(wetness.into()),
+                puddles: tidy(
+                    (left.puddles * if left.regions.is_some() { wetness / left.amounts[RAIN].max(1e-3) } else { 1.0 })
+                        .into(),
+                ),
+                snow_cover: tidy(snow_cover.into()),
+                snow_depth_m: tidy(left.snow_depth_at_m(eye_m).into()),
+                temperature_c: tidy(state.temperature_c),
+                dew_point_c: tidy(state.temperature_c + state.excess_c),
+                fog: tidy(state.fog),
+                wind: WindReport {
+                    speed_m_s: tidy(wind.speed_m_s),
+                    from_deg: tidy(wind.from_deg.rem_euclid(360.0)),
+                    gust_m_s: tidy((mean_m_s + gust.velocity_m_s).length()),
+                },
+                generator: self.generator_reading(now),
             },
             at: None,
         }
     }
 
+    /// Up to `count` of them, evenly from one frame to another.
+    pub(crate) fn sampled_reports(&self, [first, last]: [i32; 2], count: usize) -> Vec<Report> {
+        let gaps = i64::from(last - first).clamp(1, count as i64 - 1);
+        (0..=gaps).map(|step| self.report(first + (i64::from(last - first) * step / gaps) as i32)).collect()
+    }
+
     /// The weather at a point that is so open to rain, snow and wind, and has these amounts on the object below it.
-    pub fn report_at(&self, frame: i32, open: [f32; 3], amounts: [f32; 2], object: Option<usize>) -> PointReport {
-        let Scene { weather: keys, objects, .. } = self.scene(frame);
-        let strengths = keys.fall().strengths();
+    pub fn report_at(
+        &self,
+        frame: i32,
+        point_m: DVec3,
+        open: [f32; 3],
+        amounts: [f32; 2],
+        object: Option<usize>,
+    ) -> PointReport {
+        let (Scene { objects, .. }, now) = (self.scene(frame), Instant::of_frame(frame));
+        let state = self.weather_at(now, Some(point_m));
+        let strengths = self.landed(&state, now).strengths();
         let [rain, snow] = [RAIN, SNOW].map(|kind| tidy((strengths[kind] * open[kind]).into()));
         let [wetness, snow_cover] = amounts.map(|amount| tidy(amount.into()));
-        let wind = tidy(weather::wind_strength(keys.wind.speed_m_s) * f64::from(open[2]));
+        let wind = tidy(state.wind.strength() * f64::from(open[2]));
         PointReport {
             rain,
             snow,

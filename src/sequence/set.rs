@@ -1,18 +1,20 @@
 //! From the keys of one frame to its set.
 
-use glam::{DVec3, Vec2, Vec3Swizzles};
+use glam::{DVec3, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
+use super::drift::Load;
 use super::{Sequence, camera, objects};
 use crate::camera::Projection;
 use crate::frame::Set;
 use crate::geometry::lattice::Viewer;
 use crate::geometry::terrain::{Landform, Terrain};
 use crate::material::water::Water;
-use crate::material::weathering::{Mask, Weathering};
+use crate::material::weathering::{Mask, RAIN, SNOW, Weathering};
 use crate::math::{planet, sin_cos_turns};
 use crate::scene::Instant;
 use crate::scene::keys::{self, Scene, WaterKind};
-use crate::weather;
+use crate::weather::{self, Leavings};
+use crate::zone::Patchwork;
 
 /// Places along the camera's path that detail is gathered around.
 const VIEWERS: i64 = 12;
@@ -20,24 +22,38 @@ const VIEWERS: i64 = 12;
 impl Sequence {
     /// Without its trails.
     pub(super) fn weathering(&self, scene: &Scene, now: Instant) -> Weathering {
-        let (keys, left) = (&scene.weather, self.leavings(now));
-        let snow_depth_m =
-            keys.snow_depth_m.or(keys.snow_cover.map(weather::usual_snow_depth_m)).unwrap_or(left.snow_depth_m());
-        let wetness = keys.wetness.unwrap_or(left.wetness);
+        let keys = &scene.weather;
+        let of = |left: &Leavings| {
+            let snow_depth_m =
+                keys.snow_depth_m.or(keys.snow_cover.map(weather::usual_snow_depth_m)).unwrap_or(left.snow_depth_m());
+            let puddles = keys.puddles.or(keys.wetness.map(weather::usual_puddles)).unwrap_or(left.puddles);
+            let cover = keys.snow_cover.unwrap_or(weather::snow_cover(snow_depth_m));
+            Vec4::new(keys.wetness.unwrap_or(left.wetness), cover, puddles, snow_depth_m)
+        };
+        let ground = self.ground_leavings(now);
+        let nodes = ground.as_ref().map_or_else(|| vec![self.leavings(now)], |(_, nodes)| nodes.clone());
+        let most = nodes.iter().map(of).fold(Vec4::ZERO, Vec4::max);
+        let slant = |kind: usize| {
+            nodes.iter().max_by(|a, b| of(a)[kind].total_cmp(&of(b)[kind])).map_or(Vec2::ZERO, |left| left.slants[kind])
+        };
+        let differ = |(_, nodes): &(_, Vec<Leavings>)| nodes.iter().any(|left| of(left) != most);
         Weathering {
-            amounts: [wetness, keys.snow_cover.unwrap_or(weather::snow_cover(snow_depth_m))],
-            puddles: keys.puddles.or(keys.wetness.map(weather::usual_puddles)).unwrap_or(left.puddles),
-            snow_depth_m,
-            slants: left.slants,
-            rain_mm_h: keys.fall().rain_mm_h,
-            time_s: self.shot.seconds(now),
+            amounts: most.xy().into(),
+            puddles: most.z,
+            snow_depth_m: most.w,
+            slants: [RAIN, SNOW].map(slant),
+            regions: ground
+                .filter(differ)
+                .map(|(box_m, nodes)| Patchwork { box_m, values: nodes.iter().map(|left| of(left).xyw()).collect() }),
+            rain_mm_h: self.landed(&self.weather_at(now, None), now).rain_mm_h,
+            time_s: self.shot.weather_s(now),
             masks: scene.masks.iter().map(mask).collect(),
             trails: Vec::new(),
         }
     }
 
     pub(super) fn set(&self, scene: &Scene, shutter: [Instant; 3]) -> Set {
-        let (now, keys, is_grounded) = (shutter[1], &scene.weather, scene.ground.0.is_some());
+        let (now, wind, is_grounded) = (shutter[1], self.weather_at(shutter[1], None).wind, scene.ground.0.is_some());
         let mut weathering = self.weathering(scene, now);
         if !weathering.is_dry() || scene.water.is_some() {
             weathering.trails = self.trails(scene, now);
@@ -46,13 +62,9 @@ impl Sequence {
             parts: (0..scene.objects.len()).flat_map(|index| self.parts(index, shutter)).flatten().collect(),
             lamps: scene.lamps.iter().flat_map(objects::lamps).collect(),
             terrain: self.terrain(scene.terrain.as_ref()).filter(|_| is_grounded),
-            water: scene
-                .water
-                .as_ref()
-                .filter(|_| is_grounded)
-                .map(|water| self.water(water, keys.wind.speed_m_s as f32)),
+            water: scene.water.as_ref().filter(|_| is_grounded).map(|water| self.water(water, wind.speed_m_s as f32)),
             weathering,
-            falling: weather::slants(keys.wind.speed_m_s, keys.wind.from_deg + scene.location.north_yaw_deg),
+            falling: weather::slants(wind.speed_m_s, wind.from_deg + scene.location.north_yaw_deg),
             viewers: self.viewers.get_or_init(|| self.viewers(scene)).clone(),
         }
     }
@@ -88,7 +100,7 @@ impl Sequence {
             colour: keys.color.unwrap_or(colour),
             roughness: (roughness * keys.waves * keys.waves).min(0.3),
             longest_wave_m,
-            downwind: (0.5 - self.drift.first_downwind_deg() / 360.0).fract() as f32,
+            downwind: (0.5 - self.drift(Load::Clouds).first_downwind_deg() / 360.0).fract() as f32,
             foam: foam * keys.waves.min(1.0),
         }
     }
@@ -102,7 +114,7 @@ impl Sequence {
         let viewer = |step: i64| {
             let frame = i64::from(self.shot.start)
                 + (i64::from(self.shot.end) - i64::from(self.shot.start)) * step / (VIEWERS - 1);
-            let camera = self.camera(scene, camera::shutter(frame as i32, 0.0));
+            let camera = self.camera(camera::shutter(frame as i32, 0.0));
             let pose = camera.poses[1];
             let (forward, tan) = (pose.world_from_camera * DVec3::NEG_Z, libm::tan(pose.fov_x_deg.to_radians() / 2.0));
             // The corners of a tilted view swing wider than its middle.

@@ -82,7 +82,7 @@ impl Sequence {
         let scene = self.scene(frame);
         let height_m =
             scene.ground.0.as_ref().map(|ground| planet::altitude_m(scene.camera.position_m) - ground.altitude_m);
-        let depth_m = self.weathering(&scene, Instant::of_frame(frame)).snow_depth_m;
+        let depth_m = self.weathering(&scene, Instant::of_frame(frame)).snow_depth_at_m(scene.camera.position_m);
         scene.water.is_none() && depth_m > 0.0 && height_m.is_some_and(|height_m| height_m < depth_m.into())
     }
 

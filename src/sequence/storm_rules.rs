@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Sequence;
 use super::item::Item;
 use crate::scene::keys::Flash;
-use crate::scene::{Diagnostics, Instant, Mistake};
+use crate::scene::{Diagnostics, Instant};
 
 const MOST_ON_A_FRAME: usize = 16;
 const LENGTHS_M: std::ops::RangeInclusive<f64> = 1.0..=1e6;
@@ -25,13 +25,7 @@ impl Sequence {
                 item.doubt("color", "a black flash gives no light", "give it a hue, or remove it");
             }
             let Some(frame) = keys.frame else {
-                if let Some(origin) = &slot.origin {
-                    item.diagnostics.error(
-                        origin,
-                        &item.path,
-                        Mistake::new("it has no frame", "give the frame on which it strikes"),
-                    );
-                }
+                item.refuse_whole("it has no frame", "give the frame on which it strikes");
                 continue;
             };
             let count = counts.entry(frame).or_insert(0);
@@ -56,8 +50,12 @@ impl Sequence {
 
         let mut scene = Item { path: String::new(), slot: root, diagnostics };
         let intensity = root.get("weather.intensity");
-        if intensity.keyed_frames().is_empty() && intensity.read::<f64>(Instant::of_frame(0)) <= 0.4 {
-            let keys = ["weather.precipitation.hail", "weather.precipitation.virga"];
+        let may_fall = self.has_own_weather() || scene.has("weather.precipitation.rate_mm_h");
+        if !may_fall
+            && intensity.keyed_frames().is_empty()
+            && intensity.read::<Option<f64>>(Instant::of_frame(0)) <= Some(0.4)
+        {
+            let keys = ["weather.precipitation.hail", "weather.precipitation.form", "weather.precipitation.virga"];
             scene.idle(&keys, "while weather.intensity is 0.4 or less, as nothing falls");
         }
     }

@@ -22,7 +22,7 @@ impl Variants {
         diagnostics.finish()?;
         let sweep = sweep.expect("a refused range is reported");
         let mut variants =
-            Self { sweep, frame: sequence.frames[0], size, warnings: sequence.warnings, document: sequence.document };
+            Self { sweep, frame: sequence.frames[0], size, warnings: sequence.warnings, document: sequence.written };
         for value in &variants.sweep.values {
             for warning in variants.get(value)?.warnings {
                 if !variants.warnings.contains(&warning) {

@@ -4,6 +4,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use crate::color::Rgb;
+use crate::zone::Zones;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +31,8 @@ pub struct Fog {
     pub tint: Rgb,
     /// Its centre and radius, if it is not everywhere.
     pub patch_m: Option<(DVec2, f32)>,
+    /// For a bank: its share of the extinction in each place.
+    pub zones: Option<Zones>,
     /// By the frame's own time, and while the shutter is open.
     pub drift_m: DVec2,
     pub shutter_drift_m: DVec2,

@@ -1,7 +1,7 @@
 //! What falls, and the water and the snow that it leaves in the open. The rates are chosen to look right: a shower
 //! soaks a street in minutes, which dries in an hour or two of sun.
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::math::{direction, lerp, smoothstep};
 
@@ -25,13 +25,30 @@ pub struct Fall {
 }
 
 impl Fall {
-    pub fn new(intensity: f64, temperature_c: f64) -> Self {
+    pub fn of(water_mm_h: f32, liquid: f32) -> Self {
+        Self { rain_mm_h: water_mm_h * liquid, snow_mm_h: water_mm_h * (1.0 - liquid) }
+    }
+
+    /// In mm an hour.
+    pub fn water_at(intensity: f64) -> f32 {
         let place = ((intensity - 0.4) / 0.2).max(0.0) as f32;
         let row = (place as usize).min(RATES_MM_H.len() - 2);
-        let water_mm_h = lerp(RATES_MM_H[row], RATES_MM_H[row + 1], place - row as f32);
-        // Sleet still has some snow in it at 2 °C.
-        let liquid = if temperature_c > 2.0 { 1.0 } else { (temperature_c / 2.1).max(0.0) as f32 };
-        Self { rain_mm_h: water_mm_h * liquid, snow_mm_h: water_mm_h * (1.0 - liquid) }
+        lerp(RATES_MM_H[row], RATES_MM_H[row + 1], place - row as f32)
+    }
+
+    /// The one that brings this much water.
+    pub fn intensity(water_mm_h: f32) -> f64 {
+        let row = RATES_MM_H.partition_point(|&rate| rate <= water_mm_h).clamp(1, RATES_MM_H.len() - 1) - 1;
+        0.4 + 0.2 * f64::from(row as f32 + (water_mm_h - RATES_MM_H[row]) / (RATES_MM_H[row + 1] - RATES_MM_H[row]))
+    }
+
+    /// The share that is rain. Sleet still has some snow in it at 2 °C.
+    pub fn liquid_at(temperature_c: f64) -> f32 {
+        if temperature_c > 2.0 { 1.0 } else { (temperature_c / 2.1).max(0.0) as f32 }
+    }
+
+    pub fn water_mm_h(self) -> f32 {
+        self.rain_mm_h + self.snow_mm_h
     }
 
     /// What is left at the ground.
@@ -71,6 +88,7 @@ pub fn usual_puddles(wetness: f32) -> f32 {
     0.7 * smoothstep(0.5, 1.0, wetness)
 }
 
+#[derive(Clone, Copy)]
 pub struct Conditions {
     pub fall: Fall,
     pub slants: [Vec2; 2],
@@ -78,6 +96,19 @@ pub struct Conditions {
     pub sunshine: f32,
     pub wind_m_s: f32,
     pub temperature_c: f32,
+}
+
+impl Conditions {
+    pub fn mixed(self, other: &Self, share: f32) -> Self {
+        let mix = |part: fn(&Self) -> f32| lerp(part(&self), part(other), share);
+        Self {
+            fall: Fall { rain_mm_h: mix(|own| own.fall.rain_mm_h), snow_mm_h: mix(|own| own.fall.snow_mm_h) },
+            slants: [0, 1].map(|kind| self.slants[kind].lerp(other.slants[kind], share)),
+            sunshine: mix(|own| own.sunshine),
+            wind_m_s: mix(|own| own.wind_m_s),
+            temperature_c: mix(|own| own.temperature_c),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,6 +126,15 @@ pub struct Leavings {
 impl Leavings {
     pub fn is_dry(&self) -> bool {
         self.wetness + self.puddles + self.snow_mm == 0.0
+    }
+
+    /// The wetness, the puddles and the snow's water.
+    pub fn stores(&self) -> Vec3 {
+        Vec3::new(self.wetness, self.puddles, self.snow_mm)
+    }
+
+    pub fn with_stores(self, stores: Vec3) -> Self {
+        Self { wetness: stores.x.min(1.0), puddles: stores.y.min(1.0), snow_mm: stores.z, ..self }
     }
 
     pub fn snow_depth_m(&self) -> f32 {
@@ -143,8 +183,12 @@ impl Leavings {
 mod tests {
     use super::*;
 
+    fn fall(intensity: f64, temperature_c: f64) -> Fall {
+        Fall::of(Fall::water_at(intensity), Fall::liquid_at(temperature_c))
+    }
+
     fn conditions(intensity: f64, temperature_c: f32, sunshine: f32, wind_m_s: f32) -> Conditions {
-        let fall = Fall::new(intensity, temperature_c.into());
+        let fall = fall(intensity, temperature_c.into());
         Conditions { fall, slants: slants(wind_m_s.into(), 0.0), sunshine, wind_m_s, temperature_c }
     }
 
@@ -172,8 +216,8 @@ mod tests {
 
     #[test]
     fn the_temperature_decides_what_falls() {
-        let names = [(0.4, 5.0), (0.41, 0.0), (0.6, 0.1), (0.6, 2.0), (0.6, 2.01)].map(|(i, c)| Fall::new(i, c).name());
+        let names = [(0.4, 5.0), (0.41, 0.0), (0.6, 0.1), (0.6, 2.0), (0.6, 2.01)].map(|(i, c)| fall(i, c).name());
         assert_eq!(names, ["none", "snow", "sleet", "sleet", "rain"]);
-        assert!((Fall::new(1.0, 9.0).rain_mm_h - 80.0).abs() < 1e-3);
+        assert!((fall(1.0, 9.0).rain_mm_h - 80.0).abs() < 1e-3);
     }
 }

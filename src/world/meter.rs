@@ -3,7 +3,7 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use crate::aurora::Aurora;
 use crate::cloud::CloudLayer;
@@ -36,6 +36,7 @@ pub fn white_luminance(frame: &Frame, world: &World) -> f32 {
 
 fn metered(frame: &Frame, world: &World) -> f32 {
     let (lights, position) = (&world.lights, world.view.position());
+    let place_m = frame.camera.poses[1].position_m.xz().as_vec2();
     let glows = frame.volumes.iter().map(|volume| luminance(volume.emission_cd_m2.into()));
     let ambient_cd_m2 = lights.ambient.as_ref().map_or(0.0, |ambient| SKY_MARGIN * ambient.steady_cd_m2)
         + frame.aurora.as_ref().map_or(0.0, Aurora::usual_cd_m2)
@@ -43,7 +44,7 @@ fn metered(frame: &Frame, world: &World) -> f32 {
     // The two-stream transmittance of a sheet counts once the gaps close and the camera is below it.
     let depth = |layer: &CloudLayer| {
         let below = smoothstep(layer.base_m + layer.thickness_m, layer.base_m, position.y);
-        let closed = smoothstep(0.65, 1.0, layer.coverage);
+        let closed = smoothstep(0.65, 1.0, layer.coverage_at(place_m));
         layer.optical_depth() * closed * closed * below
     };
     let through = 1.0 / (1.0 + 0.12 * frame.clouds.iter().map(depth).sum::<f32>());

@@ -10,6 +10,7 @@ mod populate;
 pub mod progress;
 pub mod set;
 pub mod shadow;
+pub mod sight;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -158,6 +159,12 @@ impl World {
 
     /// With no other light. Lightning is added afterwards, as it needs the exposure.
     pub fn lit_by<S: Simd>(frame: &Frame, shining: &[Light], store: &mut Store) -> Self {
+        Self::within::<S>(frame, shining, None, store)
+    }
+
+    /// With a sight, its clouds are right only along those lines.
+    #[inline(never)]
+    fn within<S: Simd>(frame: &Frame, shining: &[Light], sight: Option<&sight::Sight>, store: &mut Store) -> Self {
         let camera_m = frame.camera.poses[1].position_m;
         let world_from_tracing = planet::world_from_tracing(camera_m);
         let tracing_from_world = world_from_tracing.inverse();
@@ -214,7 +221,7 @@ impl World {
         for slot in 0..kind::MEDIUM * FOLDS as u32 {
             world.phases.push(if slot / FOLDS as u32 == kind::AEROSOL { &aerosol } else { &gas });
         }
-        let shedders = frame.clouds.iter().filter_map(|layer| world.add_layer::<S>(layer, store)).collect();
+        let shedders = frame.clouds.iter().filter_map(|layer| world.add_layer::<S>(layer, sight, store)).collect();
         frame.fog.iter().for_each(|fog| world.add_fog::<S>(fog, &frame.set, store));
         frame.volumes.iter().for_each(|volume| world.add_volume(volume, store));
         world.add_precipitation::<S>(frame, shedders, store);

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::media::{
     Bank, Body, BoxVolume, Canopy, Flat, GridVolume, Heaps, HeightFog, Lenses, Local, Medium, Shedder, Site, Threshold,
+    Zoned,
 };
 use crate::bake::Store;
 use crate::bake::cloud_field::CloudField;
@@ -27,6 +28,7 @@ use crate::precipitation::{self, lattice::Reach};
 use crate::simd::Simd;
 use crate::volume::fog::{Fog, FogKind};
 use crate::volume::{Shape, Volume};
+use crate::world::sight::Sight;
 use crate::world::{Fall, Look, World, kind};
 
 /// Below this, which is Henyey-Greenstein's at a g of 0.9, branches cost more time than they save.
@@ -67,7 +69,12 @@ impl World {
     }
 
     /// Also returns it as a source of precipitation, if it is one.
-    pub(super) fn add_layer<S: Simd>(&mut self, layer: &CloudLayer, store: &mut Store) -> Option<Shedder> {
+    pub(super) fn add_layer<S: Simd>(
+        &mut self,
+        layer: &CloudLayer,
+        sight: Option<&Sight>,
+        store: &mut Store,
+    ) -> Option<Shedder> {
         let (traits, space, motion) = (layer.genus.traits(), self.world_from_tracing, &layer.motion);
         let mut stuff = Stuff {
             tint: layer.tint,
@@ -78,7 +85,10 @@ impl World {
         let (top_m, feature_m, body) = match (traits.form, &layer.image) {
             (Form::Heaps(species), _) => {
                 let field = Field::new(layer, species);
-                let baked = store.get(&field, || CloudField::new::<S>(&field));
+                let baked = match sight {
+                    None => store.get(&field, || CloudField::new::<S>(&field, None)),
+                    Some(sight) => CloudField::new::<S>(&field, Some(&sight.swaths(layer, &field))).into(),
+                };
                 let mut heaps = Heaps::new(layer, &field, baked, noise(store), &space);
                 let (top_m, feature_m) = (heaps.shell.top_m, 60.0 * heaps.unit_m);
                 if let Some((anvils, share)) = heaps.split_frozen() {
@@ -134,7 +144,8 @@ impl World {
                 let inputs = (fog.floor_m, fog.depth_m, fog.patch_m, viewer_m, &set.terrain, &set.parts);
                 store.get(&inputs, || Floor::new(fog, viewer_m, set.terrain.as_ref(), &objects))
             });
-            let bank = Bank::new(fog, floor, noise(store), &self.world_from_tracing);
+            let mut bank = Bank::new(fog, floor, noise(store), &self.world_from_tracing);
+            bank.zoned = fog.zones.as_ref().map(|zones| Zoned::new(zones, &self.world_from_tracing, store));
             (bank.shell.top_m, fog.depth_m * fog.scale.min(1.0) / 5.0, Body::Bank(bank.into()))
         };
         self.ceiling_m = self.ceiling_m.max(top_m);
@@ -208,7 +219,10 @@ impl World {
             for form in Form::ALL.into_iter().filter(|&form| falls(form)) {
                 let reach =
                     self.view.steradians().map(|sr| Reach::new(falling, form, count, sr, self.view.pixel_radians()));
-                let shower = site.falling(form, &shedders, reach.map(|reach| (self.view.position(), reach)));
+                let mut shower = site.falling(form, &shedders, reach.map(|reach| (self.view.position(), reach)));
+                shower.zoned = falling.zones[form as usize]
+                    .as_ref()
+                    .map(|zones| Zoned::new(zones, &self.world_from_tracing, store));
                 showers.push((shower, form, falling.extinction_per_m(form), reach));
             }
             showers.extend(

@@ -73,6 +73,14 @@ impl Shot {
         Run { frames: String::from_utf8(stdout).unwrap().lines().map(Picture::read).collect(), seconds, stderr }
     }
 
+    /// Runs these words in the folder, whose `library` holds the presets. Returns stdout, or stderr if it fails.
+    pub fn say(&self, words: &str) -> Result<String, String> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_welkin"));
+        command.args(words.split(' ')).current_dir(self.folder()).env("WELKIN_LIBRARY", self.folder().join("library"));
+        let Output { status, stdout, stderr } = command.output().unwrap();
+        if status.success() { Ok(String::from_utf8(stdout).unwrap()) } else { Err(String::from_utf8(stderr).unwrap()) }
+    }
+
     /// A line for each frame.
     pub fn probe(&self, flags: &str) -> Vec<serde_json::Value> {
         let output = self.command("probe", flags).output().unwrap();

@@ -109,6 +109,7 @@ pub fn switches(world: &World, is_tight: bool) -> String {
         ("WATER", set.is_some_and(|set| set.water.is_some())),
         ("WET", weathering.is_some_and(|own| own.amounts[RAIN] > 0.0 || own.puddles > 0.0)),
         ("SNOW", weathering.is_some_and(|own| own.amounts[SNOW] > 0.0 || own.snow_depth_m > 0.0)),
+        ("REGIONS", weathering.is_some_and(|own| own.regions.is_some())),
         ("MASKS", weathering.is_some_and(|own| !own.masks.is_empty())),
         ("TRAILS", weathering.is_some_and(|own| !own.trails.is_empty())),
     ];

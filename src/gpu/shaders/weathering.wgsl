@@ -42,6 +42,14 @@ fn ripples(spot: Spot) -> vec3f {
 
 fn mask_caps(p_m: vec3f) -> vec2f {
     var caps = vec2f(1);
+    if HAS_REGIONS {
+        let side = u32(round(sqrt(f32(scenery.regions.y))));
+        let last = f32(side) - 1.0;
+        let place = clamp((p_m.xz - scenery.regions_m.xy) / (scenery.regions_m.zw - scenery.regions_m.xy) * last, vec2f(0), vec2f(last - 0.001));
+        let first = scenery.regions.x + u32(place.y) * side + u32(place.x);
+        let share = fract(place);
+        caps = mix(mix(quad(first), quad(first + 1u), share.x), mix(quad(first + side), quad(first + side + 1u), share.x), share.y).xy;
+    }
     for (var number = 0u; HAS_MASKS && number < scenery.masks.y; number++) {
         let mask = load_Mask(scenery.masks.x + number * Mask_QUADS);
         let offset = p_m.xz - mask.centre_m;

@@ -81,10 +81,12 @@ pub fn toward(disc: &Disc, index: u32) -> Vec3 {
 
 /// A light's illuminance at the camera, facing it.
 pub fn illuminance_lux(world: &World, disc: &Disc) -> f32 {
+    // The horizon needs many to cut the disc smoothly, and each is dear among clouds.
+    let count = if world.media.is_empty() { 256 } else { 32 };
     let glimpse = |index| {
         let (direction, flattening) = world.refraction.apparent(toward(disc, index));
-        let light = disc.tint * (disc.illuminance_lux * flattening / 256.0);
+        let light = disc.tint * (disc.illuminance_lux * flattening / count as f32);
         Glimpse { origin: world.view.position(), direction, time: 0.0, limit_m: FAR_M, light }
     };
-    luminance(Looker::default().sum(world, &(0..256).map(glimpse).collect::<Vec<_>>(), 0, false, Receiver::Other))
+    luminance(Looker::default().sum(world, &(0..count).map(glimpse).collect::<Vec<_>>(), 0, false, Receiver::Other))
 }

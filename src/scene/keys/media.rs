@@ -1,10 +1,10 @@
-//! The keys of the ground, the weather, clouds, fog and volumes.
+//! The keys of the ground, clouds, fog and volumes.
 
 use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 
-use super::{FAR_M, MAX_SEED, Precipitation};
+use super::{FAR_M, MAX_SEED};
 use crate::cloud::Genus;
 use crate::color::Rgb;
 use crate::scene::key::{Scale, choice, section};
@@ -15,45 +15,6 @@ section!(Ground {
     albedo: Rgb = "[0.052, 0.06, 0.038]", range(0.0, 1.0);
     /// Of the surface, above sea level.
     altitude_m: f64 = "0", range(-500.0, 9000.0);
-});
-
-section!(Weather {
-    /// 0 is clear, 0.2 fair cumulus, 0.4 overcast, 0.6 nimbostratus and 1 cumulonimbus.
-    intensity: f64 = "0", range(0.0, 1.0);
-    /// Of the air at the ground. Snow falls at 0 or below, and sleet up to 2.
-    temperature_c: f64 = "15", range(-90.0, 60.0);
-    /// What carries the clouds, slants the rain and raises waves.
-    wind: Wind;
-    /// How the rain and the snow look. `intensity` sets how much falls.
-    precipitation: Precipitation;
-    /// Flashes that come by themselves around the camera, on shot time.
-    lightning_per_minute: f64 = "0", range(0.0, 240.0);
-    /// Chooses those flashes.
-    lightning_seed: u32 = "1", range(0.0, MAX_SEED), fixed();
-    /// In the open. Given, it replaces what the weather would leave, as the next three do.
-    wetness: Option<f32>, range(0.0, 1.0);
-    /// How full the hollows are. Left out, it follows `wetness` if that is given.
-    puddles: Option<f32>, range(0.0, 1.0);
-    /// The share of the open, level ground that snow hides.
-    snow_cover: Option<f32>, range(0.0, 1.0);
-    /// In the open. Left out, it is 0.12 times `snow_cover` if that is given.
-    snow_depth_m: Option<f32>, range(0.0, 5.0);
-    /// What lies on the first frame. Left out, each is what three hours of that frame's weather would leave.
-    start: WeatherStart;
-});
-
-section!(WeatherStart {
-    /// It dries or builds up from here.
-    wetness: Option<f32>, range(0.0, 1.0), fixed();
-    /// It melts or builds up from here.
-    snow_depth_m: Option<f32>, range(0.0, 1.15), fixed();
-});
-
-section!(Wind {
-    /// The default is a light breeze.
-    speed_m_s: f64 = "3", range(0.0, 150.0);
-    /// Where it blows from, clockwise from north.
-    from_deg: f64 = "270", bearing();
 });
 
 section!(Cloud {

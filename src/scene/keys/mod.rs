@@ -3,22 +3,30 @@
 //! The type gives the kind, and the end of the name gives the unit. `Option` is a key that may be left to `auto`.
 //! A leading underscore marks a key that is read from its slot, before or outside the evaluation of a frame.
 
+mod carried;
+mod generator;
 mod media;
 mod picture;
 mod set;
 mod sky;
+mod sound;
 mod storm;
 mod time;
+mod weather;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::carried::*;
+pub use self::generator::*;
 pub use self::media::*;
 pub use self::picture::*;
 pub use self::set::*;
 pub use self::sky::*;
+pub use self::sound::*;
 pub use self::storm::*;
 pub use self::time::*;
+pub use self::weather::*;
 use super::key::{Key, OrNone, Rate, TimeOfDay, Tracks, section};
 
 /// Far enough for a camera above geostationary orbit.
@@ -92,12 +100,20 @@ section!(Scene {
     _events: Events;
     /// The state of the weather.
     weather: Weather;
+    /// Your own types of weather. One may take the name of a built-in type, and then replaces it.
+    _weather_types: Vec<WeatherType> = "[]", at_most(256);
+    /// Parts of the ground with weather of their own.
+    _regions: Vec<Region> = "[]", at_most(16);
     /// Layers of cloud to the horizon. A list, even an empty one, replaces the clouds that the weather brings.
     clouds: Option<Vec<Cloud>>, at_most(16);
     /// Fog that lies on the ground.
     fog: Vec<Fog> = "[]", at_most(8);
     /// Boxes, spheres and voxel grids of a medium.
     volumes: Vec<Volume> = "[]", at_most(64);
+    /// The mix of `welkin audio`.
+    _sound: Sound;
+    /// What an earlier shot has left. `welkin export state` writes it.
+    carried: Option<Carried>;
 });
 
 /// A whole file, as a key.

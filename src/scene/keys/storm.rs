@@ -1,30 +1,11 @@
-//! The keys of precipitation, drips and lightning.
+//! The keys of drips, events and lightning.
 
 use glam::DVec3;
 
-use super::{FAR_M, MAX_SEED};
+use super::{Change, FAR_M, MAX_SEED};
 use crate::color::Rgb;
 use crate::lightning::Kind;
 use crate::scene::key::{choice, section};
-
-section!(Precipitation {
-    /// Multiplies the number of drops, flakes and stones, near and far. What they leave on the ground stays the same.
-    density: f32 = "1", range(0.0, 10.0);
-    /// Multiplies the width of those that are seen one by one.
-    size: f32 = "1", range(0.0, 10.0);
-    /// Multiplies the light of those that are seen one by one.
-    brightness: f32 = "1", range(0.0, 100.0);
-    /// The share of the rain that falls as hail.
-    hail: f32 = "0", range(0.0, 1.0);
-    /// How much evaporates on the way down. From 0.5 none of it lands.
-    virga: f32 = "0", range(0.0, 1.0);
-    /// Multiplies the strength of the veils and gusts: 0 is even.
-    variation: f32 = "1", range(0.0, 2.0);
-    /// Multiplies the drips from the objects' overhanging edges.
-    eaves: f32 = "1", range(0.0, 10.0);
-    /// Chooses the drops and the veils.
-    seed: u32 = "1", range(0.0, MAX_SEED), fixed();
-});
 
 section!(Drip {
     /// One end of the line.
@@ -40,6 +21,8 @@ section!(Drip {
 section!(Events {
     /// Flashes, in any order.
     _lightning: Vec<Flash> = "[]", at_most(4096);
+    /// Changes of weather. Of two that overlap, the one that starts later wins.
+    _weather: Vec<Change> = "[]", at_most(256);
 });
 
 section!(Flash {

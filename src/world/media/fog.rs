@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::shell::{Drifting, Shell, world_from_level};
-use super::{Density, Detail, Span};
+use super::{Density, Detail, Span, Zoned};
 use crate::atmosphere::Pieces;
 use crate::bake::floor::Floor;
 use crate::cloud::level;
@@ -120,6 +120,7 @@ pub struct Bank {
     /// In level coordinates.
     patch_m: Option<(Vec2, f32)>,
     texels_from_level: [Affine3A; 4],
+    pub zoned: Option<Zoned>,
 }
 
 impl Bank {
@@ -153,6 +154,7 @@ impl Bank {
             patch_m: fog.patch_m.map(|(centre_m, radius_m)| (centre(centre_m), radius_m)),
             texels_from_level: std::array::from_fn(texels),
             surf,
+            zoned: None,
         }
     }
 }
@@ -180,6 +182,9 @@ impl Density for Bank {
             // A pool thins as it spreads, and stays on the floor to its edge.
             let left = (1.0 - out * out * 0.8).max(0.0);
             (above, beyond_m, thinning) = (above + (1.0 - left) * 0.55, (out - 1.6) * radius_m * 0.5, left * left);
+        }
+        if let Some(zoned) = &self.zoned {
+            thinning = thinning * zoned.share(p);
         }
         let warp = V3::from(Vec3::new(0.1, -0.06, 0.08) * *curl) * swell;
         let billow = self.noise.billow(p.transformed(&self.texels_from_level[1]) + warp);

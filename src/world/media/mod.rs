@@ -14,6 +14,7 @@ mod shower;
 mod tests;
 mod track;
 mod volume;
+mod zoned;
 
 use glam::Vec3;
 
@@ -26,6 +27,7 @@ pub use sheet::{Lenses, Threshold};
 pub use shower::{Canopy, Shedder, Shower, Site};
 pub use track::{Gait, OPAQUE, Rays, Tracker};
 pub use volume::{BoxVolume, GridVolume};
+pub use zoned::Zoned;
 
 use crate::bake::optics::FOLDS;
 use crate::simd::{F, M, Simd, U, V3};

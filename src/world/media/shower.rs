@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec3};
 
 use super::shell::{Drifting, Shell, world_from_level};
-use super::{Density, Detail, Heaps, Lenses, Span};
+use super::{Density, Detail, Heaps, Lenses, Span, Zoned};
 use crate::bake::roofs::Roofs;
 use crate::cloud::level;
 use crate::noise::Noise;
@@ -68,6 +68,7 @@ pub struct Shower {
     strengths: [f32; 4],
     roofs: Option<(Arc<Roofs>, Vec3)>,
     hollow: Option<Hollow>,
+    pub zoned: Option<Zoned>,
 }
 
 /// What all the showers of a frame share.
@@ -139,6 +140,7 @@ impl Site<'_> {
                 (roofs, offset_m)
             }),
             hollow: None,
+            zoned: None,
         }
     }
 }
@@ -195,6 +197,9 @@ impl Shower {
             shed = shed + (cover * cover * most * (1.0 - shedder.evenness) + shedder.evenness) * below * shedder.weight;
         }
         let left = ((up + fray * up.min(0.3) - *gone) * (1.0 / (whole - gone))).clamp(0.0, 1.0);
+        if let Some(zoned) = &self.zoned {
+            shed = shed * zoned.share(source);
+        }
         shed * veils * left * left * (3.0 - left * 2.0)
     }
 }

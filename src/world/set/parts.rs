@@ -34,6 +34,7 @@ pub fn all<S: Simd>(frame: &Frame, ground_m: f64, store: &mut Store) -> (Vec<Par
             weathering.amounts[SNOW],
             weathering.slants[SNOW],
             &weathering.masks,
+            &weathering.regions,
             &weathering.trails,
             &set.parts,
         )
