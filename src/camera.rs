@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Vec2, Vec3};
 use serde::Serialize;
 
 use crate::simd::{F, Scalar, Simd, V3};
@@ -13,6 +13,29 @@ pub enum Projection {
     /// The whole sphere. Its centre looks along the pose's −Z, so the pose should be level.
     Latlong,
     Orthographic,
+    /// Equidistant: the distance from the centre goes with the angle.
+    Fisheye,
+}
+
+/// What is seen below the horizon.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Below {
+    Ground,
+    /// The lowest sky, drawn out.
+    Sky,
+    Mirror,
+    Black,
+}
+
+/// How the image lies in the lens's view.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Gate {
+    /// Of its centre, rightward and up, in widths of the display window.
+    pub shift: DVec2,
+    /// A pixel's width over its height.
+    pub pixel_aspect: f64,
+    /// The image's width with its overscan, over that without.
+    pub widening: f64,
 }
 
 /// The camera at one instant.
@@ -33,6 +56,10 @@ pub struct Camera {
     pub width_m: f64,
     /// `None` is a pinhole.
     pub lens: Option<Lens>,
+    pub gate: Gate,
+    pub below: Below,
+    /// The sine of the horizon's elevation.
+    pub horizon: f32,
 }
 
 /// A thin lens with a round aperture.
@@ -84,6 +111,13 @@ impl Filter {
 pub struct View {
     projection: Projection,
     size: Vec2,
+    /// Where the line of sight meets the image.
+    axis: Vec2,
+    pixel_aspect: f32,
+    /// Half of a fisheye's field of view.
+    rim_radians: f32,
+    below: Below,
+    horizon: f32,
     /// For each pose: the position, then the vectors to the image's right, top and centre. But for a lat-long, the first
     /// two of those are one pixel long.
     poses: [[Vec3; 4]; 3],
@@ -104,19 +138,29 @@ pub struct Sighting {
 
 impl View {
     pub fn new(camera: &Camera, size: [u32; 2], tracing_from_world: &DAffine3) -> Self {
+        let Gate { shift, pixel_aspect, widening } = camera.gate;
+        let width = f64::from(size[0]) / widening;
         let poses = camera.poses.map(|pose| {
             let pixel = match camera.projection {
-                Projection::Perspective => 2.0 * libm::tan(pose.fov_x_deg.to_radians() / 2.0) / f64::from(size[0]),
+                Projection::Perspective => 2.0 * libm::tan(pose.fov_x_deg.to_radians() / 2.0) / width,
                 Projection::Latlong => 1.0,
-                Projection::Orthographic => camera.width_m / f64::from(size[0]),
+                Projection::Orthographic => camera.width_m / width,
+                Projection::Fisheye => pose.fov_x_deg.to_radians() / width,
             };
             let axis = |axis: DVec3| tracing_from_world.transform_vector3(pose.world_from_camera * axis);
             let position = tracing_from_world.transform_point3(pose.position_m);
-            [position, axis(DVec3::X) * pixel, axis(DVec3::Y) * pixel, axis(DVec3::NEG_Z)].map(|v| v.as_vec3())
+            [position, axis(DVec3::X) * pixel, axis(DVec3::Y) * (pixel / pixel_aspect), axis(DVec3::NEG_Z)]
+                .map(|v| v.as_vec3())
         });
         Self {
             projection: camera.projection,
             size: Vec2::new(size[0] as f32, size[1] as f32),
+            axis: (DVec2::new(size[0].into(), size[1].into()) / 2.0 + shift * DVec2::new(-width, width * pixel_aspect))
+                .as_vec2(),
+            pixel_aspect: pixel_aspect as f32,
+            rim_radians: camera.poses[1].fov_x_deg.to_radians() as f32 / 2.0,
+            below: camera.below,
+            horizon: camera.horizon,
             poses,
             lens: camera.lens,
         }
@@ -141,6 +185,50 @@ impl View {
         self.projection == Projection::Latlong
     }
 
+    /// Whether it has no plane of projection.
+    pub fn is_round(&self) -> bool {
+        matches!(self.projection, Projection::Latlong | Projection::Fisheye)
+    }
+
+    /// Whether [`Self::shown`] is ever less than 1.
+    pub fn is_masked(&self) -> bool {
+        self.projection == Projection::Fisheye || self.below == Below::Black
+    }
+
+    /// The share of a pixel that is inside a fisheye's circle and above a black horizon.
+    pub fn shown(&self, centre: Vec2) -> f32 {
+        let out = ((centre - self.axis) * Vec2::new(1.0, 1.0 / self.pixel_aspect)).length();
+        let inside = if self.projection == Projection::Fisheye {
+            self.rim_radians / self.pixel_radians() - out + 0.5
+        } else {
+            1.0
+        };
+        inside.clamp(0.0, 1.0) * if self.below == Below::Black { self.real_share(centre) } else { 1.0 }
+    }
+
+    /// The share of a pixel that shows what truly lies that way.
+    pub fn real_share(&self, centre: Vec2) -> f32 {
+        if self.below == Below::Ground {
+            return 1.0;
+        }
+        let rise = self.ray::<Scalar>(centre.x.into(), centre.y.into(), 0.0.into()).1.y.get() - self.horizon;
+        (rise / self.pixel_radians() + 0.5).clamp(0.0, 1.0)
+    }
+
+    /// Where a camera ray really goes, if the sky is to continue below the horizon.
+    #[inline(always)]
+    pub fn lifted<S: Simd>(&self, direction: V3<S>) -> V3<S> {
+        let pace = match self.below {
+            Below::Ground | Below::Black => return direction,
+            Below::Sky => 0.04,
+            Below::Mirror => 1.0,
+        };
+        let (horizon, y) = (self.horizon + 2e-4, direction.y);
+        let lifted = ((horizon - y) * pace + horizon).min(1.0).when(y.lt(horizon), y);
+        let level = ((1.0 - lifted * lifted).max(0.0) / (1.0 - y * y).max(1e-9)).sqrt();
+        V3 { x: direction.x * level, y: lifted, z: direction.z * level }.normalize()
+    }
+
     /// False only if nothing within this angle of a direction is in view at the frame's own time.
     pub fn may_see(&self, direction: Vec3, radians: f32) -> bool {
         let [_, right, up, forward] = self.poses[1];
@@ -149,7 +237,8 @@ impl View {
             direction.dot(axis).abs() / axis.length() - tan * direction.dot(forward)
                 < radians * (1.0 + tan * tan).sqrt()
         };
-        self.wraps() || is_within(right, self.size.x) && is_within(up, self.size.y)
+        let reach = self.size + 2.0 * (self.axis - self.centre()).abs();
+        self.is_round() || is_within(right, reach.x) && is_within(up, reach.y)
     }
 
     /// Roughly the most that the picture of the sky moves while the shutter is open.
@@ -170,7 +259,7 @@ impl View {
     /// The angle across a pixel at the image's centre.
     pub fn pixel_radians(&self) -> f32 {
         match self.projection {
-            Projection::Perspective => self.poses[1][1].length(),
+            Projection::Perspective | Projection::Fisheye => self.poses[1][1].length(),
             // As if from as far away as the view is wide.
             Projection::Orthographic => 1.0 / self.size.x,
             Projection::Latlong => (TAU / self.size.x).max(PI / self.size.y),
@@ -187,10 +276,16 @@ impl View {
     #[inline(always)]
     pub fn ray<S: Simd>(&self, x: F<S>, y: F<S>, time: F<S>) -> (V3<S>, V3<S>) {
         let (right, up, forward) = (self.part(1, time), self.part(2, time), self.part(3, time));
-        let (x, y) = (x - self.size.x / 2.0, self.size.y / 2.0 - y);
+        let (x, y) = (x - self.axis.x, self.axis.y - y);
         let direction = match self.projection {
             Projection::Perspective => forward + right * x + up * y,
             Projection::Orthographic => return (self.part(0, time) + right * x + up * y, forward.normalize()),
+            Projection::Fisheye => {
+                let aside = right * x + up * y;
+                let radians = aside.dot(aside).sqrt().max(1e-9);
+                let (sin, cos) = (radians * (1.0 / TAU)).min(0.4999).sin_cos_turns();
+                forward * cos + aside * (sin / radians)
+            }
             Projection::Latlong => {
                 let (azimuth, elevation) = (x / self.size.x, y / (2.0 * self.size.y));
                 let (sideways, ahead) = (azimuth - (azimuth + 0.5).floor()).sin_cos_turns();
@@ -220,7 +315,9 @@ impl View {
         let offset = point - part(0);
         if self.projection == Projection::Orthographic {
             let (direction, pixels_per_m2) = (part(3).normalize(), 1.0 / part(1).length_squared());
-            let at = self.centre() + Vec2::new(offset.dot(part(1)), -offset.dot(part(2))) * pixels_per_m2;
+            let aspect = self.pixel_aspect;
+            let at = self.axis + Vec2::new(offset.dot(part(1)), -offset.dot(part(2)) * aspect * aspect) * pixels_per_m2;
+            let pixels_per_m2 = pixels_per_m2 * aspect;
             let distance_m = offset.dot(direction);
             return (distance_m > 0.0).then_some(Sighting { at, direction, distance_m, pixels_per_m2, blur: 0.0 });
         }
@@ -239,6 +336,7 @@ impl View {
         match self.projection {
             Projection::Perspective => Some(4.0 * sines.element_product()),
             Projection::Latlong => Some(4.0 * PI),
+            Projection::Fisheye => Some(TAU * (1.0 - libm::cosf(self.rim_radians))),
             Projection::Orthographic => None,
         }
     }
@@ -252,10 +350,16 @@ impl View {
     pub fn project(&self, direction: Vec3, time: f32, from: Vec2) -> Option<(Vec2, f32)> {
         let [right, up, forward] = [1, 2, 3].map(|part| self.part::<Scalar>(part, time.into()).get());
         let [x, y, z] = [right, up, forward].map(|axis| direction.dot(axis) / axis.length_squared());
-        let centre = self.size / 2.0 - from;
+        let centre = self.axis - from;
         match self.projection {
-            Projection::Perspective => {
-                (z > 1e-4).then(|| (centre + Vec2::new(x, -y) / z, 1.0 / (z * z * z * right.length_squared())))
+            Projection::Perspective => (z > 1e-4)
+                .then(|| (centre + Vec2::new(x, -y) / z, self.pixel_aspect / (z * z * z * right.length_squared()))),
+            Projection::Fisheye => {
+                let sin = (right * x + up * y).length().max(1e-9);
+                let stretch = libm::atan2f(sin, z) / sin;
+                (z > -0.9999).then(|| {
+                    (centre + Vec2::new(x, -y) * stretch, stretch * self.pixel_aspect / right.length_squared())
+                })
             }
             // A point of light is in every pixel or in none.
             Projection::Orthographic => None,

@@ -22,6 +22,29 @@ pub const SRGB_FROM_ACES_CG: Mat3 = Mat3::from_cols(
     Vec3::new(-0.083_259, -0.010_549, 1.152_972),
 );
 
+/// Of a written frame. All are linear.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub enum Space {
+    AcesCg,
+    Aces2065,
+    Rec709,
+}
+
+impl Space {
+    /// From ACEScg. That for ACES2065-1 is from the Academy's S-2014-004.
+    pub fn matrix(self) -> Mat3 {
+        match self {
+            Self::AcesCg => Mat3::IDENTITY,
+            Self::Aces2065 => Mat3::from_cols_array_2d(&[
+                [0.695_452_2, 0.044_794_563, -0.005_525_883],
+                [0.140_678_7, 0.859_671_1, 0.004_025_21],
+                [0.163_869_06, 0.095_534_32, 1.001_500_7],
+            ]),
+            Self::Rec709 => SRGB_FROM_ACES_CG,
+        }
+    }
+}
+
 pub const BANDS: usize = 8;
 
 /// The bands meet at 440, 470, 500, 530, 560, 590 and 620 nm. Figures for a band are means weighted by

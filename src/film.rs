@@ -1,6 +1,6 @@
 //! Pixels and layers.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -19,9 +19,27 @@ pub const LAYERS: &[&str] = &[
     "light_bloom",
     PRECIPITATION,
     "clouds",
+    HAZE,
+    "shadow",
+    "depth",
+    "normal",
+    "albedo",
+    "motion",
+    "wetness",
+    "snow",
+    CRYPTOMATTE,
 ];
+pub const HAZE: &str = "haze";
+pub const CRYPTOMATTE: &str = "cryptomatte";
+/// The depth of a pixel that shows nothing.
+pub const NOTHING_M: f32 = 1e10;
 pub const PRECIPITATION: &str = "precipitation";
 pub const COLOURS: [&str; 3] = ["R", "G", "B"];
+
+/// Whether a layer holds light, which a grade changes and which may be stored with loss. The beauty's name is empty.
+pub fn is_light(layer: &str) -> bool {
+    layer.starts_with("light_") || ["", PRECIPITATION, HAZE, "backdrop"].contains(&layer)
+}
 
 /// The parts that add up to the beauty.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +81,24 @@ pub struct Window {
     pub height: u32,
 }
 
+impl Window {
+    pub fn pixels(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// Of a pixel, by its number within the window.
+    pub fn centre(self, pixel: usize) -> Vec2 {
+        let (x, y) = (pixel % self.width as usize, pixel / self.width as usize);
+        Vec2::new((self.x as usize + x) as f32, (self.y as usize + y) as f32) + 0.5
+    }
+
+    /// One of so many bands from the top down. There must be a row for each.
+    pub fn band(self, number: u32, count: u32) -> Self {
+        let edge = |number: u32| (u64::from(self.height) * u64::from(number) / u64::from(count)) as u32;
+        Self { y: self.y + edge(number), height: edge(number + 1) - edge(number), ..self }
+    }
+}
+
 /// A rendered frame, in scene-linear ACEScg.
 #[derive(Clone, Debug)]
 pub struct Film {
@@ -80,7 +116,41 @@ pub struct Channel {
     pub values: Vec<f32>,
 }
 
+impl Channel {
+    /// Its layer, and its own name within that.
+    pub fn parts(&self) -> (&str, &str) {
+        self.name.split_once('.').unwrap_or(("", &self.name))
+    }
+}
+
 impl Film {
+    /// Joins bands with the same channels, from the top down, into a film of this window.
+    pub fn of_bands<E>(window: Window, mut bands: impl Iterator<Item = Result<Self, E>>) -> Result<Self, E> {
+        let mut film = Self { window, ..bands.next().expect("there is a band")? };
+        film.channels
+            .iter_mut()
+            .for_each(|channel| channel.values.reserve_exact(window.pixels() - channel.values.len()));
+        for band in bands {
+            film.channels.iter_mut().zip(band?.channels).for_each(|(channel, more)| channel.values.extend(more.values));
+        }
+        Ok(film)
+    }
+
+    /// Takes each layer that has a colour into another space.
+    pub fn convert(&mut self, matrix: glam::Mat3) {
+        let layers: Vec<String> =
+            self.channels.iter().filter_map(|channel| channel.name.strip_suffix('R').map(Into::into)).collect();
+        for prefix in layers.iter().filter(|prefix| !prefix.starts_with(crate::matte::LAYER)) {
+            let places = COLOURS
+                .map(|colour| self.channels.iter().position(|channel| channel.name == format!("{prefix}{colour}")));
+            let places = places.map(|place| place.expect("a colour has three channels"));
+            let [red, green, blue] = self.channels.get_disjoint_mut(places).expect("they differ");
+            (&mut red.values, &mut green.values, &mut blue.values).into_par_iter().for_each(|(r, g, b)| {
+                [*r, *g, *b] = (matrix * Vec3::new(*r, *g, *b)).to_array();
+            });
+        }
+    }
+
     pub fn channel(&self, name: &str) -> Option<&[f32]> {
         self.channels.iter().find(|channel| channel.name == name).map(|channel| &channel.values[..])
     }
@@ -96,7 +166,9 @@ impl Film {
         let before = self.beauty();
         for channel in &mut self.channels {
             let (layer, colour) = channel.name.split_once('.').unwrap_or(("", &channel.name));
-            let Some(colour) = COLOURS.iter().position(|name| *name == colour) else { continue };
+            let Some(colour) = COLOURS.iter().position(|name| *name == colour).filter(|_| is_light(layer)) else {
+                continue;
+            };
             (&mut channel.values, &before, beauty).into_par_iter().for_each(|(value, before, after)| {
                 let (before, after) = (before[colour], after[colour]);
                 *value = match gainer {

@@ -1,6 +1,6 @@
 //! The plain, immutable world over one shutter interval, and how to render it.
 
-use glam::{Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 use serde::Serialize;
 
 use crate::atmosphere::Atmosphere;
@@ -10,9 +10,9 @@ use crate::cloud::CloudLayer;
 use crate::color::Rgb;
 use crate::environment::{Environment, Stars, Town};
 use crate::film::Window;
-use crate::geometry::Part;
 use crate::geometry::lattice::Viewer;
 use crate::geometry::terrain::Terrain;
+use crate::geometry::{Part, Role, Showing};
 use crate::grade::Grade;
 use crate::lamp::Lamp;
 use crate::light::Sun;
@@ -50,13 +50,27 @@ pub struct Frame {
     pub precipitation: Precipitation,
     /// The flashes that shine while the shutter is open.
     pub lightning: Vec<Bolt>,
+    /// The frame before and the one after, if the motion layer is wanted.
+    pub neighbours: Option<[Neighbour; 2]>,
+}
+
+/// Where things are on another frame.
+#[derive(Clone, Debug, Serialize)]
+pub struct Neighbour {
+    pub camera: Camera,
+    /// For each of the set's parts.
+    pub world_from_meshes: Vec<DAffine3>,
+    /// How far from this frame's each medium is: the clouds, the fog, the volumes, and last the precipitation.
+    pub moved_m: Vec<DVec3>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Settings {
-    /// The display window.
+    /// Of the display window with its overscan. Pixels count from this one's corner.
     pub size: [u32; 2],
-    /// The data window, inside the display window.
+    /// On each side.
+    pub overscan: [u32; 2],
+    /// The data window, inside the size.
     pub window: Window,
     pub quality: Quality,
     /// Exactly this many for each pixel. `None` leaves it to the quality.
@@ -67,11 +81,16 @@ pub struct Settings {
     /// Changes the noise and nothing else.
     pub seed: u32,
     pub filter: Filter,
+    pub has_sun_disc: bool,
     /// Beside the beauty.
     pub layers: Vec<String>,
 }
 
 impl Settings {
+    pub fn display_size(&self) -> [u32; 2] {
+        [0, 1].map(|axis| self.size[axis] - 2 * self.overscan[axis])
+    }
+
     pub fn wants(&self, layer: &str) -> bool {
         self.layers.iter().any(|wanted| wanted == layer)
     }
@@ -115,7 +134,11 @@ pub struct Ground {
 #[derive(Clone, Debug, Serialize)]
 pub struct Set {
     pub parts: Vec<Part>,
+    /// For each object.
+    pub names: Vec<String>,
     pub lamps: Vec<Lamp>,
+    /// That of the terrain and the water too.
+    pub ground: Showing,
     pub terrain: Option<Terrain>,
     /// In place of the level ground.
     pub water: Option<Water>,
@@ -130,7 +153,28 @@ impl Set {
     /// Whether there is only plain, dry ground.
     pub fn is_bare(&self) -> bool {
         let is_level = self.terrain.is_none() && self.water.is_none();
-        self.parts.is_empty() && self.lamps.is_empty() && is_level && self.weathering.is_dry()
+        self.parts.is_empty() && self.lamps.is_empty() && is_level && self.weathering.is_dry() && !self.ground.is_held()
+    }
+
+    pub fn has_holdouts(&self) -> bool {
+        self.ground.is_held() || self.parts.iter().any(|part| part.showing.is_held())
+    }
+
+    /// What a matte calls each thing.
+    pub fn matte_names(&self) -> impl Iterator<Item = &str> {
+        ["ground", "water", "trees", "snow", "lamps"].into_iter().chain(self.names.iter().map(String::as_str))
+    }
+
+    /// A part's place among those names. `None` is the planet.
+    pub fn matte_number(&self, role: Option<Role>) -> usize {
+        match role {
+            None if self.water.is_some() => 1,
+            None | Some(Role::Land) => 0,
+            Some(Role::Trees) => 2,
+            Some(Role::Snow) => 3,
+            Some(Role::Lamp(_)) => 4,
+            Some(Role::Object(number)) => 5 + number,
+        }
     }
 
     /// Of the land as the sky sees it.

@@ -1,8 +1,14 @@
-//! Welkin, a path-tracing renderer for skies and weather. `docs/architecture.md` maps the modules.
+//! Welkin, a path-tracing renderer for skies and weather. A [`Shot`] is read from YAML, evaluated to a [`Frame`], and
+//! rendered to an [`Image`]:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/render.rs")]
+//! ```
 
 // Only the preview uses some of what the back ends share.
 #![cfg_attr(not(feature = "preview"), allow(dead_code, unused_imports))]
 
+mod api;
 mod astronomy;
 mod atmosphere;
 mod audio;
@@ -14,6 +20,7 @@ mod cloud;
 mod color;
 mod cpu;
 mod environment;
+mod farm;
 mod film;
 mod formats;
 mod frame;
@@ -28,6 +35,7 @@ mod lightning;
 mod map;
 mod material;
 mod math;
+mod matte;
 mod moon;
 mod noise;
 mod oidn;
@@ -50,4 +58,5 @@ mod weather;
 mod world;
 mod zone;
 
+pub use api::{Error, Frame, Image, Shot};
 pub use cli::run_command_line;

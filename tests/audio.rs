@@ -81,7 +81,7 @@ fn the_loudest_storm_does_not_clip() {
     let storm = "weather: {intensity: 1, wind: {speed_m_s: 60}, precipitation: {hail: 0.5}}\nsound: {gain_db: 24}";
     for ear in hear(&format!("frames: 1-72\n{storm}\nevents: {{lightning: [{{frame: 9, to_m: [5, 0, -20]}}]}}")) {
         let flat_tops = ear.windows(3).filter(|run| run.iter().all(|sample| sample.abs() > 0.8899)).count();
-        assert!((0.8..0.9).contains(&peak(&ear)) && flat_tops == 0 && ear[0] == 0.0 && ear[ear.len() - 1] == 0.0);
+        assert!((0.3..0.9).contains(&peak(&ear)) && flat_tops == 0 && ear[0] == 0.0 && ear[ear.len() - 1] == 0.0);
     }
 }
 

@@ -36,6 +36,28 @@ fn what_the_gpu_cannot_do_gets_one_message_with_a_way_out() {
     assert!(refusal(&shot, "--backend gpu", ("WELKIN_GPU_MIB", "lots"), 2).contains("whole number"));
 }
 
+#[test]
+#[ignore = "needs an adapter"]
+fn holdouts_fisheyes_and_the_ground_under_regions_are_the_cpus() {
+    let shot = Shot::new(
+        "camera: {projection: fisheye, fov_x_deg: 150, position_m: [0, 8, 0], elevation_deg: -30}
+clouds: []
+weather.precipitation.density: 0
+regions: [{type: snow, radius_m: 8, transition_m: 2, position_m: [-8, -10]}]
+objects:
+  - {sphere: {centre_m: [9, 3, -10], radius_m: 4}, visibility: holdout, material: {color: 0.9}}
+  - {box_m: [[-2, 5, -6], [2, 6, -3]], visibility: hidden, material: {color: 0.9}}",
+    );
+    let [gpu, cpu] = ["gpu", "cpu"]
+        .map(|backend| shot.picture(&format!("--size 64x64 --samples 32 --layers haze --backend {backend}")));
+    let haze = [&gpu, &cpu].map(|picture| mean(picture.layer("haze.")));
+    assert!(
+        difference(&gpu, &cpu) < 0.06 && (haze[0] / haze[1] - 1.0).abs() < 0.05,
+        "{}, {haze:?}",
+        difference(&gpu, &cpu)
+    );
+}
+
 /// `WELKIN_GALLERY` may name some of them, with commas between.
 #[test]
 #[ignore = "needs an adapter"]

@@ -34,14 +34,14 @@ const ROWS: &[Row] = &[
         ],
         must_not_know: &[FILES, TERMINAL],
     },
-    Row { modules: &["film", "frame", "grade"], must_not_know: &[FILES, TERMINAL] },
+    Row { modules: &["film", "frame", "grade", "matte"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["bake"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["world"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["overlay"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["cpu", "gpu"], must_not_know: &[BACK_ENDS, FILES, TERMINAL] },
     Row { modules: &["formats", "scene", "sequence", "weather", "oidn"], must_not_know: &[BACK_ENDS, TERMINAL] },
     Row { modules: &["job", "audio", "plot", "farm"], must_not_know: &[TERMINAL] },
-    Row { modules: &["cli", "preview"], must_not_know: &[PHYSICS] },
+    Row { modules: &["cli", "preview", "api"], must_not_know: &[PHYSICS] },
 ];
 
 #[test]

@@ -4,6 +4,7 @@
 #[path = "../../tests/common/mod.rs"]
 mod common;
 mod convergence;
+mod film;
 mod preview;
 mod scaling;
 mod sets;
@@ -50,6 +51,8 @@ const BENCHES: &[(&str, Bench)] = &[
     ("triangles", sets::triangles),
     ("storm", storm::rain_and_bolt),
     ("year", weather::year),
+    ("layers", film::layers),
+    ("16k", film::huge_probe),
     ("preview", preview::moving_view),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),

@@ -9,6 +9,13 @@ const HORIZON_DEG: f64 = -0.833;
 const BISECTIONS: usize = 22;
 
 impl Site {
+    /// Far quicker than the whole sky, most of whose cost is the moon's.
+    pub fn sun_elevation_deg(&self, unix_s: f64) -> f64 {
+        let Self::Real(place) = *self else { return self.sky(unix_s, &Default::default()).sun.elevation_deg };
+        let epoch = Epoch::new(unix_s);
+        Body::at(epoch.seen_from(place, sun::position_km(epoch.centuries))).elevation_deg
+    }
+
     /// The moment at which the sun crosses the horizon in one half of a day, and whether it rises. Halves count from
     /// 1970, and each lies within a day and a half of where its number puts it.
     pub fn crossing(&self, half: i64) -> Option<(f64, bool)> {
@@ -19,10 +26,7 @@ impl Site {
                 Some((if is_morning { dawn_s } else { dawn_s + paths.daylight_s }, is_morning))
             }
             Self::Real(place) => {
-                let is_up = |unix_s: f64| {
-                    let epoch = Epoch::new(unix_s);
-                    Body::at(epoch.seen_from(place, sun::position_km(epoch.centuries))).elevation_deg > HORIZON_DEG
-                };
+                let is_up = |unix_s: f64| self.sun_elevation_deg(unix_s) > HORIZON_DEG;
                 let (mut moment_s, mut step_s) =
                     ((half as f64 / 2.0 - place.longitude_deg / 360.0) * DAY_S, DAY_S / 2.0);
                 let was_up = is_up(moment_s);

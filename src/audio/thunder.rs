@@ -70,7 +70,7 @@ impl Strike {
         // A wave lengthens as it travels, and the air takes its highs.
         let km = (nearest_m as f32 + 50.0) / 1000.0;
         let (air, mut filter) = (Tuning::new(1100.0 * libm::powf(km, -0.8), 0.6), Filter::default());
-        let mut samples: Vec<Vec2> = n_waves(&pulses, (0.011 * libm::powf(km, 0.25) * RATE) as usize)
+        let mut samples: Vec<Vec2> = n_waves(&pulses, (0.007 * libm::powf(km, 0.25) * RATE) as usize)
             .map(|sample| filter.low(sample, air))
             .collect();
         let loudest = 0.95

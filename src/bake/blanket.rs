@@ -42,7 +42,13 @@ impl Blankets {
             let poses = objects[*under].world_from_mesh;
             let moved = |pose: DAffine3| if pose == poses[1] { DAffine3::IDENTITY } else { pose * poses[1].inverse() };
             let world_from_mesh = poses.map(|pose| moved(pose) * DAffine3::from_translation(*origin_m));
-            Part { mesh: mesh.clone(), material: Arc::clone(&material), world_from_mesh, role: Role::Snow }
+            Part {
+                mesh: mesh.clone(),
+                material: Arc::clone(&material),
+                world_from_mesh,
+                role: Role::Snow,
+                showing: objects[*under].showing,
+            }
         })
     }
 }

@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use jiff::Timestamp;
 
 use super::export::Format;
+use super::farm::Farm;
 use super::weather::{AudioArgs, PlotArgs};
 use crate::cpu::SimdChoice;
 use crate::film::Window;
 use crate::frame::Quality;
+use crate::job::{Band, RenderOptions};
 use crate::sequence::Overrides;
 
 /// A path-tracing renderer for skies and weather, driven by YAML sequence files.
@@ -22,6 +25,7 @@ use crate::sequence::Overrides;
     after_help = "\
 Examples:
   welkin render                    Render the built-in demo to out/
+  welkin new shot                  Start shot.yaml from an example
   welkin render shot.yaml --png    Render a shot, with PNGs to look at
   welkin check shot.yaml           Find mistakes without rendering
 
@@ -30,10 +34,39 @@ Exit status: 0 done; 2 bad input or usage; 1 anything else."
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// With json, each line on stderr is one JSON object
+    #[arg(long, global = true, default_value = "text", ignore_case = true, help_heading = "For any command")]
+    pub log: Log,
+    /// Work as if started in this folder
+    #[arg(long, global = true, value_name = "PATH", help_heading = "For any command")]
+    pub directory: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Log {
+    Text,
+    Json,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Start a commented shot from one of the gallery's examples
+    #[command(after_help = "\
+Examples:
+  welkin new shot
+  welkin new night --template milky_way
+  welkin new --list")]
+    New {
+        /// Of the file, to which .yaml is added
+        #[arg(required_unless_present = "list")]
+        name: Option<PathBuf>,
+        /// The example to start from
+        #[arg(long, value_name = "NAME", default_value = "cumulus")]
+        template: String,
+        /// List the templates instead
+        #[arg(long, conflicts_with_all = ["name", "template"])]
+        list: bool,
+    },
     /// Render a shot to EXR frames
     #[command(after_help = "\
 Examples:
@@ -90,6 +123,15 @@ Examples:
   welkin export events shot.yaml --out events.csv"
     )]
     Export(Format),
+    /// Render a shot on a farm, and see how far it has got
+    #[command(
+        subcommand,
+        after_help = "\
+Examples:
+  welkin farm slurm shot.yaml
+  welkin farm status shot.yaml"
+    )]
+    Farm(Farm),
     /// Print the JSON Schema of scene and sequence files, for editors
     #[command(after_help = "\
 Examples:
@@ -99,6 +141,22 @@ Examples:
         /// Print the reference page of every key instead, in Markdown
         #[arg(long)]
         reference: bool,
+    },
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "\
+Examples:
+  welkin completions bash > ~/.local/share/bash-completion/completions/welkin
+  welkin completions fish > ~/.config/fish/completions/welkin.fish")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(after_help = "\
+Examples:
+  welkin man | man -l -
+  welkin man --out ~/.local/share/man/man1")]
+    Man {
+        /// Write a page for each command to this folder instead
+        #[arg(long, value_name = "FOLDER")]
+        out: Option<PathBuf>,
     },
 }
 
@@ -111,15 +169,17 @@ pub struct RenderArgs {
     /// Keep the frames that are whole and come from the same shot, and render the rest
     #[arg(long)]
     pub resume: bool,
-    /// Write an sRGB PNG beside each frame
-    #[arg(long)]
-    pub png: bool,
-    /// Write an sRGB JPEG beside each frame
-    #[arg(long, alias = "jpg")]
-    pub jpeg: bool,
+    #[command(flatten)]
+    pub companions: CompanionFlags,
+    /// Also write the frames and their sound as a .mp4, .mov or .mkv, through ffmpeg
+    #[arg(long, value_name = "PATH")]
+    pub movie: Option<PathBuf>,
+    /// Trace only one of N bands of each frame, for `welkin farm merge` to join
+    #[arg(long, value_name = "I/N", value_parser = band, conflicts_with_all = ["movie", "contact_sheet"])]
+    pub band: Option<Band>,
     /// Write no frames, but one PNG with a labelled draft for each value of a key, as in clouds.0.seed=1..12 or
     /// time_of_day=6:00..20:00x0:30. --size is each picture's [default --out: out/NAME.KEY.png]
-    #[arg(long, value_name = "KEY=A..B[xSTEP]", conflicts_with_all = ["resume", "png", "jpeg", "crop", "layers"])]
+    #[arg(long, value_name = "KEY=A..B[xSTEP]", conflicts_with_all = ["resume", "png", "jpeg", "crop", "layers", "movie", "checkpoint_s"])]
     pub contact_sheet: Option<String>,
     #[command(flatten)]
     pub now: NowFlag,
@@ -127,6 +187,36 @@ pub struct RenderArgs {
     pub shot: ShotFlags,
     #[command(flatten)]
     pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub struct CompanionFlags {
+    /// Write an sRGB PNG beside each frame
+    #[arg(long)]
+    pub png: bool,
+    /// Write an sRGB JPEG beside each frame
+    #[arg(long, alias = "jpg")]
+    jpeg: bool,
+    /// From this many seconds into a frame, keep its finished parts for --resume
+    #[arg(long, value_name = "S", default_value = "60")]
+    checkpoint_s: u32,
+}
+
+impl CompanionFlags {
+    pub fn options(&self, resume: bool) -> RenderOptions {
+        RenderOptions {
+            resume,
+            png: self.png,
+            jpeg: self.jpeg,
+            checkpoint_after: Duration::from_secs(self.checkpoint_s.into()),
+        }
+    }
+
+    /// Those that say all this again.
+    pub fn flags(&self) -> impl Iterator<Item = String> {
+        let switches = [("--png", self.png), ("--jpeg", self.jpeg)].into_iter().filter(|flag| flag.1);
+        switches.map(|flag| flag.0.into()).chain([format!("--checkpoint-s={}", self.checkpoint_s)])
+    }
 }
 
 #[derive(Args)]
@@ -314,6 +404,12 @@ impl MachineFlags {
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
     numbers(text, &['x', 'X', '×']).ok_or("give a width and a height in pixels, as in 1920x1080")
+}
+
+fn band(text: &str) -> Result<Band, &'static str> {
+    let band = numbers(text, &['/']).map(|[number, count]| Band { number, count });
+    band.filter(|band| (1..=band.count).contains(&band.number))
+        .ok_or("give the band's number from 1, and their count, as in 3/8")
 }
 
 fn crop(text: &str) -> Result<Window, &'static str> {

@@ -7,7 +7,7 @@ use super::progress::Progress;
 use super::stats::Stats;
 use super::{Stop, frame_count, note, result};
 use crate::cpu::SimdChoice;
-use crate::job::{self, ContactSheet, Destination, JobError, LockFile, RenderOptions, Shot};
+use crate::job::{self, ContactSheet, Destination, JobError, LockFile, Movie, Shot};
 use crate::scene;
 use crate::sequence::{InputErrors, Overrides, Sequence};
 
@@ -27,8 +27,14 @@ pub fn render(args: RenderArgs) -> Result<(), Stop> {
     let destination = destination(&shot, file.unwrap_or(Path::new(DEMO_NAME)))?;
     start_threads(&args.machine, None)?;
     choose_backend(&mut shot, &args.machine)?;
-    let options = RenderOptions { resume: args.resume, png: args.png || file.is_none(), jpeg: args.jpeg };
-    let outcome = job::render(&mut shot, &destination, options, &Progress::new()?);
+    let (mut options, progress) = (args.companions.options(args.resume), Progress::new()?);
+    options.png |= file.is_none();
+    let movie = args.movie.as_deref().map(Movie::new).transpose()?;
+    let outcome = match args.band {
+        Some(band) => job::render_band(&mut shot, &destination, band, options, &progress),
+        None => job::render(&mut shot, &destination, options, &progress),
+    };
+    let outcome = outcome.and_then(|()| movie.map_or(Ok(()), |movie| movie.write(&mut shot, &destination, &progress)));
     stats.print(&shot);
     outcome.map_err(|error| match error {
         JobError::Cancelled(_) => Stop::Failed("interrupted; finished frames are kept, and --resume carries on".into()),
@@ -149,7 +155,7 @@ pub fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-fn destination(shot: &Shot, file: &Path) -> Result<Destination, Stop> {
+pub fn destination(shot: &Shot, file: &Path) -> Result<Destination, Stop> {
     let destination = Destination::new(&shot.sequence, &stem(file))?;
     if let Some(warning) = &destination.warning {
         note(format_args!("warning: {warning}"));

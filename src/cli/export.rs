@@ -8,6 +8,7 @@ use glam::DVec3;
 use super::Stop;
 use super::args::{MachineFlags, numbers};
 use super::commands::{load, start_cpu, stem};
+use super::maps::{self, MapArgs};
 use super::progress::Progress;
 use super::stats::Stats;
 use super::weather::{self, EventsArgs, StateArgs, WindArgs};
@@ -23,6 +24,12 @@ Examples:
   welkin export vdb shot.yaml --frames 1001
   welkin export vdb shot.yaml --box -2000,1000,-6000,2000,3000,-2000 --voxel-m 8 --out 'vdb/cloud.####.vdb'")]
     Vdb(VdbArgs),
+    /// Write a map of the ground from above: cloud shadow, rain shelter, or sun shadows
+    #[command(after_help = "\
+Examples:
+  welkin export map shot.yaml --kind cloud-shadow --box -5000,-5000,5000,5000
+  welkin export map shot.yaml --kind sun-shadows --hours 8:00,13:00,18:00 --frames 1 --out shadows.png")]
+    Map(MapArgs),
     /// Write one frame's sky and weather as a scene, from which another shot carries on
     #[command(after_help = "\
 Examples:
@@ -68,6 +75,7 @@ pub struct VdbArgs {
 pub fn export(format: Format) -> Result<(), Stop> {
     match format {
         Format::Vdb(args) => vdb(args),
+        Format::Map(args) => maps::map(args),
         Format::State(args) => weather::state(args),
         Format::Events(args) => weather::events(args),
         Format::Wind(args) => weather::wind(args),

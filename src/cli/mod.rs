@@ -3,23 +3,50 @@
 mod args;
 mod commands;
 mod export;
+mod farm;
+mod log;
+mod maps;
 mod progress;
+mod start;
 mod stats;
 mod weather;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::args::{Cli, Command};
+use self::args::{Cli, Command, Log};
+use self::log::note;
 use crate::job::JobError;
 use crate::scene::InputErrors;
 
 /// Runs the command that the process's arguments name. It takes over the process's signals and `rayon`'s global pool.
 pub fn run_command_line() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let (status, message) = match run(Cli::parse()) {
+        Ok(()) | Err(Stop::ReaderLeft) => return ExitCode::SUCCESS,
+        Err(Stop::BadInput(message)) => (2, message),
+        Err(Stop::Failed(message)) => (1, message),
+    };
+    message.lines().for_each(|line| note(format_args!("error: {line}")));
+    ExitCode::from(status)
+}
+
+fn run(cli: Cli) -> Result<(), Stop> {
+    if cli.log == Log::Json {
+        log::use_json();
+    }
+    if let Some(folder) = &cli.directory {
+        std::env::set_current_dir(folder)
+            .map_err(|error| Stop::Failed(format!("cannot work in {}: {error}", folder.display())))?;
+    }
+    match cli.command {
+        Command::New { name, template, .. } => start::new(name, &template),
+        Command::Completions { shell } => start::completions(shell),
+        Command::Man { out } => start::man(out),
+        Command::Farm(command) => farm::farm(command),
         Command::Render(args) => commands::render(args),
         Command::Check(args) => commands::check(args),
         Command::Probe(args) => commands::probe(args),
@@ -29,14 +56,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Audio(args) => weather::audio(args),
         Command::Export(format) => export::export(format),
         Command::Schema { reference } => commands::schema(reference),
-    };
-    let (status, message) = match outcome {
-        Ok(()) | Err(Stop::ReaderLeft) => return ExitCode::SUCCESS,
-        Err(Stop::BadInput(message)) => (2, message),
-        Err(Stop::Failed(message)) => (1, message),
-    };
-    message.lines().for_each(|line| note(format_args!("error: {line}")));
-    ExitCode::from(status)
+    }
 }
 
 /// Why a command ended early.
@@ -57,7 +77,9 @@ impl From<JobError> for Stop {
     fn from(error: JobError) -> Self {
         match error {
             JobError::Usage(_) | JobError::Input(_) | JobError::Lock { .. } => Self::BadInput(error.to_string()),
-            JobError::Write { .. } | JobError::Oidn(_) | JobError::Gpu(_) => Self::Failed(error.to_string()),
+            JobError::Write { .. } | JobError::Oidn(_) | JobError::Gpu(_) | JobError::Unfinished(_) => {
+                Self::Failed(error.to_string())
+            }
             JobError::Cancelled(_) => Self::Failed("interrupted".into()),
         }
     }
@@ -71,9 +93,8 @@ fn result(line: impl Display) -> Result<(), Stop> {
     })
 }
 
-/// A line on stderr. A full or closed log must not stop a render, and there is nowhere left to report it.
-fn note(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn frame_count(count: usize) -> String {

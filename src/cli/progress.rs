@@ -1,4 +1,4 @@
-//! Shows a job's progress, as a bar on a terminal and as plain lines in a log, and cancels it on a signal.
+//! Shows a job's progress, as a bar on a terminal and as lines in a log, and cancels it on a signal.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,15 +6,18 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use serde_json::json;
 use signal_hook::{consts, flag};
 
-use super::{Stop, frame_count, note, result};
+use super::{Stop, frame_count, log, note, result};
 use crate::job::{Event, Observer};
 
 const BAR_STEPS: u64 = 1000;
 const BAR_REFRESH: Duration = Duration::from_millis(200);
 /// How often a log hears from within a slow frame. Farms kill a task that stays silent.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
+const JSON_INTERVAL: Duration = Duration::from_secs(2);
 
 pub struct Progress {
     /// Hidden when stderr is not a terminal.
@@ -47,7 +50,8 @@ impl Progress {
             frame_start: now,
             last_report: now,
         };
-        Ok(Self { bar: ProgressBar::new(BAR_STEPS).with_style(style), interrupted, state: Mutex::new(state) })
+        let bar = if log::is_json() { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS).with_style(style) };
+        Ok(Self { bar, interrupted, state: Mutex::new(state) })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -66,10 +70,18 @@ impl Observer for Progress {
         let mut state = self.state();
         // Threads report out of order.
         state.share_of_frame = state.share_of_frame.max(share);
-        let interval = if self.bar.is_hidden() { LOG_INTERVAL } else { BAR_REFRESH };
+        let interval = if log::is_json() {
+            JSON_INTERVAL
+        } else if self.bar.is_hidden() {
+            LOG_INTERVAL
+        } else {
+            BAR_REFRESH
+        };
         if state.frames_to_do > 0 && state.last_report.elapsed() >= interval {
             state.last_report = Instant::now();
-            if self.bar.is_hidden() {
+            if log::is_json() {
+                state.log("progress", json!({"frame_share": state.share_of_frame}));
+            } else if self.bar.is_hidden() {
                 note(format_args!("{} is {:.0}% done{}", state.position(), 100.0 * share, state.time_left()));
             } else {
                 self.draw(&state);
@@ -85,23 +97,39 @@ impl Observer for Progress {
         match event {
             Event::Planned { to_render, kept } => {
                 (state.frames_to_do, state.job_start) = (to_render, Instant::now());
-                if kept > 0 {
+                if log::is_json() {
+                    log::write(json!({"event": "planned", "frames": to_render, "kept": kept}));
+                } else if kept > 0 {
                     self.bar.suspend(|| note(format_args!("kept {}; {to_render} to render", frame_count(kept))));
                 }
             }
             Event::Started { frame } => {
                 (state.frame, state.frame_start) = (frame, Instant::now());
                 self.draw(&state);
+                if log::is_json() {
+                    state.log("started", json!({}));
+                }
+            }
+            Event::Resumed { tiles } if log::is_json() => state.log("resumed", json!({"tiles": tiles})),
+            Event::Resumed { tiles } => {
+                self.bar.suspend(|| note(format_args!("{} carries on from {tiles} tiles", state.position())))
             }
             Event::Finished => {
                 let (position, seconds) = (state.position(), state.frame_start.elapsed().as_secs_f64());
                 (state.frames_done, state.share_of_frame) = (state.frames_done + 1, 0.0);
-                if self.bar.is_hidden() {
+                if log::is_json() {
+                    state.log("finished", json!({"seconds": seconds}));
+                } else if self.bar.is_hidden() {
                     state.last_report = Instant::now();
                     note(format_args!("{position} took {seconds:.1} s{}", state.time_left()));
                 }
             }
-            Event::Wrote(path) => print(path.display().to_string()),
+            Event::Wrote(path) => {
+                print(path.display().to_string());
+                if log::is_json() {
+                    log::write(json!({"event": "wrote", "path": path.to_string_lossy()}));
+                }
+            }
             Event::Differs { frame, mismatch } => print(format!("frame {frame} {mismatch}")),
             Event::Warning(warning) => self.bar.suspend(|| note(format_args!("warning: {warning}"))),
         }
@@ -118,12 +146,22 @@ impl State {
     }
 
     /// From the whole job's average, as progress is uneven within a frame: the bakes come first and report little.
-    fn time_left(&self) -> String {
+    fn left(&self) -> Option<Duration> {
         let (done, elapsed_s) = (self.share_of_job(), self.job_start.elapsed().as_secs_f64());
-        match Duration::try_from_secs_f64(elapsed_s * (1.0 - done) / done) {
-            Ok(left) if left.as_secs() > 0 => format!(", about {} left", HumanDuration(left)),
-            _ => String::new(),
-        }
+        Duration::try_from_secs_f64(elapsed_s * (1.0 - done) / done).ok()
+    }
+
+    fn time_left(&self) -> String {
+        self.left()
+            .filter(|left| left.as_secs() > 0)
+            .map_or(String::new(), |left| format!(", about {} left", HumanDuration(left)))
+    }
+
+    fn log(&self, event: &str, mut fields: serde_json::Value) {
+        (fields["event"], fields["frame"]) = (event.into(), self.frame.into());
+        (fields["job_share"], fields["seconds_left"]) =
+            (self.share_of_job().into(), self.left().map(|left| left.as_secs()).into());
+        log::write(fields);
     }
 }
 

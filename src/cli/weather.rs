@@ -116,7 +116,7 @@ impl Source {
             }
             given => given.unwrap_or_else(|| Path::new("out").join(name)),
         };
-        if path.canonicalize().is_ok_and(|path| self.file.canonicalize().is_ok_and(|file| file == path)) {
+        if super::is_same_file(&path, &self.file) {
             return Err(Stop::BadInput(format!("{} is the shot itself; give another --out", path.display())));
         }
         Ok(path)

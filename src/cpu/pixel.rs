@@ -1,5 +1,6 @@
 //! What a pixel keeps of its samples.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -33,7 +34,8 @@ impl Part {
 }
 
 /// The shares of a pixel that end on a medium, on the ground and in space.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Cover {
     pub cloud: f32,
     pub ground: f32,
@@ -63,7 +65,8 @@ impl Cover {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Pixel {
     /// In cd/m².
     pub light: [Vec3; Part::COUNT],
@@ -87,10 +90,14 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn into_picture(self) -> Picture {
+    pub fn into_picture(self, with_front: bool) -> Picture {
         let cover = |Pixel { sampled, .. }: &Pixel| Vec3::new(sampled.cloud, sampled.ground, sampled.sky);
         let (light, cover) = self.pixels.par_iter().map(|pixel| (pixel.total(), cover(pixel))).unzip();
-        Picture { window: self.window, light, cover }
+        let front = |pixel: &Pixel| {
+            [Part::Direct, Part::Indirect, Part::Haze, Part::Sky].map(|part| pixel.light[part as usize]).iter().sum()
+        };
+        let front = if with_front { self.pixels.par_iter().map(front).collect() } else { Vec::new() };
+        Picture { window: self.window, light, cover, front }
     }
 }
 

@@ -49,14 +49,21 @@ const SMALL_VERTEX: u32 = 3;
 /// A larger draft is traced at a fraction of its size, and enlarged.
 const DRAFT_PIXELS: u64 = 960 * 600;
 
+fn fineness(pixels: u64) -> f32 {
+    (pixels as f32 / (1920.0 * 1080.0)).sqrt().clamp(0.15, 1.0)
+}
+
+/// The finer the pixels, the more of them a billow covers, and the more the denoiser has to average.
+pub fn usual_noise(pixels: u64) -> f32 {
+    0.014 + 0.086 * (fineness(pixels) - 0.15) / 0.85 * fineness(pixels).sqrt()
+}
+
 impl Plan {
     pub fn new(settings: &Settings, view: &View, pass: &Pass, passes: usize) -> Self {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
         let is_quick = settings.quality == Quality::Draft && settings.samples.is_none();
         let pixel_span = if is_quick { ((pixels - 1) / DRAFT_PIXELS).isqrt() as u32 + 1 } else { 1 };
-        // The finer the pixels, the more of them a billow covers, and the more the denoiser has to average.
-        let fineness = (pixels as f32 / (1920.0 * 1080.0)).sqrt().clamp(0.15, 1.0);
-        let usual_noise = 0.014 + 0.086 * (fineness - 0.15) / 0.85 * fineness.sqrt();
+        let (fineness, usual_noise) = (fineness(pixels), usual_noise(pixels));
         let noise = settings.noise.unwrap_or(usual_noise);
         // More would make cells finer than the pixels.
         let most_paths = (140 * pixels).max(400_000);

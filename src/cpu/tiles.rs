@@ -2,6 +2,7 @@
 //! so neither a crop nor the size of the tiles changes a pixel.
 
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use glam::Vec2;
 use rayon::prelude::*;
@@ -36,12 +37,22 @@ fn covering(frame: &Frame, plan: &Plan, margin: u32) -> Window {
     }
 }
 
+/// Keeps finished tiles, so that a frame can carry on after it was stopped.
+pub trait Journal: Sync {
+    fn recall(&self, area: Window) -> Option<Vec<u8>>;
+    /// It decides by how long the tile took whether that is worth it.
+    fn keep(&self, area: Window, bytes: &[u8], took: Duration);
+    /// That of the tiles that it holds, or else this one.
+    fn tile_side(&self, wanted: u32) -> u32;
+}
+
 /// One image for each pass.
 pub fn sample_images<S: Simd>(
     frame: &Frame,
     methods: &[Method],
     plan: &Plan,
     margin: u32,
+    journal: Option<&dyn Journal>,
     progress: &Progress,
 ) -> Result<Vec<Image>, Cancelled> {
     let window = covering(frame, plan, margin);
@@ -50,12 +61,22 @@ pub fn sample_images<S: Simd>(
     // Tiles should fill a batch, yet be many enough to keep every thread busy to the end.
     let tile_pixels = (EXACT_BATCH / plan.least_samples as usize).min(count / (16 * rayon::current_num_threads()));
     let side = (tile_pixels.isqrt() as u32).next_multiple_of(BLOCK).clamp(2 * BLOCK, 96);
+    let side = journal.map_or(side, |journal| journal.tile_side(side));
     let (across, down) = (window.width.div_ceil(side), window.height.div_ceil(side));
     (0..across * down).into_par_iter().with_max_len(1).try_for_each(|tile| {
         let (left, top) = (tile % across * side, tile / across * side);
         let (width, height) = (side.min(window.width - left), side.min(window.height - top));
         let area = Window { x: window.x + left, y: window.y + top, width, height };
-        for (image, pixels) in images.iter().zip(Tile { frame, area, progress }.sample::<S>(methods, plan)?) {
+        let passes: Vec<Pixel> = match journal.and_then(|journal| journal.recall(area)) {
+            Some(bytes) => bytemuck::pod_collect_to_vec(&bytes),
+            None => {
+                let (start, passes) =
+                    (Instant::now(), Tile { frame, area, progress }.sample::<S>(methods, plan)?.concat());
+                journal.inspect(|journal| journal.keep(area, bytemuck::cast_slice(&passes), start.elapsed()));
+                passes
+            }
+        };
+        for (image, pixels) in images.iter().zip(passes.chunks(area.pixels())) {
             let mut image = image.lock().expect("copying does not panic");
             for (row, pixels) in
                 image.chunks_mut(window.width as usize).skip(top as usize).zip(pixels.chunks(width as usize))

@@ -1,6 +1,7 @@
 //! Readers and writers of every file but scenes and sequences.
 
 pub mod atomic;
+pub mod chan;
 pub mod exr;
 pub mod jpeg;
 pub mod lock;

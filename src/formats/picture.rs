@@ -4,14 +4,15 @@ use image::RgbImage;
 use rayon::prelude::*;
 
 use super::view;
+use crate::color::Space;
 use crate::film::{Film, Window};
 
-/// The film's beauty through the view transform.
-pub fn of_film(film: &Film) -> RgbImage {
-    let beauty = super::beauty(film);
+/// The film's beauty, which is in this space, through the view transform.
+pub fn of_film(film: &Film, space: Space) -> RgbImage {
+    let (beauty, from_space) = (super::beauty(film), space.matrix().inverse());
     dithered(film.window, |x, y| {
         let at = y as usize * film.window.width as usize + x as usize;
-        view::srgb_from_scene(beauty.map(|channel| channel[at]))
+        view::srgb_from_scene((from_space * glam::Vec3::from(beauty.map(|channel| channel[at]))).into())
     })
 }
 

@@ -23,6 +23,24 @@ pub struct Part {
     /// As the shutter opens, at the frame's own time, and as it closes.
     pub world_from_mesh: [DAffine3; 3],
     pub role: Role,
+    pub showing: Showing,
+}
+
+/// What the camera's own rays make of a thing. All other rays meet it as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Showing {
+    Shown,
+    Hidden,
+    /// It stands for something in a plate, and cuts a hole for it.
+    Holdout,
+    /// The same, with the shadows that fall on it.
+    Catcher,
+}
+
+impl Showing {
+    pub fn is_held(self) -> bool {
+        matches!(self, Self::Holdout | Self::Catcher)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -15,6 +15,8 @@ pub struct Model {
     pub duration_s: f64,
     /// Each with the node that carries it, in the file's order.
     pub cameras: Vec<(usize, Sight)>,
+    /// For some of those, by their places: the radians of their perspective.
+    pub zooms: Vec<(usize, Channel)>,
 }
 
 /// How much a camera sees from its image's bottom to its top. It looks down its node's −Z.
@@ -112,6 +114,16 @@ impl Model {
             poses.push(node.parent.map_or(DAffine3::IDENTITY, |parent| poses[parent]) * node.pose.at(time_s));
         }
         poses
+    }
+
+    /// A camera's place in the model, and its sight.
+    pub fn camera(&self, index: usize, time_s: f64) -> Option<(DAffine3, Sight)> {
+        let (&(node, sight), zoom) = (self.cameras.get(index)?, self.zooms.iter().find(|zoom| zoom.0 == index));
+        let zoomed = |(_, radians): &(_, Channel)| Sight::Perspective {
+            radians: radians.at(time_s, DVec4::lerp).x.clamp(1e-4, 3.1),
+        };
+        let lineage = std::iter::successors(Some(&self.nodes[node]), |node| Some(&self.nodes[node.parent?]));
+        Some((lineage.fold(DAffine3::IDENTITY, |below, node| node.pose.at(time_s) * below), zoom.map_or(sight, zoomed)))
     }
 
     pub fn meshes(&self) -> usize {

@@ -85,7 +85,7 @@ pub fn of_world(world: &World, filter: Filter, moments: &Moments, march: &str) -
         let ([x, y], time, spot) = (a.pair(), a.float(), a.pair());
         let ray = world.view.ray(x, y, time);
         let (origin, direction) = world.view.lens.map_or(ray, |lens| world.view.through(lens, ray, spot));
-        joined(&[origin, direction])
+        joined(&[origin, world.view.lifted(direction)])
     });
     script.numbers.resize(script.numbers.len().next_multiple_of(4), 0);
     script.wgsl += &format!("const NUMBER_QUADS = {};\n", script.numbers.len() / 4);

@@ -28,6 +28,7 @@ records! {
         parts: u32,
         ggx_albedos: u32,
         ground_albedo: Vec3,
+        is_ground_held: u32,
         terrain_m: f32,
         tree_line_m: f32,
         snow_line_m: f32,
@@ -57,6 +58,8 @@ records! {
         triangles: u32,
         vertices: u32,
         role: u32,
+        is_hidden: bool,
+        is_held: bool,
         lamp: u32,
         colour: Vec4,
         cutoff: f32,
@@ -214,6 +217,7 @@ impl Packer<'_> {
             puddles,
             rain_mm_h,
             time_s: time_s as f32,
+            is_ground_held: set.ground.is_held().into(),
             ..self.marks(&set.weathering)
         };
         if let Some(terrain) = &set.terrain {
@@ -298,6 +302,8 @@ impl Packer<'_> {
             triangles: at + 2 * packed.nodes,
             vertices: at + 2 * packed.nodes + packed.triangles,
             role: role_number(part.role),
+            is_hidden: part.showing == crate::geometry::Showing::Hidden,
+            is_held: part.showing.is_held(),
             lamp: if let Role::Lamp(number) = part.role { number as u32 } else { 0 },
             colour: Vec3::from(material.colour).extend(material.opacity),
             cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },

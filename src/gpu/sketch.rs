@@ -11,7 +11,7 @@ use super::sums::{Darkroom, Job, SUM_QUADS, Sums};
 use super::{GpuError, Renderer};
 use crate::bake::skylight;
 use crate::camera::Filter;
-use crate::film::{Film, Window};
+use crate::film::{Film, HAZE, Window};
 use crate::frame::{Denoiser, Frame, Quality, Settings};
 use crate::overlay::near::{self, Streak};
 use crate::overlay::{Picture, Traced};
@@ -157,11 +157,8 @@ impl Sketch<'_> {
         let is_filtered = frame.settings.denoiser == Denoiser::Builtin;
         let picture = |sums: &Sums| {
             let rounds = u32::from(is_filtered) * if sums.job.noise > 1.0 { 3 } else { 3 - u32::from(self.is_hurried) };
-            sums.develop(self.device, self.darkroom, rounds).map(|[light, cover]| Picture {
-                window: self.window,
-                light,
-                cover,
-            })
+            sums.develop(self.device, self.darkroom, rounds, frame.settings.wants(HAZE))
+                .map(|[light, cover, front]| Picture { front, window: self.window, light, cover })
         };
         let pictures = self.sums.iter().map(picture).collect::<Result<_, _>>()?;
         let streaks = self.streaks.clone().unwrap_or_default();
@@ -180,7 +177,7 @@ impl Sketch<'_> {
         let mut sums = Sums::new(self.device, Job { size, samples: 0, paths: 0, ..own }, &specks);
         sums.glance(self.device, bound, own.samples.min(8), progress)?;
         sums.wander(self.device, bound, own.paths.min(4_000_u32.div_ceil(size.element_product())), progress)?;
-        let [mut lights, _] = sums.develop(self.device, self.darkroom, 0)?;
+        let [mut lights, ..] = sums.develop(self.device, self.darkroom, 0, false)?;
         lights.truncate(specks.len());
         Ok(lights)
     }

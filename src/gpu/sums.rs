@@ -167,7 +167,13 @@ impl Sums {
     }
 
     /// The light and the cover of each pixel, after so many rounds of the filter.
-    pub fn develop(&self, device: &Device, darkroom: &Darkroom, rounds: u32) -> Result<[Vec<Vec3>; 2], GpuError> {
+    pub fn develop(
+        &self,
+        device: &Device,
+        darkroom: &Darkroom,
+        rounds: u32,
+        with_front: bool,
+    ) -> Result<[Vec<Vec3>; 3], GpuError> {
         let ([.., trust, combine, soften, finish], job) = (&darkroom.0, self.job);
         let run = |pipeline, job, threads| self.run(device, pipeline, job, threads);
         if job.paths > 0 {
@@ -184,9 +190,10 @@ impl Sums {
         (0..rounds).for_each(|round| run(soften, Job { round, ..job }, job.size));
         run(finish, Job { round: rounds, ..job }, job.size);
         let pixels = job.size.element_product();
-        device.read(&self.buffers[5], 5 * pixels..7 * pixels, |quads| {
-            let (light, cover) = quads.split_at(pixels as usize);
-            [light, cover].map(|plane| plane.iter().map(|quad| Vec3::from_slice(quad)).collect())
+        device.read(&self.buffers[5], (5 - u32::from(with_front)) * pixels..7 * pixels, |quads| {
+            let (front, rest) = quads.split_at(quads.len() - 2 * pixels as usize);
+            let (light, cover) = rest.split_at(pixels as usize);
+            [light, cover, front].map(|plane| plane.iter().map(|quad| Vec3::from_slice(quad)).collect())
         })
     }
 }

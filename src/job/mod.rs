@@ -1,24 +1,36 @@
 //! Frames to disk: render, resume and verify. It prints nothing; a front end watches through an [`Observer`].
 
+mod bands;
+mod checkpoint;
 mod denoise;
 mod destination;
 mod export;
 pub mod gpu;
+mod maps;
+mod movie;
 mod probe;
 mod render;
+mod rendered;
 mod sheet;
 mod shot;
+mod sidecar;
+mod template;
 mod verify;
 mod weather;
 
 use std::path::{Path, PathBuf};
 
+pub use self::bands::{Band, merge, render_band, sample_band};
 pub use self::destination::Destination;
 pub use self::export::export_vdb;
+pub use self::maps::export_maps;
+pub use self::movie::Movie;
 pub use self::probe::probe;
-pub use self::render::{RenderOptions, render};
+pub use self::render::{RenderOptions, faults, render};
+pub use self::rendered::Rendered;
 pub use self::sheet::ContactSheet;
 pub use self::shot::{Shot, Timings};
+pub use self::template::{new_shot, templates};
 pub use self::verify::{LockFile, Mismatch, update_lock, verify};
 pub use self::weather::{audio, export_state, has_extension, plot, write_text};
 use crate::cpu::Cancelled;
@@ -42,6 +54,10 @@ pub enum Event<'a> {
     Started {
         frame: i32,
     },
+    /// The frame carries on from a checkpoint.
+    Resumed {
+        tiles: usize,
+    },
     Finished,
     Wrote(&'a Path),
     Differs {
@@ -64,6 +80,9 @@ pub enum JobError {
     Write { path: PathBuf, cause: Cause },
     #[error(transparent)]
     Oidn(#[from] OidnError),
+    /// Something that the job needs is not there yet.
+    #[error("{0}")]
+    Unfinished(String),
     #[error("{0}")]
     Gpu(String),
     #[error(transparent)]

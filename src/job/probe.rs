@@ -11,6 +11,7 @@ pub fn probe(shot: &mut Shot, number: i32, point_m: Option<[f64; 3]>) -> Result<
         let Exposure { open, amounts, object } = shot.renderer.exposure(&frame, point_m.into());
         shot.sequence.report_at(number, point_m.into(), open, amounts, object)
     });
-    [report.sun.illuminance_lux, report.moon.illuminance_lux] = shot.renderer.illuminances_lux(&frame);
+    [report.sun.illuminance_lux, report.moon.illuminance_lux] =
+        shot.renderer.illuminances_lux(&frame).map(|rgb| crate::color::luminance(rgb).into());
     Ok(report)
 }

@@ -2,18 +2,24 @@
 
 use std::cell::LazyCell;
 use std::fs;
+use std::path::Path;
+use std::time::Duration;
 
+use super::checkpoint::Checkpoint;
 use super::shot::timed;
-use super::{Destination, Event, JobError, Observer, Shot, check_writable, write};
-use crate::cpu::Cancelled;
+use super::{Destination, Event, JobError, Observer, Shot, check_writable, sidecar, write, write_text};
+use crate::cpu::{Cancelled, Journal};
 use crate::film::Film;
-use crate::formats::{exr, jpeg, picture, png};
+use crate::formats::exr::{self, Fault, Metadata};
+use crate::formats::{jpeg, picture, png};
 
 #[derive(Clone, Copy)]
 pub struct RenderOptions {
     pub resume: bool,
     pub png: bool,
     pub jpeg: bool,
+    /// From this far into a frame, its tiles are kept.
+    pub checkpoint_after: Duration,
 }
 
 pub fn render(
@@ -40,19 +46,51 @@ pub fn render(
         observer.event(Event::Started { frame: number });
         let frame = shot.evaluate(number)?;
         let metadata = shot.metadata(&frame);
-        let film = shot.film(&metadata, observer)?;
-        let path = destination.exr(number);
-        timed(&mut shot.timings.write, || write(&path, exr::encode(&film, &metadata)))?;
-        observer.event(Event::Wrote(&path));
-        let digest = metadata.digest();
-        timed(&mut shot.timings.write, || write_pictures(&film, &digest, number, destination, options, observer))?;
+        checkpointed(&destination.exr(number), &metadata, options, observer, |journal| {
+            let film = shot.film_with(&metadata, Some(journal), observer)?;
+            deliver(shot, &film, &metadata, destination, options, observer)
+        })?;
         observer.event(Event::Finished);
     }
     Ok(())
 }
 
-/// Whether the frame on disk is whole and current. A picture that is not is made again from the EXR's pixels.
-fn keep(
+/// `work` makes the file at `path`. If it fails, its checkpoint stays.
+pub(super) fn checkpointed(
+    path: &Path,
+    metadata: &Metadata,
+    options: RenderOptions,
+    observer: &dyn Observer,
+    work: impl FnOnce(&dyn Journal) -> Result<(), JobError>,
+) -> Result<(), JobError> {
+    let checkpoint = Checkpoint::beside(path, metadata.digest(), options.resume, options.checkpoint_after);
+    if checkpoint.tiles() > 0 {
+        observer.event(Event::Resumed { tiles: checkpoint.tiles() });
+    }
+    work(&checkpoint)?;
+    if let Some(error) = checkpoint.close() {
+        observer.event(Event::Warning(&format!("frame {} had no checkpoints: {error}", metadata.frame.number)));
+    }
+    Ok(())
+}
+
+/// Writes a finished frame, and what goes beside it.
+pub(super) fn deliver(
+    shot: &mut Shot,
+    film: &Film,
+    metadata: &Metadata,
+    destination: &Destination,
+    options: RenderOptions,
+    observer: &dyn Observer,
+) -> Result<(), JobError> {
+    let path = destination.exr(metadata.frame.number);
+    timed(&mut shot.timings.write, || write(&path, exr::encode(film, metadata)))?;
+    observer.event(Event::Wrote(&path));
+    write_companions(shot, film, metadata, destination, options, observer)
+}
+
+/// Whether the frame on disk is whole and current. What goes beside it is made again if that is not.
+pub(super) fn keep(
     shot: &mut Shot,
     number: i32,
     destination: &Destination,
@@ -62,41 +100,64 @@ fn keep(
     if !observer.progress(0.0) {
         return Err(Cancelled.into());
     }
-    let exr_path = destination.exr(number);
-    if !exr_path.is_file() {
+    let path = destination.exr(number);
+    if !path.is_file() {
         return Ok(false);
     }
     let frame = shot.evaluate(number)?;
-    let digest = shot.metadata(&frame).digest();
-    let Some(film) = exr::read_if_current(&exr_path, &digest) else {
-        return Ok(false);
-    };
-    timed(&mut shot.timings.write, || write_pictures(&film, &digest, number, destination, options, observer))?;
-    Ok(true)
+    let metadata = shot.metadata(&frame);
+    let Ok(film) = exr::read_if_current(&path, &metadata) else { return Ok(false) };
+    write_companions(shot, &film, &metadata, destination, options, observer).map(|()| true)
 }
 
-/// The PNG and the JPEG, if they are asked for. A resumed run leaves one that is current as it is.
-fn write_pictures(
+/// The PNG, the JPEG and the sidecar, if they are asked for. A resumed run leaves one that is current as it is.
+fn write_companions(
+    shot: &mut Shot,
     film: &Film,
-    digest: &str,
-    number: i32,
+    metadata: &Metadata,
     destination: &Destination,
     options: RenderOptions,
     observer: &dyn Observer,
 ) -> Result<(), JobError> {
-    let picture = LazyCell::new(|| picture::of_film(film));
-    let path = destination.png(number);
-    if options.png && !(options.resume && png::is_current(&path, digest)) {
-        write(&path, png::encode(&picture, Some(digest)))?;
-        observer.event(Event::Wrote(&path));
-    }
-    if options.jpeg {
-        // A JPEG carries no digest, so only its bytes can tell.
-        let (path, encoded) = (destination.jpeg(number), jpeg::encode(&picture));
-        if !(options.resume && encoded.as_ref().is_ok_and(|new| fs::read(&path).is_ok_and(|old| old == *new))) {
-            write(&path, encoded)?;
+    let (number, digest) = (metadata.frame.number, metadata.digest());
+    // These two carry no digest, so only their bytes can tell.
+    let is_current = |path: &Path, bytes: &[u8]| options.resume && fs::read(path).is_ok_and(|old| old == bytes);
+    if shot.sequence.output().has_sidecar {
+        let (path, text) =
+            (destination.exr(number).with_extension("json"), sidecar::text(shot, metadata, film.white_luminance));
+        if !is_current(&path, text.as_bytes()) {
+            write_text(&path, text)?;
             observer.event(Event::Wrote(&path));
         }
     }
-    Ok(())
+    timed(&mut shot.timings.write, || {
+        let (path, picture) =
+            (destination.png(number), LazyCell::new(|| picture::of_film(film, metadata.delivery.space)));
+        if options.png && !(options.resume && png::is_current(&path, &digest)) {
+            write(&path, png::encode(&picture, Some(&digest)))?;
+            observer.event(Event::Wrote(&path));
+        }
+        if options.jpeg {
+            let (path, encoded) = (destination.jpeg(number), jpeg::encode(&picture));
+            if !encoded.as_ref().is_ok_and(|bytes| is_current(&path, bytes)) {
+                write(&path, encoded)?;
+                observer.event(Event::Wrote(&path));
+            }
+        }
+        Ok(())
+    })
+}
+
+/// For each frame to render: `None` if it is done.
+pub fn faults(shot: &mut Shot, destination: &Destination) -> Result<Vec<(i32, Option<Fault>)>, JobError> {
+    let frames = shot.sequence.frames().to_vec();
+    let fault = |number: i32| {
+        let path = destination.exr(number);
+        if !path.exists() {
+            return Ok((number, Some(Fault::Missing)));
+        }
+        let frame = shot.evaluate(number)?;
+        Ok((number, exr::read_if_current(&path, &shot.metadata(&frame)).err()))
+    };
+    frames.into_iter().map(fault).collect()
 }

@@ -60,7 +60,9 @@ impl ContactSheet {
             shot.sequence = self.variants.get(value)?;
             let frame = shot.evaluate(number)?;
             let film = shot.film(&shot.metadata(&frame), observer)?;
-            timed(&mut shot.timings.write, || sheet.paste(&mut page, index, &picture::of_film(&film)));
+            timed(&mut shot.timings.write, || {
+                sheet.paste(&mut page, index, &picture::of_film(&film, shot.sequence.output().space))
+            });
             observer.event(Event::Finished);
         }
         timed(&mut shot.timings.write, || write(&self.path, png::encode(&page, None)))?;

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::denoise::denoise;
 use super::{Event, JobError, Observer, gpu};
-use crate::cpu::{Renderer, SimdChoice, Stage};
-use crate::film::{Film, Window};
-use crate::formats::exr::{self, Metadata};
+use crate::color::Space;
+use crate::cpu::{Journal, Renderer, SimdChoice, Stage};
+use crate::film::{BACKDROP, Film, Window};
+use crate::formats::exr::{self, Delivery, Metadata};
 use crate::frame::{Denoiser, Frame, Quality};
 use crate::grade::Grade;
 use crate::oidn::Oidn;
@@ -90,7 +91,7 @@ impl Shot {
 
     /// Must come before the first film, so that a missing library wastes no rendering.
     pub(super) fn load_denoiser(&mut self) -> Result<(), JobError> {
-        if self.uses_oidn() {
+        if self.oidn.is_none() && self.uses_oidn() {
             self.oidn = Some(Oidn::load(rayon::current_num_threads())?);
         }
         Ok(())
@@ -102,26 +103,47 @@ impl Shot {
 
     pub(super) fn metadata<'a>(&self, frame: &'a Frame) -> Metadata<'a> {
         let output = self.sequence.output();
-        Metadata {
-            frame,
+        let delivery = Delivery {
             fps: self.sequence.fps(),
             local_time: self.sequence.local_time(frame.number),
             half: output.precision == Precision::Half,
-            layers: output.layers.iter().cloned().collect(),
+            space: output.space,
+            compression: output.compression,
+            is_raw: false,
             is_from_gpu: self.gpu.is_some(),
-        }
+        };
+        Metadata { frame, delivery }
     }
 
     /// Only the layers that were asked for, rounded to the file's precision. A PNG or a digest made from these is the
     /// same as one made from the file.
     pub(super) fn film(&mut self, metadata: &Metadata, observer: &dyn Observer) -> Result<Film, JobError> {
+        self.film_with(metadata, None, observer)
+    }
+
+    pub(super) fn film_with(
+        &mut self,
+        metadata: &Metadata,
+        journal: Option<&dyn Journal>,
+        observer: &dyn Observer,
+    ) -> Result<Film, JobError> {
         let whole = metadata.frame.grade.spreads_light().then(|| uncropped(metadata.frame));
-        let frame = whole.as_ref().unwrap_or(metadata.frame);
+        let film = self.traced(whole.as_ref().unwrap_or(metadata.frame), journal, observer)?;
+        self.finished(film, metadata, observer)
+    }
+
+    /// As the back end gives it, but finite.
+    pub(super) fn traced(
+        &mut self,
+        frame: &Frame,
+        journal: Option<&dyn Journal>,
+        observer: &dyn Observer,
+    ) -> Result<Film, JobError> {
         let number = frame.number;
         let progress = |share| observer.progress(share);
         let (mut film, notes) = timed(&mut self.timings.render, || match &mut self.gpu {
             Some(gpu) => Ok::<_, JobError>(gpu.render(frame, &progress)?),
-            None => Ok((self.renderer.render(frame, &progress)?, Vec::new())),
+            None => Ok((self.renderer.render_with(frame, journal, &progress)?, Vec::new())),
         })?;
         self.gpu
             .as_ref()
@@ -138,16 +160,30 @@ impl Shot {
                 "frame {number}: {broken} values were not finite and are now 0; this is a bug in Welkin"
             )));
         }
+        Ok(film)
+    }
+
+    /// The film must hold the whole image if the grade spreads light.
+    pub(super) fn finished(
+        &mut self,
+        mut film: Film,
+        metadata: &Metadata,
+        observer: &dyn Observer,
+    ) -> Result<Film, JobError> {
+        let (frame, number) = (metadata.frame, metadata.frame.number);
         if let Some(oidn) = &self.oidn {
             self.timings.stage("Open Image Denoise", || denoise(oidn, &mut film))?;
         }
-        film.channels
-            .retain(|channel| channel.name.split_once('.').is_none_or(|(layer, _)| metadata.layers.contains(layer)));
+        film.channels.retain(|channel| !BACKDROP.contains(&channel.name.as_str()));
         if frame.grade != Grade::default() {
             self.timings.stage("grade", || frame.grade.apply(&mut film, frame.camera.projection));
         }
         cut(&mut film, metadata.frame.settings.window);
-        let lost = if metadata.half { timed(&mut self.timings.write, || exr::round_to_half(&mut film)) } else { 0.0 };
+        if metadata.delivery.space != Space::AcesCg {
+            film.convert(metadata.delivery.space.matrix());
+        }
+        let lost =
+            if metadata.delivery.half { timed(&mut self.timings.write, || exr::round_to_half(&mut film)) } else { 0.0 };
         if lost > 0.0 && !mem::replace(&mut self.warned_of_half_range, true) {
             observer.event(Event::Warning(&format!(
                 "frame {number}: pixels too bright for half floats were dimmed to 65504, which lost {:.2}% of the \
@@ -160,7 +196,7 @@ impl Shot {
 }
 
 /// Light from anywhere in the image may bloom into a crop.
-fn uncropped(frame: &Frame) -> Frame {
+pub(super) fn uncropped(frame: &Frame) -> Frame {
     let (mut frame, [width, height]) = (frame.clone(), frame.settings.size);
     frame.settings.window = Window { x: 0, y: 0, width, height };
     frame

@@ -49,6 +49,8 @@ pub struct Bolt {
     pub colour: Option<Rgb>,
     /// When the shutter opens and closes, since the first return stroke.
     pub shutter_s: [f64; 2],
+    /// If it has one to itself.
+    pub layer: Option<String>,
 }
 
 /// A straight piece of a channel.
@@ -131,6 +133,7 @@ mod tests {
             readable_m: None,
             colour: None,
             shutter_s,
+            layer: None,
         }
     }
 

@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::backdrop;
-use crate::film::{BACKDROP, COLOURS, Channel, Film, Light, PRECIPITATION, Window};
+use super::{backdrop, data};
+use crate::film::{BACKDROP, COLOURS, Channel, Film, HAZE, Light, PRECIPITATION, Window, is_light};
 use crate::frame::{Denoiser, Frame};
 use crate::world::World;
 use crate::world::passes::Pass;
@@ -16,6 +16,8 @@ pub struct Picture {
     pub light: Vec<Vec3>,
     /// The shares of each pixel that end on a medium, on the ground and in space.
     pub cover: Vec<Vec3>,
+    /// The part of the light that is not from a surface. It is empty unless the haze is wanted.
+    pub front: Vec<Vec3>,
 }
 
 pub struct Traced<'a> {
@@ -51,7 +53,7 @@ impl Traced<'_> {
     pub fn develop(self, frame: &Frame, world: &World, white: f32) -> Film {
         let (settings, window) = (&frame.settings, frame.settings.window);
         let cover = enlarged(&self.pictures[0].cover, self.pictures[0].window, window, self.span);
-        let names = settings.layers.iter().filter(|layer| *layer != "clouds").map(|layer| format!("{layer}."));
+        let names = settings.layers.iter().filter(|layer| is_light(layer)).map(|layer| format!("{layer}."));
         let names = std::iter::once(String::new())
             .chain(names)
             .flat_map(|prefix| COLOURS.map(|colour| prefix.clone() + colour));
@@ -76,26 +78,38 @@ impl Traced<'_> {
         let streak = |pass: usize, i: usize| self.streaks.get(pass).map_or(Vec4::ZERO, |streaks| streaks[i]);
         for (number, (pass, picture)) in self.passes.iter().zip(self.pictures).enumerate() {
             let light = enlarged(&picture.light, picture.window, window, self.span);
-            add(&["", pass.light.layer()], &|i| light[i] * (1.0 - streak(number, i).w));
+            let layer = pass.own_layer().unwrap_or(pass.light.layer());
+            add(&["", layer], &|i| light[i] * (1.0 - streak(number, i).w));
+            if settings.wants(HAZE) {
+                let front = enlarged(&picture.front, picture.window, window, self.span);
+                add(&[HAZE], &|i| front[i] * (1.0 - streak(number, i).w));
+            }
             if !self.streaks.is_empty() {
-                add(&["", pass.light.layer(), PRECIPITATION, "backdrop"], &|i| streak(number, i).truncate());
+                add(&["", layer, PRECIPITATION, HAZE, "backdrop"], &|i| streak(number, i).truncate());
             }
             if let Some(moments) = &pass.moments {
-                let bolts = backdrop::bolts::draw(world, frame, moments, white);
-                add(&["", Light::Bolt.layer(), "backdrop"], &|i| bolts[i] * (1.0 - streak(number, i).w));
+                let (bolts, layer) =
+                    (backdrop::bolts::draw(world, frame, &pass.bolts, moments, white), pass.own_layer());
+                add(&["", layer.unwrap_or(Light::Bolt.layer()), HAZE, "backdrop"], &|i| {
+                    bolts[i] * (1.0 - streak(number, i).w)
+                });
             }
         }
         let open: Vec<f32> = cover.iter().map(|cover| cover.z).collect();
-        let parts = [Light::Sky, Light::Aurora, Light::SunDisc, Light::MoonDisc];
+        let mut parts = vec![Light::Sky, Light::Aurora, Light::SunDisc, Light::MoonDisc];
+        parts.retain(|&light| light != Light::SunDisc || settings.has_sun_disc);
         let is_parted = parts.iter().any(|light| settings.wants(light.layer()));
         for lights in parts.chunks(if is_parted { 1 } else { parts.len() }) {
             let beyond = backdrop::draw(world, frame, lights, &open);
             add(&["", lights[0].layer(), "backdrop"], &|i| beyond[i] * (1.0 - streak(0, i).w));
         }
 
+        let data = data::Data::new(frame, world, &cover, &|i| streak(0, i).w);
         let backed = world.sky.is_some() || frame.environment.is_seen();
         let solid = |i: usize| {
-            if backed { 1.0 } else { crate::math::lerp((cover[i].x + cover[i].y).min(1.0), 1.0, streak(0, i).w) }
+            let solid =
+                if backed { 1.0 } else { crate::math::lerp((cover[i].x + cover[i].y).min(1.0), 1.0, streak(0, i).w) };
+            (solid - data.holes.get(i).unwrap_or(&0.0)).max(0.0)
         };
         let alphas: [(&str, &dyn Fn(usize) -> f32); 3] =
             [("", &solid), ("clouds", &|i| cover[i].x.min(1.0)), (PRECIPITATION, &|i| streak(0, i).w)];
@@ -103,6 +117,14 @@ impl Traced<'_> {
             let name = if layer.is_empty() { "A".into() } else { format!("{layer}.A") };
             channels.push(Channel { name, values: (0..cover.len()).map(alpha).collect() });
         }
+        if world.view.is_masked() {
+            let shown: Vec<f32> =
+                (0..cover.len()).into_par_iter().map(|i| world.view.shown(window.centre(i))).collect();
+            channels
+                .iter_mut()
+                .for_each(|channel| channel.values.iter_mut().zip(&shown).for_each(|(value, shown)| *value *= shown));
+        }
+        channels.extend(data.channels);
         Film { window, white_luminance: white, channels }
     }
 }

@@ -3,7 +3,9 @@
 
 pub mod backdrop;
 mod canvas;
+mod data;
 mod develop;
 pub mod near;
+pub mod overhead;
 
 pub use develop::{Picture, Traced};

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
 use eframe::egui::{Color32, ColorImage};
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::painter::Painted;
 use super::{News, Post};
-use crate::film::{COLOURS, Window};
+use crate::film::{COLOURS, CRYPTOMATTE, Window};
 use crate::formats::{picture, texture, view};
 
 /// A larger plate is made smaller.
@@ -30,18 +30,34 @@ pub struct Shown {
 impl Painted {
     /// Its layer's colour and alpha, by the pixel's number. A layer that has only an alpha is grey.
     pub fn pixels(&self) -> impl Fn(usize) -> Vec4 + Sync {
-        let channel =
-            |name: &str| self.film.channel(&self.layer.map_or(name.into(), |layer| format!("{layer}.{name}")));
-        let (alpha, colours) = (channel("A").or(self.film.channel("A")), COLOURS.map(channel));
-        let channels = [colours[0].or(alpha), colours[1].or(alpha), colours[2].or(alpha), alpha];
-        move |at| channels.map(|values| values.map_or(1.0, |values| values[at])).into()
+        let names = match self.layer {
+            Some("depth") => ["depth.Z"; 3].map(String::from),
+            Some("normal") => ["X", "Y", "Z"].map(|axis| format!("normal.{axis}")),
+            Some("motion") => ["forward.u", "forward.v", "backward.u"].map(String::from),
+            Some(CRYPTOMATTE) => ["R"; 3].map(|id| format!("{}00.{id}", crate::matte::LAYER)),
+            layer => COLOURS.map(|colour| layer.map_or(colour.into(), |layer| format!("{layer}.{colour}"))),
+        };
+        let alpha = self.layer.and_then(|layer| self.film.channel(&format!("{layer}.A"))).or(self.film.channel("A"));
+        let [red, green, blue] = names.map(|name| self.film.channel(&name).or(alpha));
+        move |at| [red, green, blue, alpha].map(|values| values.map_or(1.0, |values| values[at])).into()
+    }
+
+    /// Brings data into the range of a picture.
+    fn visible(&self, values: Vec3) -> Vec3 {
+        match self.layer {
+            Some("depth") => 0.7 * 300.0 / (values + 300.0),
+            Some("normal") => 0.35 * (values + 1.0),
+            Some("motion") => 0.18 * (1.0 + values / (values.abs() + 2.0)),
+            Some(CRYPTOMATTE) => Vec3::from([0, 8, 16].map(|bit| f32::from((values.x.to_bits() >> bit) as u8) / 400.0)),
+            _ => values,
+        }
     }
 }
 
 pub fn shown(painted: &Arc<Painted>, exposure_ev: f32) -> Shown {
     let (window, pixels, gain) = (painted.film.window, painted.pixels(), libm::exp2f(exposure_ev));
     let picture = picture::dithered(window, |x, y| {
-        view::srgb_from_scene((pixels((y * window.width + x) as usize).truncate() * gain).into())
+        view::srgb_from_scene((painted.visible(pixels((y * window.width + x) as usize).truncate()) * gain).into())
     });
     let colour = |(at, &image::Rgb([r, g, b])): (usize, _)| {
         Color32::from_rgba_premultiplied(r, g, b, (255.0 * pixels(at).w).round() as u8)

@@ -43,6 +43,11 @@ impl View {
         (settings.size, settings.window) = ([width, height], Window { x: 0, y: 0, width, height });
         (settings.layers, settings.denoiser) =
             (self.layer.iter().map(|&layer| layer.into()).collect(), Denoiser::Builtin);
+        frame.camera.gate.pixel_aspect = 1.0;
+        if self.layer == Some("motion") {
+            frame.neighbours = Some(self.shot.sequence.neighbours_of(self.number));
+            frame.neighbours.iter_mut().flatten().for_each(|other| other.camera.gate.pixel_aspect = 1.0);
+        }
         self.camera.inspect(|camera| camera.shoot(&mut frame));
         frame
     }

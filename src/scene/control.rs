@@ -119,12 +119,7 @@ impl<'a> Control<'a> {
             Value::Text(text) => text.clone(),
             Value::Date(date) => date.to_string(),
             Value::Zone(zone) => super::time::zone_text(zone),
-            Value::Frames(frames) => {
-                let range = |run: &[i32]| {
-                    if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
-                };
-                frames.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
-            }
+            Value::Frames(frames) => super::frames_text(frames),
             _ => String::new(),
         }
     }

@@ -12,6 +12,23 @@ const MAX_NUMBER: f64 = 1e8;
 
 pub const EXAMPLE: &str = "frames such as 1001-1100, 1-99x2 or 1,5,10-20";
 
+/// What [`parse`] reads back as these frames.
+pub fn text(mut frames: &[i32]) -> String {
+    let mut parts = Vec::new();
+    while let [first, rest @ ..] = frames {
+        let step = rest.first().map_or(0, |next| next - first);
+        let more = frames.windows(2).take_while(|pair| step > 0 && pair[1] - pair[0] == step).count();
+        let more = if more < 2 && step != 1 { 0 } else { more };
+        parts.push(match (more, step) {
+            (0, _) => first.to_string(),
+            (_, 1) => format!("{first}-{}", frames[more]),
+            _ => format!("{first}-{}x{step}", frames[more]),
+        });
+        frames = &rest[more..];
+    }
+    parts.join(",")
+}
+
 /// Reads inclusive ranges such as `1001-1100x2,1200`, in the order given and with no frame twice.
 pub fn parse(text: &str) -> Result<Vec<i32>, Mistake> {
     let plain = plain_dashes(text).to_lowercase().replace("..", "-").replace("to", "-").replace('×', "x");

@@ -28,7 +28,8 @@ mod yaml;
 pub use diagnostic::{Diagnostic, InputErrors};
 pub(crate) use diagnostic::{Diagnostics, Mistake, Origin, excerpt, suggest};
 pub(crate) use document::Document;
-pub(crate) use frames::parse as parse_frames;
+pub(crate) use files::read_text;
+pub(crate) use frames::{parse as parse_frames, text as frames_text};
 pub use json_schema::json_schema;
 pub use reference::reference_page;
 pub(crate) use slot::Slot;
@@ -37,4 +38,4 @@ pub(crate) use time::{SECONDS_PER_UNIT, clock_text, sun_offset_s};
 pub(crate) use track::{Between, Ease, Instant, Keyframe, SunTime, Track};
 pub(crate) use yaml::to_text as yaml_text;
 #[cfg(feature = "preview")]
-pub(crate) use {control::Control, edit::Edit, files::read_text, key::Kind};
+pub(crate) use {control::Control, edit::Edit, key::Kind};

@@ -29,6 +29,7 @@ impl FreeCamera {
         let world_from_camera =
             if frame.camera.projection == Projection::Latlong { &level } else { self }.world_from_camera();
         frame.camera.poses = [Pose { position_m: self.position_m, world_from_camera, fov_x_deg: self.fov_x_deg }; 3];
+        frame.neighbours.iter_mut().flatten().for_each(|other| other.camera.poses = frame.camera.poses);
     }
 }
 
@@ -42,12 +43,19 @@ impl Sequence {
         [self.shot.start, self.shot.end]
     }
 
+    pub(crate) fn neighbours_of(&self, frame: i32) -> [crate::frame::Neighbour; 2] {
+        self.neighbours(&self.scene(frame), frame)
+    }
+
     pub(crate) fn intensity(&self, frame: i32) -> f64 {
         self.weather_at(Instant::of_frame(frame), None).intensity
     }
 
+    /// Of the whole image, in square pixels.
     pub(crate) fn size(&self) -> [u32; 2] {
-        self.document.root().get("render.size").read(Instant::of_frame(0))
+        let [width, height]: [u32; 2] = self.document.root().get("render.size").read(Instant::of_frame(0));
+        let gate = self.camera([Instant::of_frame(self.shot.start); 3]).gate;
+        [(f64::from(width) * gate.widening * gate.pixel_aspect).round().max(1.0) as u32, height + 2 * self.overscan[1]]
     }
 
     /// Where the shot's camera is.

@@ -22,7 +22,9 @@ impl Sequence {
         Frame {
             number,
             settings: Settings {
-                size: render.size,
+                size: [0, 1].map(|axis| render.size[axis] + 2 * self.overscan[axis]),
+                overscan: self.overscan,
+                has_sun_disc: render.sun_disc,
                 window: self.window,
                 quality: render.quality,
                 samples: render.samples,
@@ -53,12 +55,24 @@ impl Sequence {
             set,
             lightning: self.flashes(&scene, number).into_iter().map(|(_, bolt)| bolt).collect(),
             clouds: self.clouds(&scene, shutter),
+            neighbours: self
+                .output
+                .layers
+                .iter()
+                .any(|layer| layer == "motion")
+                .then(|| self.neighbours(&scene, number)),
             fog: self.fog(&scene, shutter),
             volumes: scene.volumes.iter().enumerate().filter_map(volume).collect(),
         }
     }
 
-    fn volume(&self, index: usize, keys: &keys::Volume, shutter: [Instant; 3], evolution_s: f64) -> Option<Volume> {
+    pub(super) fn volume(
+        &self,
+        index: usize,
+        keys: &keys::Volume,
+        shutter: [Instant; 3],
+        evolution_s: f64,
+    ) -> Option<Volume> {
         let (shape, width_m) = match (keys.box_m, &keys.sphere) {
             // A track's curves may take the corners past each other.
             (Some([a, b]), _) => (Shape::Box { min_m: a.min(b), max_m: a.max(b) }, (a - b).abs().min_element()),

@@ -144,11 +144,7 @@ impl Sequence {
     fn spell(&self, from: f64, to: f64) -> Spell {
         let [before, middle, after] = [from, (from + to) / 2.0, to].map(Instant::between_frames);
         let seconds = (self.story.unix_s(after) - self.story.unix_s(before)).max(self.shot.duration_s(to - from));
-        let root = self.document.root();
-        let sun_deg = root.get("sun").read::<Option<keys::Sun>>(middle).map_or(-90.0, |sun| {
-            let real = || self.story.site(middle).sky(self.story.unix_s(middle), &Default::default()).sun.elevation_deg;
-            sun.elevation_deg.unwrap_or_else(real)
-        });
+        let sun_deg = self.sun_elevation_deg(middle);
         let conditions = |state: &State| Conditions {
             fall: self.landed(state, middle),
             slants: weather::slants(state.wind.speed_m_s, state.wind.from_deg + self.north_yaw_deg(middle)),

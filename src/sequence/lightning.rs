@@ -32,8 +32,19 @@ enum Placing {
     Over(DVec2),
 }
 
-/// The frame of its first stroke, and how it is made.
-type Strike = (i32, Flash, Placing);
+struct Strike {
+    /// The frame of its first stroke.
+    first: i32,
+    keys: Flash,
+    placing: Placing,
+    /// Its place among the keyed flashes.
+    number: Option<usize>,
+}
+
+/// That of one of the keyed flashes.
+pub fn flash_layer(number: usize) -> String {
+    format!("light_flash_{number}")
+}
 
 impl Sequence {
     /// Those that shine while the shutter is open, each with the frame of its first stroke.
@@ -42,8 +53,8 @@ impl Sequence {
         let since_s = |first: i32| self.shot.duration_s(f64::from(frame) - f64::from(first));
         let span = [-LIFE_S - half_s, LEAD_S + half_s].map(|s| f64::from(frame) + s / self.shot.duration_s(1.0));
         let shining = |strike: Strike| {
-            let bolt = self.bolt(&strike, [since_s(strike.0) - half_s, since_s(strike.0) + half_s]);
-            (bolt.shone(1.0) > 0.0).then_some((strike.0, bolt))
+            let bolt = self.bolt(&strike, [since_s(strike.first) - half_s, since_s(strike.first) + half_s]);
+            (bolt.shone(1.0) > 0.0).then_some((strike.first, bolt))
         };
         self.strikes(span).into_iter().filter_map(shining).collect()
     }
@@ -51,14 +62,14 @@ impl Sequence {
     /// Those whose first strokes fall between two times in frames, in order, each over its whole life.
     pub(crate) fn bolts(&self, span: [f64; 2]) -> Vec<(i32, Bolt)> {
         let mut bolts: Vec<_> =
-            self.strikes(span).iter().map(|strike| (strike.0, self.bolt(strike, [-LEAD_S, LIFE_S]))).collect();
+            self.strikes(span).iter().map(|strike| (strike.first, self.bolt(strike, [-LEAD_S, LIFE_S]))).collect();
         bolts.sort_by_key(|bolt| bolt.0);
         bolts
     }
 
     /// The frames of the first strokes between two times in frames, in order.
     pub(crate) fn flash_frames(&self, span: [f64; 2]) -> Vec<i32> {
-        let mut frames: Vec<i32> = self.strikes(span).iter().map(|strike| strike.0).collect();
+        let mut frames: Vec<i32> = self.strikes(span).iter().map(|strike| strike.first).collect();
         frames.sort_unstable();
         frames
     }
@@ -66,16 +77,13 @@ impl Sequence {
     fn strikes(&self, [from, to]: [f64; 2]) -> Vec<Strike> {
         let (root, now, mut strikes) = (self.document.root(), Instant::of_frame(0), Vec::<Strike>::new());
         let is_within = |first: &i32| (from..=to).contains(&f64::from(*first));
-        for slot in root.get("events.lightning").children() {
+        for (number, slot) in root.get("events.lightning").children().iter().enumerate() {
             if let Some(first) = slot.get("frame").read::<Option<i32>>(now).filter(is_within) {
                 // Flashes on one frame differ, and those on other frames can come and go.
-                let twins = strikes.iter().filter(|strike| strike.0 == first).count() as u32;
+                let twins = strikes.iter().filter(|strike| strike.first == first).count() as u32;
                 let keys: Flash = slot.read(now);
-                strikes.push((
-                    first,
-                    Flash { seed: keys.seed.or(Some(key([first as u32, twins]))), ..keys },
-                    Placing::InView,
-                ));
+                let keys = Flash { seed: keys.seed.or(Some(key([first as u32, twins]))), ..keys };
+                strikes.push(Strike { first, keys, placing: Placing::InView, number: Some(number) });
             }
         }
         if self.has_own_weather() || root.get("weather.lightning_per_minute").has_value() {
@@ -84,7 +92,9 @@ impl Sequence {
             for slot in (slot(from - 0.5)..=slot(to + 0.5)).take(MAX_SLOTS) {
                 let places = 0..=self.forecast.regions.len();
                 strikes.extend(
-                    places.filter_map(|place| self.unkeyed(slot, seed, place)).filter(|strike| is_within(&strike.0)),
+                    places
+                        .filter_map(|place| self.unkeyed(slot, seed, place))
+                        .filter(|strike| is_within(&strike.first)),
                 );
             }
         }
@@ -127,10 +137,10 @@ impl Sequence {
             let [from_m, to_m] = self.ends_m(first, &keys, placing);
             outline.share(from_m.midpoint(to_m).xz().as_vec2()) > 0.5
         };
-        (!outlook.regions[place..].iter().any(is_covered)).then_some((first, keys, placing))
+        (!outlook.regions[place..].iter().any(is_covered)).then_some(Strike { first, keys, placing, number: None })
     }
 
-    fn bolt(&self, &(first, ref keys, placing): &Strike, shutter_s: [f64; 2]) -> Bolt {
+    fn bolt(&self, &Strike { first, ref keys, placing, number }: &Strike, shutter_s: [f64; 2]) -> Bolt {
         let seed = keys.seed.unwrap_or_default();
         let [from_m, to_m] = match (keys.from_m, keys.to_m) {
             (Some(from_m), Some(to_m)) => [from_m, to_m],
@@ -148,6 +158,7 @@ impl Sequence {
             readable_m: (!keys.physical).then(|| self.readable_m(first, keys.kind, [from_m, to_m])),
             colour: keys.color,
             shutter_s,
+            layer: number.map(flash_layer).filter(|layer| self.output.layers.contains(layer)),
         }
     }
 

@@ -35,6 +35,14 @@ impl Sequence {
         self.story.site(instant).sky(self.story.unix_s(instant), &placing)
     }
 
+    /// With no sun it is as night.
+    pub(super) fn sun_elevation_deg(&self, now: Instant) -> f64 {
+        let sun = self.document.root().get("sun");
+        let real =
+            || if sun.has_value() { self.story.site(now).sun_elevation_deg(self.story.unix_s(now)) } else { -90.0 };
+        sun.get("elevation_deg").read::<Option<f64>>(now).unwrap_or_else(real)
+    }
+
     pub(super) fn moon(&self, scene: &Scene, sky: &Sky) -> Option<Moon> {
         let keys = scene.moon.0.as_ref()?;
         let &keys::Moon { size, brightness, disc_brightness, tint, earthshine, .. } = keys;

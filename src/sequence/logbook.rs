@@ -64,6 +64,11 @@ impl Sequence {
         self.frames.iter().fold([i32::MAX, i32::MIN], |[low, high], &frame| [low.min(frame), high.max(frame)])
     }
 
+    /// Of the file's, whichever are rendered.
+    pub(crate) fn first_frame(&self) -> i32 {
+        self.shot.start
+    }
+
     pub(crate) fn has_objects(&self) -> bool {
         !self.document.root().get("objects").children().is_empty()
     }
@@ -169,15 +174,14 @@ impl Sequence {
     /// At a time in frames.
     pub(crate) fn surroundings(&self, time: f64) -> Surroundings {
         let (now, root) = (Instant::between_frames(time), self.document.root());
-        let (state, keyed_deg) = (self.weather_at(now, None), root.get("sun.elevation_deg").read::<Option<f64>>(now));
-        let real_deg = || self.story.site(now).sky(self.story.unix_s(now), &Default::default()).sun.elevation_deg;
+        let state = self.weather_at(now, None);
         let (mean_m_s, gust) = self.gusty(&state, now);
         Surroundings {
             ear: self.eye(now),
             state,
             landed: self.landed(&state, now),
             wind_m_s: mean_m_s + gust.velocity_m_s,
-            sun_elevation_deg: if root.get("sun").has_value() { keyed_deg.unwrap_or_else(real_deg) } else { -90.0 },
+            sun_elevation_deg: self.sun_elevation_deg(now),
             mix: root.get("sound").read(now),
         }
     }

@@ -23,6 +23,7 @@ mod media_rules;
 mod models;
 mod objects;
 mod overrides;
+mod plate;
 mod precipitation;
 mod regions;
 mod report;
@@ -42,10 +43,11 @@ use std::sync::{Arc, OnceLock};
 use jiff::ZonedDateTime;
 
 use crate::camera::Projection;
+use crate::color::Space;
 use crate::film::Window;
 use crate::geometry::lattice::Viewer;
 pub use crate::scene::keys::Precision;
-use crate::scene::keys::{Carried, Scene};
+use crate::scene::keys::{Carried, Compression, Scene};
 pub use crate::scene::{Diagnostic, InputErrors};
 use crate::scene::{Diagnostics, Document, Instant};
 use clock::StoryClock;
@@ -67,6 +69,9 @@ pub struct Output {
     /// A path with a token for the frame number.
     pub pattern: Option<PathBuf>,
     pub precision: Precision,
+    pub(crate) space: Space,
+    pub(crate) compression: Compression,
+    pub(crate) has_sidecar: bool,
     /// Beside the beauty.
     pub layers: Vec<String>,
 }
@@ -92,6 +97,7 @@ pub struct Sequence {
     history: OnceLock<leavings::History>,
     viewers: OnceLock<Vec<Viewer>>,
     window: Window,
+    overscan: [u32; 2],
     output: Output,
     warnings: Vec<Diagnostic>,
     now_assignments: Vec<String>,
@@ -150,6 +156,7 @@ impl Sequence {
     }
 
     fn new(mut document: Document, overrides: &Overrides, mut diagnostics: Diagnostics) -> Result<Self, InputErrors> {
+        plate::keep_plate_size(&mut document, &mut diagnostics);
         overrides.apply(&mut document, &mut diagnostics);
         let now_assignments = overrides.apply_now(&mut document, &mut diagnostics);
         let root = document.root();
@@ -163,7 +170,12 @@ impl Sequence {
             before_s: scene.carried.as_ref().map_or(0.0, |carried| carried.shot_s),
         };
         let frames = overrides.frames(&mut diagnostics).unwrap_or(scene.frames.clone());
-        let window = overrides.window(scene.render.size, &mut diagnostics);
+        let is_probe = scene.camera.projection == Projection::Latlong;
+        let overscan = scene
+            .render
+            .size
+            .map(|side| if is_probe { 0 } else { (f64::from(side) * scene.render.overscan).round() as u32 });
+        let window = overrides.window(scene.render.size, overscan, &mut diagnostics);
         let story = StoryClock::new(root, scene.location, scene.clock, shot, &mut diagnostics);
         let written = document.clone();
         almanac::tie_tracks(&mut document, &story, [&scene.frames, &frames]);
@@ -180,11 +192,21 @@ impl Sequence {
         }
 
         // The sun's disc in a light probe is too bright for half floats.
-        let usual = if scene.camera.projection == Projection::Latlong { Precision::Float } else { Precision::Half };
+        let usual = if is_probe { Precision::Float } else { Precision::Half };
+        let flashes = (0..root.get("events.lightning").children().len()).filter(|_| scene.render.flash_layers);
         let output = Output {
+            space: scene.render.color_space,
+            compression: scene.render.compression,
+            has_sidecar: scene.render.sidecar,
             pattern: overrides.out.as_ref().map(PathBuf::from).or(scene.render.out),
             precision: scene.render.precision.unwrap_or(usual),
-            layers: scene.render.layers.iter().map(|layer| layer.0.into()).collect(),
+            layers: scene
+                .render
+                .layers
+                .iter()
+                .map(|layer| layer.0.into())
+                .chain(flashes.map(lightning::flash_layer))
+                .collect(),
         };
         let forecast = Forecast::new(root, &story, shot, scene.carried.as_ref());
         let drifts = (0..2 + root.get("clouds").children().len()).map(|_| OnceLock::new()).collect();
@@ -207,11 +229,14 @@ impl Sequence {
             history: OnceLock::new(),
             viewers: OnceLock::new(),
             window,
+            overscan,
             output,
             warnings: Vec::new(),
             now_assignments,
         };
         if sequence.document.is_whole() {
+            sequence.check_plate(&mut diagnostics);
+            sequence.place_sun(&mut diagnostics);
             sequence.check_weather(&mut diagnostics);
             sequence.check_set(&mut diagnostics);
             sequence.check_storm(&mut diagnostics);

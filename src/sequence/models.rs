@@ -4,16 +4,19 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::formats::chan::{self, ChanError};
 use crate::formats::model::{self, ModelError, ModelFile};
 use crate::geometry::model::Model;
 use crate::material::decal::Image;
-use crate::scene::{Diagnostics, Instant, Mistake, Slot};
+use crate::scene::{Diagnostics, Instant, Mistake, Origin, Slot, read_text};
 
 /// A failure is kept too, so that each key that names the file can report it.
 #[derive(Debug, Default)]
 pub struct Models {
     models: HashMap<PathBuf, Result<Model, ModelError>>,
     images: HashMap<PathBuf, Result<Arc<Image>, ModelError>>,
+    /// The camera's, if its file is a `.chan`.
+    pub chan: Vec<chan::Row>,
 }
 
 impl Models {
@@ -26,6 +29,27 @@ impl Models {
             let (Some(path), Some(origin)) = (slot.read::<Option<PathBuf>>(Instant::of_frame(0)), &slot.origin) else {
                 continue;
             };
+            if label == "camera.file"
+                && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("chan"))
+            {
+                let unreadable =
+                    |error| Mistake::new(format!("cannot read {}: {error}", path.display()), "check the path");
+                match diagnostics
+                    .check(origin, &label, read_text(&path).map_err(unreadable))
+                    .map(|text| chan::parse(&text))
+                {
+                    Some(Ok(rows)) => loaded.chan = rows,
+                    Some(Err(ChanError { line, problem, fix })) => {
+                        diagnostics.error(
+                            &Origin::new(&path.to_string_lossy()).at(Some(line)),
+                            "",
+                            Mistake::new(problem, fix),
+                        );
+                    }
+                    None => {}
+                }
+                continue;
+            }
             let mut read = || {
                 let ModelFile { model, warnings } = model::read(&path)?;
                 for warning in warnings {

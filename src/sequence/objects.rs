@@ -70,6 +70,7 @@ impl Sequence {
                         material: material.clone(),
                         world_from_mesh,
                         role: Role::Object(index),
+                        showing: keys[1].visibility,
                     })
                 }));
             }

@@ -29,18 +29,29 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    /// The flags that say all this again, but for the frames and the present time.
+    pub(crate) fn flags(&self) -> Vec<String> {
+        let crop = self.crop.map(|Window { x, y, width, height }| format!("{x},{y},{width},{height}"));
+        let named = self.render_keys().into_iter().chain([("crop", crop), ("out", self.out.clone())]);
+        let set = self.set.iter().map(|assignment| format!("--set={assignment}"));
+        set.chain(named.filter_map(|(name, text)| Some(format!("--{name}={}", text?)))).collect()
+    }
+
+    fn render_keys(&self) -> [(&'static str, Option<String>); 5] {
+        [
+            ("size", self.size.map(|[width, height]| format!("{width}x{height}"))),
+            ("quality", self.quality.map(|quality| format!("{quality:?}").to_lowercase())),
+            ("samples", self.samples.map(|samples| samples.to_string())),
+            ("seed", self.seed.map(|seed| seed.to_string())),
+            ("layers", self.layers.clone()),
+        ]
+    }
+
     pub(super) fn apply(&self, document: &mut Document, diagnostics: &mut Diagnostics) {
         for assignment in &self.set {
             document.apply_set(assignment, diagnostics);
         }
-        let flags = [
-            ("size", self.size.map(|[width, height]| format!("{width}x{height}"))),
-            ("quality", self.quality.map(|quality| format!("{quality:?}"))),
-            ("samples", self.samples.map(|samples| samples.to_string())),
-            ("seed", self.seed.map(|seed| seed.to_string())),
-            ("layers", self.layers.clone()),
-        ];
-        for (name, text) in flags {
+        for (name, text) in self.render_keys() {
             if let Some(text) = text {
                 document.apply_flag(&format!("--{name}"), &format!("render.{name}"), &text, diagnostics);
             }
@@ -66,9 +77,16 @@ impl Overrides {
         diagnostics.check(&Origin::new("--frames"), "", parse_frames(self.frames.as_ref()?)).map(Arc::from)
     }
 
-    /// The data window of an image of this size.
-    pub(super) fn window(&self, [width, height]: [u32; 2], diagnostics: &mut Diagnostics) -> Window {
-        let window = self.crop.unwrap_or(Window { x: 0, y: 0, width, height });
+    /// The data window of an image of this size, from the corner of its overscan.
+    pub(super) fn window(
+        &self,
+        [width, height]: [u32; 2],
+        [left, top]: [u32; 2],
+        diagnostics: &mut Diagnostics,
+    ) -> Window {
+        let Some(window) = self.crop else {
+            return Window { x: 0, y: 0, width: width + 2 * left, height: height + 2 * top };
+        };
         let fits = |start: u32, length: u32, side: u32| length > 0 && start.saturating_add(length) <= side;
         if !(fits(window.x, window.width, width) && fits(window.y, window.height, height)) {
             let Window { x, y, width: across, height: down } = window;
@@ -76,6 +94,6 @@ impl Overrides {
             let mistake = Mistake::new(problem, "give X,Y,WIDTH,HEIGHT in pixels from the top left");
             diagnostics.error(&Origin::new("--crop"), "", mistake);
         }
-        window
+        Window { x: window.x.saturating_add(left), y: window.y.saturating_add(top), ..window }
     }
 }

@@ -64,20 +64,9 @@ fn camera_looks_somewhere(root: &Slot, frames: &[i32], diagnostics: &mut Diagnos
 
 fn camera_keys_have_effect(camera: &Slot, diagnostics: &mut Diagnostics) {
     let (idle, reason): (&[&str], _) = match camera.get("projection").read(Instant::of_frame(0)) {
-        _ if camera.get("file").has_value() => (
-            &[
-                "projection",
-                "position_m",
-                "look_at_m",
-                "azimuth_deg",
-                "elevation_deg",
-                "roll_deg",
-                "fov_x_deg",
-                "focal_length_mm",
-                "width_m",
-            ],
-            "on a camera from a file",
-        ),
+        _ if camera.get("file").has_value() => {
+            (&["position_m", "look_at_m", "azimuth_deg", "elevation_deg", "roll_deg"], "on a camera from a file")
+        }
         Projection::Orthographic => {
             (&["fov_x_deg", "focal_length_mm", "sensor_width_mm", "f_stop", "index"], "on an orthographic view")
         }
@@ -94,8 +83,12 @@ fn camera_keys_have_effect(camera: &Slot, diagnostics: &mut Diagnostics) {
             ],
             "on a lat-long, which is level and sees all round",
         ),
-        _ if !camera.get("focal_length_mm").has_value() && !camera.get("f_stop").has_value() => {
-            (&["sensor_width_mm"], "without focal_length_mm")
+        Projection::Fisheye => (&["f_stop", "width_m"], "on a fisheye"),
+        _ if ["focal_length_mm", "f_stop", "shift_x_mm", "shift_y_mm"]
+            .iter()
+            .all(|name| camera.get(name).origin.is_none()) =>
+        {
+            (&["sensor_width_mm", "sensor_height_mm"], "without focal_length_mm")
         }
         _ => return,
     };

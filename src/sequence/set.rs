@@ -4,8 +4,9 @@ use glam::{DVec3, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::drift::Load;
 use super::{Sequence, camera, objects};
-use crate::camera::Projection;
+use crate::camera::{Gate, Projection};
 use crate::frame::Set;
+use crate::geometry::Showing;
 use crate::geometry::lattice::Viewer;
 use crate::geometry::terrain::{Landform, Terrain};
 use crate::material::water::Water;
@@ -60,6 +61,11 @@ impl Sequence {
         }
         Set {
             parts: (0..scene.objects.len()).flat_map(|index| self.parts(index, shutter)).flatten().collect(),
+            names: (0..)
+                .zip(&scene.objects)
+                .map(|(index, keys)| keys.name.clone().unwrap_or(format!("object_{index}")))
+                .collect(),
+            ground: scene.ground.0.as_ref().map_or(Showing::Shown, |ground| ground.visibility),
             lamps: scene.lamps.iter().flat_map(objects::lamps).collect(),
             terrain: self.terrain(scene.terrain.as_ref()).filter(|_| is_grounded),
             water: scene.water.as_ref().filter(|_| is_grounded).map(|water| self.water(water, wind.speed_m_s as f32)),
@@ -118,7 +124,9 @@ impl Sequence {
             let pose = camera.poses[1];
             let (forward, tan) = (pose.world_from_camera * DVec3::NEG_Z, libm::tan(pose.fov_x_deg.to_radians() / 2.0));
             // The corners of a tilted view swing wider than its middle.
-            let corner = libm::atan(tan * libm::hypot(1.0, height / width));
+            let Gate { shift, pixel_aspect, widening } = camera.gate;
+            let corner =
+                libm::atan(tan * (widening * libm::hypot(1.0, height / width / pixel_aspect) + 2.0 * shift.length()));
             let sin_reach = libm::sin(corner) / forward.xz().length();
             let is_round = camera.projection != Projection::Perspective || sin_reach >= 1.0;
             let land_m =
@@ -128,10 +136,10 @@ impl Sequence {
                 height_m: ((planet::altitude_m(pose.position_m) - ground_m) as f32 - land_m).max(1.0),
                 forward: if is_round { Vec2::ZERO } else { forward.xz().normalize().as_vec2() },
                 cos_reach: if is_round { -1.0 } else { (1.0 - sin_reach * sin_reach).sqrt() as f32 },
-                pixel_radians: (if camera.projection == Projection::Latlong {
-                    std::f64::consts::TAU
-                } else {
-                    2.0 * tan
+                pixel_radians: (match camera.projection {
+                    Projection::Latlong => std::f64::consts::TAU,
+                    Projection::Fisheye => pose.fov_x_deg.to_radians(),
+                    _ => 2.0 * tan,
                 } / width) as f32,
             }
         };

@@ -127,6 +127,10 @@ pub struct World {
     /// With one, the ground is one of its surfaces.
     pub set: Option<Surfaces>,
     pub media: Vec<Medium>,
+    /// For each: its place among the frame's clouds, fog, volumes and precipitation.
+    pub sources: Vec<usize>,
+    /// The one kernel for the instruction set, so that its callers are compiled only once.
+    pub crossings: media::Crossings,
     /// Which of them are precipitation.
     pub showers: Range<usize>,
     pub falls: Vec<Fall>,
@@ -201,6 +205,8 @@ impl World {
             sky,
             ground_m,
             media: Vec::new(),
+            sources: Vec::new(),
+            crossings: media::crossings::<S>,
             showers: 0..0,
             falls: Vec::new(),
             emits: shining.contains(&Light::Emission),
@@ -221,10 +227,23 @@ impl World {
         for slot in 0..kind::MEDIUM * FOLDS as u32 {
             world.phases.push(if slot / FOLDS as u32 == kind::AEROSOL { &aerosol } else { &gas });
         }
-        let shedders = frame.clouds.iter().filter_map(|layer| world.add_layer::<S>(layer, sight, store)).collect();
-        frame.fog.iter().for_each(|fog| world.add_fog::<S>(fog, &frame.set, store));
-        frame.volumes.iter().for_each(|volume| world.add_volume(volume, store));
+        let (mut shedders, mut source) = (Vec::new(), 0..);
+        let mut added =
+            |world: &mut Self| world.sources.resize(world.media.len(), source.next().expect("it has no end"));
+        for layer in &frame.clouds {
+            shedders.extend(world.add_layer::<S>(layer, sight, store));
+            added(&mut world);
+        }
+        for fog in &frame.fog {
+            world.add_fog::<S>(fog, &frame.set, store);
+            added(&mut world);
+        }
+        for volume in &frame.volumes {
+            world.add_volume(volume, store);
+            added(&mut world);
+        }
         world.add_precipitation::<S>(frame, shedders, store);
+        added(&mut world);
         world
     }
 

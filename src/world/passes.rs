@@ -1,10 +1,13 @@
 //! Light adds up, so a frame is traced in passes: one for the steady lights, or one for each if their layers are wanted,
 //! and one for lightning. Each has its own caches, so a flash never disturbs the rest of the picture.
 
+use std::collections::BTreeSet;
+
 use super::moments::Moments;
 use crate::bake::Store;
 use crate::film::Light;
 use crate::frame::Frame;
+use crate::lightning::Bolt;
 use crate::simd::Simd;
 use crate::world::World;
 
@@ -14,15 +17,25 @@ const PART_SHARE: f32 = 0.5;
 pub struct Pass {
     /// The layer that it goes to. The sun's stands for all the steady lights when they are together.
     pub light: Light,
+    /// Those that shine in it. They share a layer.
+    pub bolts: Vec<Bolt>,
     /// `None` is the frame's own.
     pub world: Option<World>,
     pub moments: Option<Moments>,
     pub cache_share: f32,
 }
 
+impl Pass {
+    /// Of all its light, if it is that of a flash with a layer to itself.
+    pub fn own_layer(&self) -> Option<&str> {
+        self.bolts.first()?.layer.as_deref()
+    }
+}
+
 /// A steady one comes first.
 pub fn passes<S: Simd>(frame: &Frame, whole: &World, white_cd_m2: f32, store: &mut Store) -> Vec<Pass> {
-    let part = |light, world| Pass { light, world: Some(world), moments: None, cache_share: PART_SHARE };
+    let part =
+        |light, world| Pass { light, bolts: Vec::new(), world: Some(world), moments: None, cache_share: PART_SHARE };
     let mut passes = Vec::new();
     for &light in Light::STEADY.iter().filter(|_| Light::STEADY.iter().any(|light| frame.settings.wants(light.layer())))
     {
@@ -33,12 +46,13 @@ pub fn passes<S: Simd>(frame: &Frame, whole: &World, white_cd_m2: f32, store: &m
     }
     if passes.len() <= 1 {
         let light = passes.first().map_or(Light::Sun, |pass| pass.light);
-        passes = vec![Pass { light, world: None, moments: None, cache_share: 1.0 }];
+        passes = vec![Pass { light, bolts: Vec::new(), world: None, moments: None, cache_share: 1.0 }];
     }
-    if !frame.lightning.is_empty() {
+    for layer in frame.lightning.iter().map(|bolt| &bolt.layer).collect::<BTreeSet<_>>() {
+        let bolts: Vec<Bolt> = frame.lightning.iter().filter(|bolt| bolt.layer == *layer).cloned().collect();
         let mut world = World::lit_by::<S>(frame, &[], store);
-        world.lights.add_lightning(&frame.lightning, white_cd_m2, &whole.world_from_tracing.inverse());
-        passes.push(Pass { moments: Some(Moments::new(&frame.lightning)), ..part(Light::Lightning, world) });
+        world.lights.add_lightning(&bolts, white_cd_m2, &whole.world_from_tracing.inverse());
+        passes.push(Pass { moments: Some(Moments::new(&bolts)), bolts, ..part(Light::Lightning, world) });
     }
     passes
 }

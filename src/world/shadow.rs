@@ -1,6 +1,7 @@
 //! Shadow rays: what the set, the media and the air leave of a light.
 
 use crate::color::Spectrum;
+use crate::geometry::Showing;
 use crate::math::planet::{self, Chord, FAR_M};
 use crate::simd::{F, M, Queue, Simd, U, V3, chunks};
 use crate::world::World;
@@ -63,6 +64,8 @@ pub struct Shadows {
     hues: Vec<Spectrum>,
     /// For the lanes of the next push that leave a surface: see [`Surfaces::traced`].
     pub nudges: [glam::Vec3; crate::simd::MAX_LANES],
+    /// Those pass through what is hidden from the camera.
+    pub are_camera_rays: bool,
 }
 
 impl Shadows {
@@ -119,13 +122,8 @@ impl Shadows {
         for lane in live.lanes() {
             let mut hue = Spectrum::ONE;
             if is_near[lane] > 0.0 {
-                hue = set.transmittance(&set.ray(
-                    origins[lane],
-                    self.nudges[lane],
-                    directions[lane],
-                    times[lane],
-                    limits_m[lane],
-                ));
+                let ray = set.ray(origins[lane], self.nudges[lane], directions[lane], times[lane], limits_m[lane]);
+                hue = set.transmittance(&ray, if self.are_camera_rays { &[Showing::Hidden] } else { &[] });
             }
             if hue.sum() > 0.0 {
                 passed[lane] = 1.0;

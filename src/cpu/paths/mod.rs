@@ -270,6 +270,7 @@ impl Tracer {
                             [lattice(key, index, Dimension::LensRadius), lattice(key, index, Dimension::LensTurn)];
                         (o, d) = method.world.view.through(lens, (o, d), spot);
                     }
+                    d = method.world.view.lifted(d);
                     let slot = ((U::lane_numbers() + (first + at) as u32) << 1).as_float();
                     let (key, index, zero, one) = (key.as_float(), index.as_float(), F::from(0.0), F::from(1.0));
                     let (reach_m, kind) = (U::load(&columns[4]).as_float(), U::load(&columns[5]).as_float());

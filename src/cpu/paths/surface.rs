@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{DEPTH, DIRECTION, DISTANCE, KIND, Method, POSITION, Purpose, TIME, Tracer, WEIGHT};
 use crate::bake::scenery::{Hit, Sees};
 use crate::color::Spectrum;
-use crate::geometry::Role;
+use crate::geometry::{Role, Showing};
 use crate::material::bsdf::Lobe;
 use crate::material::snow;
 use crate::math::planet::Chord;
@@ -87,7 +87,11 @@ impl Tracer {
         let (sees, mut past_m) = (if guide.lamp_depth == depth { Sees::All } else { Sees::AllButLamps }, 0.0);
         guide.hue = None;
         while let Some(hit) = set.scenery.nearest(&ray, sees, past_m) {
-            let passed = if set.is_clear(hit.part) { set.touch(&ray, Some(hit), 0.0).passed } else { Spectrum::ZERO };
+            let passed = match if depth == 0.0 { set.showing(Some(hit)) } else { Showing::Shown } {
+                Showing::Hidden => Spectrum::ONE,
+                Showing::Shown if set.is_clear(hit.part) => set.touch(&ray, Some(hit), 0.0).passed,
+                _ => Spectrum::ZERO,
+            };
             let chance = passed.mean();
             if luck >= chance {
                 self.meetings[path].hit = Some(hit);
@@ -120,6 +124,10 @@ impl Tracer {
     pub(super) fn touch_down(&mut self, method: &Method, set: &Surfaces, path: usize) {
         let (number, direction, hit) = (self.slot_of(path), self.vector(DIRECTION, path), self.meetings[path].hit);
         let (slot, guide, depth) = (&mut self.slots[number], &mut self.guides[number], self.pool[DEPTH][path]);
+        if depth == 0.0 && set.showing(hit).is_held() {
+            (slot.radiance[0], self.pool[WEIGHT][path]) = (Spectrum::ZERO, 0.0);
+            return;
+        }
         let mut emit = |slot: &mut super::Slot, light: Spectrum| match slot.tint[0] * light * self.pool[WEIGHT][path] {
             light if depth == 0.0 => guide.glow += light.rgb(),
             light => slot.radiance[1] += light,

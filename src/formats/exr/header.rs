@@ -1,11 +1,9 @@
 //! What a frame's header says. `docs/output.md` lists the attributes.
 
-use std::collections::BTreeSet;
-
 use exr::math::Vec2;
 use exr::meta::BlockDescription;
 use exr::meta::attribute::{
-    AttributeValue, ChannelDescription, Chromaticities, IntegerBounds, LineOrder, SampleType, TimeCode,
+    AttributeValue, ChannelDescription, Chromaticities, IntegerBounds, LineOrder, SampleType, Text, TimeCode,
 };
 use exr::meta::header::{Header, LayerAttributes};
 use exr::prelude::Compression;
@@ -13,8 +11,11 @@ use glam::{DMat4, DVec3, DVec4};
 use jiff::ZonedDateTime;
 
 use crate::camera::{Pose, Projection};
-use crate::film::{Channel, Film};
+use crate::color::Space;
+use crate::film::{CRYPTOMATTE, Channel, Film, Light, is_light};
 use crate::frame::Frame;
+use crate::matte;
+use crate::scene::keys;
 
 pub const DIGEST_ATTRIBUTE: &str = "welkin/digest";
 const SOFTWARE: &str = concat!("Welkin ", env!("CARGO_PKG_VERSION"));
@@ -30,46 +31,98 @@ const NEAR_PLANE_M: f64 = 0.1;
 /// Everything that decides a frame's file.
 pub struct Metadata<'a> {
     pub frame: &'a Frame,
+    pub delivery: Delivery,
+}
+
+#[derive(Clone)]
+pub struct Delivery {
     /// Frames per second, as numerator and denominator.
     pub fps: (u32, u32),
     /// The story's time, never the wall clock's.
     pub local_time: ZonedDateTime,
     pub half: bool,
-    /// Those beside the beauty.
-    pub layers: BTreeSet<String>,
+    pub space: Space,
+    pub compression: keys::Compression,
     pub is_from_gpu: bool,
+    /// A part of a frame as it was traced, with no grade.
+    pub is_raw: bool,
 }
 
 impl Metadata<'_> {
     /// On the CPU, equal digests mean equal files, so it can be known before rendering whether a file is up to date.
     pub fn digest(&self) -> String {
-        let Self { frame, fps, local_time, half, layers, is_from_gpu } = self;
-        let inputs =
-            (SOFTWARE, frame, fps, capture_date(local_time), local_time.offset().seconds(), half, layers, is_from_gpu);
+        let Self { frame, delivery: Delivery { fps, local_time, half, space, compression, is_from_gpu, is_raw } } =
+            self;
+        let (date, offset_s) = (capture_date(local_time), local_time.offset().seconds());
+        let inputs = (SOFTWARE, frame, fps, date, offset_s, half, space, compression, is_from_gpu, is_raw);
         let json = serde_json::to_vec(&inputs).expect("a frame is plain data");
         blake3::hash(&json).to_hex().to_string()
     }
+
+    /// DWAA loses detail in any channel that is called R, G, B or Y, so there data has small letters.
+    pub fn describe(&self, channel: &Channel) -> ChannelDescription {
+        let (layer, own) = channel.parts();
+        let is_at_risk = self.delivery.compression == keys::Compression::Dwaa && !is_light(layer);
+        let is_lowered =
+            is_at_risk && (["R", "G", "B"].contains(&own) || layer == "normal" || layer.starts_with(matte::LAYER));
+        let name = if is_lowered { format!("{layer}.{}", own.to_lowercase()) } else { channel.name.clone() };
+        ChannelDescription::named(
+            name.as_str(),
+            if self.delivery.half && fits_half(channel) { SampleType::F16 } else { SampleType::F32 },
+        )
+    }
 }
 
-pub fn build(film: &Film, channels: &[&Channel], sample_type: SampleType, metadata: &Metadata) -> Header {
-    let Metadata { frame, fps, local_time, .. } = metadata;
-    let [width, height] = frame.settings.size;
-    let pose = &frame.camera.poses[1];
-    let camera_from_world = camera_from_world(pose);
-    let ndc_from_world = match frame.camera.projection {
-        Projection::Perspective => Some(ndc_from_camera(pose.fov_x_deg, frame.settings.size) * camera_from_world),
-        Projection::Orthographic => {
-            let across = 1.0 / frame.camera.width_m;
-            let scale = glam::DVec3::new(across, -across * f64::from(width) / f64::from(height), 1.0);
-            Some(DMat4::from_translation([0.5, 0.5, 0.0].into()) * DMat4::from_scale(scale) * camera_from_world)
-        }
-        Projection::Latlong => None,
+/// Distances, ids and the sun's disc need floats.
+pub fn fits_half(channel: &Channel) -> bool {
+    let layer = channel.parts().0;
+    !(["depth", "forward", "backward", Light::SunDisc.layer()].contains(&layer)
+        || layer.starts_with(matte::LAYER)
+        || channel.name == "clouds.Z")
+}
+
+fn colours(space: Space) -> (Chromaticities, &'static str) {
+    let primaries = |[red, green, blue, white]: [[f32; 2]; 4]| Chromaticities {
+        red: Vec2(red[0], red[1]),
+        green: Vec2(green[0], green[1]),
+        blue: Vec2(blue[0], blue[1]),
+        white: Vec2(white[0], white[1]),
     };
+    match space {
+        Space::AcesCg => (ACES_CG, "lin_ap1_scene"),
+        Space::Aces2065 => {
+            (primaries([[0.7347, 0.2653], [0.0, 1.0], [0.0001, -0.077], [0.32168, 0.33767]]), "lin_ap0_scene")
+        }
+        Space::Rec709 => (primaries([[0.64, 0.33], [0.3, 0.6], [0.15, 0.06], [0.3127, 0.329]]), "lin_rec709_scene"),
+    }
+}
+
+/// The channels are in the order of their names.
+pub fn build(film: &Film, channels: Vec<ChannelDescription>, metadata: &Metadata) -> Header {
+    let Metadata { frame, delivery: Delivery { fps, local_time, .. } } = metadata;
+    let (camera, [width, height], [left, top]) =
+        (&frame.camera, frame.settings.display_size(), frame.settings.overscan);
+    let camera_from_world = camera_from_world(&camera.poses[1]);
+    let aspect = camera.gate.pixel_aspect * f64::from(width) / f64::from(height);
+    let centred = match camera.projection {
+        Projection::Perspective => Some(ndc_from_camera(camera.poses[1].fov_x_deg, aspect)),
+        Projection::Orthographic => {
+            let scale = DVec3::new(1.0 / camera.width_m, -aspect / camera.width_m, 1.0);
+            Some(DMat4::from_translation([0.5, 0.5, 0.0].into()) * DMat4::from_scale(scale))
+        }
+        Projection::Latlong | Projection::Fisheye => None,
+    };
+    let shift = DMat4::from_translation(DVec3::new(-camera.gate.shift.x, camera.gate.shift.y * aspect, 0.0));
+    let ndc_from_world = centred.map(|centred| shift * centred * camera_from_world);
+    let (chromaticities, interop_id) = colours(metadata.delivery.space);
+    let mattes = frame.settings.wants(CRYPTOMATTE).then(|| matte::attributes(frame.set.matte_names()));
+    let texts = [("colorInteropID".into(), interop_id.into()), (DIGEST_ATTRIBUTE.into(), metadata.digest())];
     // OpenEXR multiplies row vectors and stores rows, which gives the same numbers as glam's columns.
     let elements = |matrix: DMat4| matrix.as_mat4().to_cols_array();
-    let text = |name: &str, value: &str| (name.into(), AttributeValue::Text(value.into()));
+    let utf8 = |text: String| Text::from_slice_unchecked(text.as_bytes());
+    let text = |(name, value)| (utf8(name), AttributeValue::Text(utf8(value)));
     let attributes = LayerAttributes {
-        layer_position: Vec2(film.window.x as i32, film.window.y as i32),
+        layer_position: Vec2(film.window.x as i32 - left as i32, film.window.y as i32 - top as i32),
         white_luminance: Some(film.white_luminance),
         frames_per_second: Some((fps.0 as i32, fps.1)),
         capture_date: Some(capture_date(local_time).as_str().into()),
@@ -78,17 +131,22 @@ pub fn build(film: &Film, channels: &[&Channel], sample_type: SampleType, metada
         world_to_camera: Some(elements(camera_from_world)),
         world_to_normalized_device: ndc_from_world.map(elements),
         software_name: Some(SOFTWARE.into()),
-        other: [text("colorInteropID", "lin_ap1_scene"), text(DIGEST_ATTRIBUTE, &metadata.digest())].into(),
+        other: texts.into_iter().chain(mattes.into_iter().flatten()).map(text).collect(),
         ..LayerAttributes::default()
     };
 
-    let descriptions = channels.iter().map(|channel| ChannelDescription::named(channel.name.as_str(), sample_type));
+    let compression = match metadata.delivery.compression {
+        keys::Compression::Zip => Compression::ZIP16,
+        keys::Compression::Piz => Compression::PIZ,
+        keys::Compression::Dwaa => Compression::DWAA(None),
+    };
     let data_size = (film.window.width as usize, film.window.height as usize);
-    let mut header = Header::new("".into(), data_size, descriptions.collect())
-        .with_encoding(Compression::ZIP16, BlockDescription::ScanLines, LineOrder::Increasing)
+    let mut header = Header::new("".into(), data_size, channels.into())
+        .with_encoding(compression, BlockDescription::ScanLines, LineOrder::Increasing)
         .with_display_window(IntegerBounds::from_dimensions((width as usize, height as usize)))
         .with_attributes(attributes);
-    header.shared_attributes.chromaticities = Some(ACES_CG);
+    header.shared_attributes.chromaticities = Some(chromaticities);
+    header.shared_attributes.pixel_aspect = camera.gate.pixel_aspect as f32;
     header.shared_attributes.time_code = Some(time_code(frame.number, *fps));
     header
 }
@@ -105,9 +163,9 @@ fn camera_from_world(pose: &Pose) -> DMat4 {
 }
 
 /// The display window's top left goes to (0, 0) and its bottom right to (1, 1).
-fn ndc_from_camera(fov_x_deg: f64, [width, height]: [u32; 2]) -> DMat4 {
+fn ndc_from_camera(fov_x_deg: f64, aspect: f64) -> DMat4 {
     let scale_x = 0.5 / libm::tan(0.5 * fov_x_deg.to_radians());
-    let scale_y = scale_x * f64::from(width) / f64::from(height);
+    let scale_y = scale_x * aspect;
     DMat4::from_cols(DVec4::X * scale_x, DVec4::Y * -scale_y, DVec4::new(0.5, 0.5, 1.0, 1.0), DVec4::Z * -NEAR_PLANE_M)
 }
 
@@ -160,7 +218,7 @@ mod tests {
         let top_right = pose.position_m + DVec3::new(10.0, 5.0, 10.0);
         let in_camera = camera_from_world(&pose).transform_point3(top_right);
         assert!(in_camera.abs_diff_eq(DVec3::new(10.0, 5.0, 10.0), 1e-9), "{in_camera}");
-        let ndc = ndc_from_camera(pose.fov_x_deg, [200, 100]).project_point3(in_camera);
+        let ndc = ndc_from_camera(pose.fov_x_deg, 2.0).project_point3(in_camera);
         assert!(ndc.truncate().abs_diff_eq([1.0, 0.0].into(), 1e-9), "{ndc}");
     }
 }

@@ -1,4 +1,4 @@
-//! OpenEXR frames: one scanline part with ZIP compression, whose bytes depend on the pixels and the header alone.
+//! OpenEXR frames: one scanline part, whose bytes depend on the pixels and the header alone.
 
 mod header;
 mod range;
@@ -13,16 +13,34 @@ use exr::prelude::{ReadChannels, ReadLayers};
 use half::f16;
 use rayon::prelude::*;
 
-pub use self::header::{ACES_CG, Metadata};
+pub use self::header::{ACES_CG, Delivery, Metadata};
 pub use self::range::{round_to_half, zero_non_finite};
-use crate::film::{Channel, Film, Window};
+use crate::film::{Channel, Film};
+
+/// Compressed at once. All of a huge image's would double its memory.
+const ROUND_BLOCKS: usize = 128;
+
+/// Why a file cannot stand for a frame.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    Missing,
+    /// It is of another shot, or of another version of this one.
+    Stale,
+    Broken,
+}
+
+impl Fault {
+    pub fn name(self) -> &'static str {
+        ["missing", "stale", "broken"][self as usize]
+    }
+}
 
 /// For half floats, the film must have been through [`round_to_half`].
 pub fn encode(film: &Film, metadata: &Metadata) -> exr::error::Result<Vec<u8>> {
-    let mut channels: Vec<&Channel> = film.channels.iter().collect();
-    channels.sort_by_key(|channel| &channel.name);
-    let sample_type = if metadata.half { SampleType::F16 } else { SampleType::F32 };
-    let header = header::build(film, &channels, sample_type, metadata);
+    let mut channels: Vec<_> =
+        film.channels.iter().map(|channel| (metadata.describe(channel), &channel.values)).collect();
+    channels.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+    let header = header::build(film, channels.iter().map(|channel| channel.0.clone()).collect(), metadata);
 
     // The block interface lets the compression run on our own pool, which `--threads` governs.
     let mut bytes = Vec::new();
@@ -30,8 +48,9 @@ pub fn encode(film: &Film, metadata: &Metadata) -> exr::error::Result<Vec<u8>> {
         let compress = |(order, index)| {
             let block = UncompressedBlock::from_lines(&file.headers[0].channels, index, |line| {
                 let start = line.location.position.y() * film.window.width as usize;
-                let row = &channels[line.location.channel].values[start..];
-                let written = match sample_type {
+                let (description, values) = &channels[line.location.channel];
+                let row = &values[start..];
+                let written = match description.sample_type {
                     SampleType::F16 => line.write_samples(|x| f16::from_f32(row[x])),
                     _ => line.write_samples(|x| row[x]),
                 };
@@ -40,32 +59,45 @@ pub fn encode(film: &Film, metadata: &Metadata) -> exr::error::Result<Vec<u8>> {
             (order, block.compress_to_chunk(&file.headers))
         };
         let blocks: Vec<_> = file.enumerate_ordered_header_block_indices().collect();
-        let chunks: Vec<_> = blocks.into_par_iter().map(compress).collect();
-        chunks.into_iter().try_for_each(|(order, chunk)| writer.write_chunk(order, chunk?))
+        for round in blocks.chunks(ROUND_BLOCKS) {
+            let chunks: Vec<_> = round.par_iter().copied().map(compress).collect();
+            chunks.into_iter().try_for_each(|(order, chunk)| writer.write_chunk(order, chunk?))?;
+        }
+        Ok(())
     })?;
     sort_attributes(&mut bytes);
     Ok(bytes)
 }
 
-/// The film in `path`, if that file carries `digest` and every one of its pixels decodes.
-pub fn read_if_current(path: &Path, digest: &str) -> Option<Film> {
+/// The film in `path`, if that file has this metadata's digest and every one of its pixels decodes.
+pub fn read_if_current(path: &Path, metadata: &Metadata) -> Result<Film, Fault> {
     // The header first: another program's file may be of any size.
-    let headers = exr::meta::MetaData::read_from_file(path, true).ok()?.headers;
-    let found = headers.first()?.own_attributes.other.get(header::DIGEST_ATTRIBUTE.as_bytes())?;
-    if *found != AttributeValue::Text(digest.into()) {
-        return None;
+    let unreadable = |_| if path.exists() { Fault::Broken } else { Fault::Missing };
+    let headers = exr::meta::MetaData::read_from_file(path, true).map_err(unreadable)?.headers;
+    let found = headers.first().and_then(|header| header.own_attributes.other.get(header::DIGEST_ATTRIBUTE.as_bytes()));
+    if found != Some(&AttributeValue::Text(metadata.digest().as_str().into())) {
+        return Err(Fault::Stale);
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
-    let layer = reader.first_valid_layer().all_attributes().pedantic().non_parallel().from_file(path).ok()?.layer_data;
-    let corner = layer.attributes.layer_position;
-    let (width, height) = (layer.size.width() as u32, layer.size.height() as u32);
+    let layer = reader
+        .first_valid_layer()
+        .all_attributes()
+        .pedantic()
+        .non_parallel()
+        .from_file(path)
+        .map_err(unreadable)?
+        .layer_data;
+    let window = metadata.frame.settings.window;
+    if (layer.size.width(), layer.size.height()) != (window.width as usize, window.height as usize) {
+        return Err(Fault::Broken);
+    }
     let channels = layer.channel_data.list.into_iter().map(|channel| Channel {
         name: channel.name.to_string(),
         values: channel.sample_data.values_as_f32().collect(),
     });
-    Some(Film {
-        window: Window { x: corner.x() as u32, y: corner.y() as u32, width, height },
-        white_luminance: layer.attributes.white_luminance?,
+    Ok(Film {
+        window,
+        white_luminance: layer.attributes.white_luminance.ok_or(Fault::Broken)?,
         channels: channels.collect(),
     })
 }

@@ -2,7 +2,8 @@
 
 use half::f16;
 
-use crate::film::Film;
+use super::header::fits_half;
+use crate::film::{Film, Light};
 
 const HALF_MAX: f32 = f16::MAX.to_f32_const();
 
@@ -23,9 +24,18 @@ pub fn round_to_half(film: &mut Film) -> f64 {
         *pixel *= kept;
     }
     if lost > 0.0 {
+        // The disc's own layer has floats, and keeps what the beauty loses.
+        let disc: Vec<_> = film
+            .channels
+            .iter()
+            .enumerate()
+            .filter(|(_, channel)| channel.parts().0 == Light::SunDisc.layer())
+            .map(|(at, channel)| (at, channel.clone()))
+            .collect();
         film.set_beauty(&beauty, None);
+        disc.into_iter().for_each(|(at, channel)| film.channels[at] = channel);
     }
-    for value in film.channels.iter_mut().flat_map(|channel| &mut channel.values) {
+    for value in film.channels.iter_mut().filter(|channel| fits_half(channel)).flat_map(|channel| &mut channel.values) {
         *value = f16::from_f32(value.clamp(-HALF_MAX, HALF_MAX)).to_f32();
     }
     if lost > 0.0 { lost / total } else { 0.0 }

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat4, DVec4, Mat4, Vec3, Vec4};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::animation::util::ReadOutputs;
-use gltf::animation::{Interpolation, Property};
+use gltf::animation::{Interpolation, Property, Sampler};
 use gltf::json::validation::Checked;
 use gltf::mesh::{Mode, Semantic};
 use gltf::{Accessor, Document, Primitive, buffer};
 
 use super::gltf_materials::{self, Materials};
+use super::gltf_zoom::{self, Zoom};
 use super::{ModelError, ModelFile, bytes, checked};
 use crate::color::aces_cg_from_srgb;
 use crate::geometry::model::{Channel, Easing, Model, Node, Pose, Sight};
@@ -33,13 +34,16 @@ pub fn read(path: &Path) -> Result<ModelFile, ModelError> {
     if bytes.starts_with(b"glTF") && bytes.get(8..12).is_some_and(|length| length[0] < 12 && length[1..] == [0; 3]) {
         return Err(ModelError::broken("its header is damaged"));
     }
-    let file = gltf::Gltf::from_slice_without_validation(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes));
-    let gltf::Gltf { document, mut blob } = file.map_err(ModelError::broken)?;
+    let (gltf::Gltf { document, mut blob }, zooms, unread) =
+        gltf_zoom::read(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))?;
     let mut root = document.into_json();
-    let is_foreign = |name: &String| !gltf_materials::EXTENSIONS.contains(&name.as_str());
+    let is_foreign =
+        |name: &String| !gltf_materials::EXTENSIONS.contains(&name.as_str()) && name != gltf_zoom::EXTENSION;
     let needed: Vec<String> = root.extensions_required.drain(..).filter(is_foreign).collect();
     let foreign = root.extensions_used.iter().chain(&needed).filter(|name| is_foreign(name));
-    let warnings = foreign.map(|name| format!("the extension {name} is not supported")).collect();
+    let warnings = foreign.map(|name| format!("the extension {name} is not supported"));
+    let warnings =
+        warnings.chain(unread.first().map(|pointer| format!("the animation of {pointer} is not supported"))).collect();
     let mut load = || {
         check_indices(&root)?;
         let document = Document::from_json(std::mem::take(&mut root)).map_err(ModelError::broken)?;
@@ -49,7 +53,7 @@ pub fn read(path: &Path) -> Result<ModelFile, ModelError> {
         };
         Ok((document.buffers().map(load).collect::<Result<Vec<_>, _>>()?, document))
     };
-    let file = load().and_then(|(buffers, document)| Reader { buffers, warnings }.model(&document, folder));
+    let file = load().and_then(|(buffers, document)| Reader { buffers, warnings }.model(&document, &zooms, folder));
     file.map_err(|error| match needed.is_empty() {
         true => error,
         false => ModelError {
@@ -91,7 +95,7 @@ pub(super) fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>, ModelError> {
 }
 
 impl Reader {
-    fn model(mut self, document: &Document, folder: &Path) -> Result<ModelFile, ModelError> {
+    fn model(mut self, document: &Document, zooms: &[Zoom], folder: &Path) -> Result<ModelFile, ModelError> {
         let mut materials = Materials::new(folder);
         let mut meshes = Vec::new();
         for mesh in document.meshes() {
@@ -135,6 +139,13 @@ impl Reader {
             });
         }
         cameras.sort_by_key(|camera| camera.0);
+        for (place, ([camera, _], _)) in cameras.iter().enumerate() {
+            if let Some(&[_, animation, sampler]) = zooms.iter().find(|zoom| zoom[0] == *camera) {
+                let sampler =
+                    document.animations().nth(animation).and_then(|animation| animation.samplers().nth(sampler));
+                model.zooms.push((place, self.zoom(&sampler.ok_or(ModelError::broken("a zoom has no sampler"))?)?));
+            }
+        }
         model.cameras = cameras.into_iter().map(|camera| camera.1).collect();
         Ok(ModelFile { model, warnings: self.warnings.into_iter().collect() })
     }
@@ -208,6 +219,31 @@ impl Reader {
         })
     }
 
+    fn scalars(&self, accessor: Accessor) -> Result<Vec<f64>, ModelError> {
+        self.check(&accessor, &[Dimensions::Scalar], &[DataType::F32])?;
+        let numbers = gltf::accessor::Iter::<f32>::new(accessor, |buffer| Some(&self.buffers[buffer.index()]));
+        Ok(numbers.into_iter().flatten().map(f64::from).collect())
+    }
+
+    fn channel(&self, sampler: &Sampler, values: Vec<DVec4>) -> Result<Channel, ModelError> {
+        let (easing, each) = match sampler.interpolation() {
+            Interpolation::Step => (Easing::Step, 1),
+            Interpolation::Linear => (Easing::Linear, 1),
+            Interpolation::CubicSpline => (Easing::Cubic, 3),
+        };
+        let times_s = self.scalars(sampler.input())?;
+        let is_sound =
+            times_s.is_sorted() && values.len() == each * times_s.len() && values.iter().all(|value| value.is_finite());
+        let is_sound = is_sound && times_s.last().is_some_and(|end_s| (end_s - times_s[0]).is_finite());
+        is_sound
+            .then_some(Channel { times_s, values, easing })
+            .ok_or(ModelError::broken("an animation's times do not rise, or do not match its values"))
+    }
+
+    fn zoom(&self, sampler: &Sampler) -> Result<Channel, ModelError> {
+        self.channel(sampler, self.scalars(sampler.output())?.into_iter().map(DVec4::splat).collect())
+    }
+
     /// Returns the time at which the channel ends.
     fn animate(&self, channel: &gltf::animation::Channel, poses: &mut [Pose]) -> Result<f64, ModelError> {
         let (sampler, node) = (channel.sampler(), channel.target().node());
@@ -217,24 +253,15 @@ impl Reader {
             Property::Scale => (2, Dimensions::Vec3, &[DataType::F32]),
             Property::MorphTargetWeights => return Ok(0.0),
         };
-        self.check(&sampler.input(), &[Dimensions::Scalar], &[DataType::F32])?;
         self.check(&sampler.output(), &[shape], types)?;
         let reader = channel.reader(|buffer| Some(&self.buffers[buffer.index()]));
-        let times_s: Vec<f64> = reader.read_inputs().into_iter().flatten().map(f64::from).collect();
         let values: Vec<DVec4> = match reader.read_outputs() {
             Some(ReadOutputs::Translations(list) | ReadOutputs::Scales(list)) => list.map(widened).collect(),
             Some(ReadOutputs::Rotations(list)) => list.into_f32().map(|turn| Vec4::from(turn).as_dvec4()).collect(),
             _ => Vec::new(),
         };
-        let (easing, each) = match sampler.interpolation() {
-            Interpolation::Step => (Easing::Step, 1),
-            Interpolation::Linear => (Easing::Linear, 1),
-            Interpolation::CubicSpline => (Easing::Cubic, 3),
-        };
-        let is_sound =
-            times_s.is_sorted() && values.len() == each * times_s.len() && values.iter().all(|value| value.is_finite());
-        let end_s = times_s.last().copied().filter(|end_s| is_sound && (end_s - times_s[0]).is_finite());
-        let end_s = end_s.ok_or(ModelError::broken("an animation's times do not rise, or do not match its values"))?;
+        let keyed = self.channel(&sampler, values)?;
+        let end_s = keyed.times_s[keyed.times_s.len() - 1];
         let pose = &mut poses[node.index()];
         if let Pose::Still(_) = pose {
             let (translation, rotation, scale) = node.transform().decomposed();
@@ -243,7 +270,7 @@ impl Reader {
             );
         }
         if let Pose::Moving(channels) = pose {
-            channels[part] = Channel { times_s, values, easing };
+            channels[part] = keyed;
         }
         Ok(end_s)
     }

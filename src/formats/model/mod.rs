@@ -2,6 +2,7 @@
 
 mod gltf;
 mod gltf_materials;
+mod gltf_zoom;
 mod obj;
 
 use std::io::Cursor;

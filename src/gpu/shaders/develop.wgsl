@@ -149,14 +149,16 @@ fn soften(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// The light goes to the plane before the shares, which makes one piece to read back.
+// The light in front of the ground and the whole light go to the planes before the shares, which makes one piece to read back.
 @compute @workgroup_size(8, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     read_uniforms();
     if any(id.xy >= job.size) { return; }
-    var light = vec3f(0);
+    var parts = mat3x3f();
     for (var part = 0u; part < 3u; part++) {
-        light += planes[plane_at(3u * (job.round % 2u) + part, id.xy)].rgb * filter_scale(sums_at(id.xy), part);
+        parts[part] = planes[plane_at(3u * (job.round % 2u) + part, id.xy)].rgb * filter_scale(sums_at(id.xy), part) / job.per_white;
     }
-    planes[plane_at(SHARES - 1u, id.xy)] = vec4f(light / job.per_white, 0);
+    let front = parts[MEDIA_PART] + parts[AIR_PART];
+    planes[plane_at(SHARES - 2u, id.xy)] = vec4f(front, 0);
+    planes[plane_at(SHARES - 1u, id.xy)] = vec4f(front + parts[GROUND_PART], 0);
 }

@@ -130,7 +130,8 @@ fn glance_once() {
     var least_width = 0.0;
     for (var leg = 0u; leg < select(1u, 4u, HAS_SET) && mean(tint) > 0.0; leg++) {
         let is_mirrored = reach == 0.0;
-        var hit = meet(ray, select(SEES_ALL, SEES_ALL_BUT_LAMPS, is_mirrored));
+        var hit = meet(ray, select(SEES_SHOWN, SEES_ALL_BUT_LAMPS, is_mirrored));
+        let is_hole = !is_mirrored && job.specks == 0u && is_held(hit);
         var end_kind = select(NOTHING, GROUND, hit.distance_m < FAR_M);
         if job.specks > 0u {
             hit.distance_m = speck().z;
@@ -142,7 +143,7 @@ fn glance_once() {
         var touch: Touch;
         if HAS_SET && end_kind == GROUND { touch = dress(ray, hit, least_width); }
         let chance = mean3(touch.passed);
-        let passes = HAS_CLEAR_PARTS && spread(PANE) < chance;
+        let passes = HAS_CLEAR_PARTS && !is_hole && spread(PANE) < chance;
         let air = air_point(ray, flight.distance_m, flight.through, spread(AIR_DISTANCE));
         var onward = ZERO;
 
@@ -160,7 +161,7 @@ fn glance_once() {
                 let amounts = air_amounts(altitude(along(ray, distance_m)));
                 scatterers = AirPoint(0.0, scene.rayleigh * amounts.x, scene.aerosol_scattering * amounts.y);
             }
-            if share <= 0.0 { continue; }
+            if share <= 0.0 || (is_hole && stop == GROUND_PART) { continue; }
             var weight = times(tint, air_through(ray, distance_m)) * share;
             var light = Light(ZERO, ZERO);
             if stop == GROUND_PART { onward = weight; }

@@ -93,6 +93,7 @@ pub fn switches(world: &World, is_tight: bool) -> String {
         ("SET", set.is_some()),
         ("PARTS", !parts.is_empty()),
         ("OBJECTS", parts.iter().any(|part| matches!(part.role, Role::Object(_)))),
+        ("HOLDOUTS", set.is_some_and(|set| set.has_holdouts())),
         ("MOTION", !is_tight || scenery.is_some_and(|scenery| scenery.placed.iter().any(|placed| placed.is_moving))),
         ("CLEAR_PARTS", has_material(|material| material.alpha != Alpha::Opaque || material.transmission > 0.0)),
         ("PATTERNS", has_material(|material| material.pattern != Pattern::Plain)),

@@ -8,6 +8,7 @@ struct Hit { part: u32, triangle: u32, distance_m: f32, weights: vec2f }
 const SEES_ALL = 0u;
 const SEES_ALL_BUT_LAMPS = 1u;
 const SEES_OBJECTS = 2u;
+const SEES_SHOWN = 3u;
 
 fn in_scenery(ray: Ray) -> Ray {
     let turn = scenery.from_tracing;
@@ -93,7 +94,7 @@ fn walk(ray: Ray, sees: u32, is_shadow: bool) -> Hit {
         if outer.y == 0u { break; }
         let place = scenery.parts + (outer.y >> 4u) * Part_QUADS;
         let part = load_Part(place);
-        let is_seen = part.role == OBJECT || sees == SEES_ALL || (part.role != LAMP && sees != SEES_OBJECTS);
+        let is_seen = select(part.role == OBJECT || sees == SEES_ALL || (part.role != LAMP && sees != SEES_OBJECTS), !part.is_hidden, sees == SEES_SHOWN);
         let space = mesh_from_scenery(part, ray.time);
         let origin = space * vec4f(ray.origin, 1);
         let direction = space * vec4f(ray.direction, 0);
@@ -146,4 +147,10 @@ fn meet(ray: Ray, sees: u32) -> Hit {
     let hit = walk(own, sees, false);
     if hit.part == NO_PART { return ground; }
     return hit;
+}
+
+// Whether it cuts a hole in the picture, if a camera ray ends on it.
+fn is_held(hit: Hit) -> bool {
+    if !HAS_HOLDOUTS || hit.distance_m >= FAR_M { return false; }
+    return select(load_Part(select(hit.part, scenery.parts, hit.part == NO_PART)).is_held, scenery.is_ground_held != 0u, hit.part == NO_PART);
 }

@@ -50,7 +50,7 @@ fn advance(path: ptr<function, Path>) -> bool {
     let is_first = path.depth == 0u;
     let fold = fold_at(path.depth);
     var ray = path.ray;
-    var hit = meet(ray, select(SEES_ALL_BUT_LAMPS, SEES_ALL, is_first));
+    var hit = meet(ray, select(SEES_ALL_BUT_LAMPS, SEES_SHOWN, is_first));
     var kind = select(NOTHING, GROUND, hit.distance_m < FAR_M);
     if is_first && job.specks > 0u {
         hit.distance_m = speck().z;
@@ -127,6 +127,7 @@ fn advance(path: ptr<function, Path>) -> bool {
         if is_first { path.weight = times(path.weight, stuff.tint); } else { add_light(path, spectrum(stuff.emissions + 2u * fold)); }
         path.weight = times(path.weight, spectrum(stuff.albedos + 2u * fold));
     } else if HAS_SET && kind == GROUND {
+        if is_first && is_held(hit) { return false; }
         touch = dress(ray, hit, select(CAUSTIC_WIDTH, 0.0, path.is_sharp));
         let chance = mean3(touch.passed);
         if HAS_CLEAR_PARTS && random() < chance {

@@ -8,7 +8,7 @@ use super::pyramid::{Pyramid, Splat};
 use crate::camera::Sighting;
 use crate::color::Spectrum;
 use crate::frame::Frame;
-use crate::lightning::Kind;
+use crate::lightning::{Bolt, Kind};
 use crate::overlay::canvas::{self, Stroke};
 use crate::simd::Scalar;
 use crate::world::World;
@@ -24,11 +24,11 @@ const BATCH: usize = 512;
 const HALOS: [(f32, f32); 3] = [(0.0006, 0.1), (0.002, 0.02), (0.007, 0.012)];
 
 /// In cd/m², for each pixel of the frame's window.
-pub fn draw(world: &World, frame: &Frame, moments: &Moments, white_cd_m2: f32) -> Vec<Vec3> {
+pub fn draw(world: &World, frame: &Frame, bolts: &[Bolt], moments: &Moments, white_cd_m2: f32) -> Vec<Vec3> {
     let (view, window, size) = (&world.view, frame.settings.window, frame.settings.size);
     let (tracing_from_world, diagonal) = (world.world_from_tracing.inverse(), 2.0 * view.centre().length());
     let mut pieces: Vec<([Sighting; 2], Glimpse)> = Vec::new();
-    for bolt in frame.lightning.iter().filter(|bolt| bolt.kind != Kind::Hidden) {
+    for bolt in bolts.iter().filter(|bolt| bolt.kind != Kind::Hidden) {
         let (filaments, tint) = (bolt.filaments(white_cd_m2), bolt.tint());
         let placed = |point: Vec3| tracing_from_world.transform_point3(bolt.from_m + point.as_dvec3()).as_vec3();
         let times = if view.turn_radians() + view.travel_m() > 0.0 { 8 } else { 1 };

@@ -90,8 +90,11 @@ impl Orb<'_> {
         let over_disc = |centre: Vec2, index: u32| {
             let ((direction, light), time) = (samples[index as usize], point(0, index, Dimension::Time).get() - 0.5);
             let (offset, pixels_per_sr) = view.project(direction, time, centre)?;
-            let weight = settings.filter.weight(offset.x) * settings.filter.weight(offset.y) * pixels_per_sr;
-            let origin = view.ray::<Scalar>(centre.x.into(), centre.y.into(), time.into()).0.get();
+            let (origin, central) = view.ray::<Scalar>(centre.x.into(), centre.y.into(), time.into());
+            // Whoever lights with a probe weighs each pixel by its own solid angle, wherever in it the disc lies.
+            let pixels_per_sr = if view.wraps() { view.project(central.get(), time, centre)?.1 } else { pixels_per_sr };
+            let (origin, weight) =
+                (origin.get(), settings.filter.weight(offset.x) * settings.filter.weight(offset.y) * pixels_per_sr);
             (weight > 0.0).then(|| Glimpse { origin, direction, time, limit_m: FAR_M, light: light * weight })
         };
         let over_pixel = |centre: Vec2, index: u32, name: u32| {

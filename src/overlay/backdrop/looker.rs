@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::point;
-use crate::color::{Spectrum, luminance};
+use crate::color::Spectrum;
 use crate::light::Disc;
 use crate::math::planet::FAR_M;
 use crate::sampling::{Dimension, Random};
@@ -48,6 +48,7 @@ impl Looker {
         receiver: Receiver,
         each: &mut dyn FnMut(usize, Spectrum),
     ) {
+        self.shadows.are_camera_rays = matches!(receiver, Receiver::Eye);
         for (id, glimpse) in glimpses.iter().enumerate() {
             let mut random = Random::keyed([name, id as u32]);
             let rays = Rays::<Scalar> {
@@ -79,8 +80,8 @@ pub fn toward(disc: &Disc, index: u32) -> Vec3 {
     Disc::sample(disc.direction.into(), disc.sin_radius.into(), u, turn).get()
 }
 
-/// A light's illuminance at the camera, facing it.
-pub fn illuminance_lux(world: &World, disc: &Disc) -> f32 {
+/// A light's illuminance at the camera, facing it, in colour.
+pub fn illuminance_lux(world: &World, disc: &Disc) -> Vec3 {
     // The horizon needs many to cut the disc smoothly, and each is dear among clouds.
     let count = if world.media.is_empty() { 256 } else { 32 };
     let glimpse = |index| {
@@ -88,5 +89,5 @@ pub fn illuminance_lux(world: &World, disc: &Disc) -> f32 {
         let light = disc.tint * (disc.illuminance_lux * flattening / count as f32);
         Glimpse { origin: world.view.position(), direction, time: 0.0, limit_m: FAR_M, light }
     };
-    luminance(Looker::default().sum(world, &(0..count).map(glimpse).collect::<Vec<_>>(), 0, false, Receiver::Other))
+    Looker::default().sum(world, &(0..count).map(glimpse).collect::<Vec<_>>(), 0, false, Receiver::Other)
 }

@@ -24,7 +24,7 @@ use crate::texture::Texture;
 use crate::world::World;
 use aurora::Display;
 use defocus::Defocus;
-pub use looker::illuminance_lux;
+pub use looker::{Glimpse, Looker, RAYS, illuminance_lux, toward};
 
 /// Broad light that is this much fainter than the sky is not drawn.
 const NEGLIGIBLE: f32 = 1e-3;
@@ -51,7 +51,8 @@ pub fn draw(world: &World, frame: &Frame, lights: &[Light], open: &[f32]) -> Vec
         if lights.contains(&Light::Sky) {
             stars::add(world, frame, moon.as_ref(), &mut pixels);
         }
-        pixels.par_iter_mut().zip(open).for_each(|(pixel, open)| *pixel *= *open);
+        let real_share = |i: usize| world.view.real_share(frame.settings.window.centre(i));
+        pixels.par_iter_mut().zip(open).enumerate().for_each(|(i, (pixel, open))| *pixel *= *open * real_share(i));
         Expanse::new(world, frame, moon.as_ref(), lights).add(open, &mut pixels);
         pixels
     };
@@ -146,8 +147,7 @@ impl<'a> Expanse<'a> {
         }
         let window = self.frame.settings.window;
         pixels.par_iter_mut().zip(open).enumerate().for_each(|(i, (pixel, &open))| {
-            let (x, y) = (i % window.width as usize, i / window.width as usize);
-            let centre = Vec2::new((window.x as usize + x) as f32, (window.y as usize + y) as f32) + 0.5;
+            let centre = window.centre(i);
             // From under the glowing layers, nothing of them lies in front of the clouds.
             if open > 0.0 || self.world.view.position().y > 80e3 {
                 let [near, far] = self.pixel(centre);
@@ -158,7 +158,7 @@ impl<'a> Expanse<'a> {
 
     fn ray(&self, at: Vec2, time: f32) -> (Vec3, Vec3) {
         let (origin, direction) = self.world.view.ray::<Scalar>(at.x.into(), at.y.into(), time.into());
-        (origin.get(), direction.get())
+        (origin.get(), self.world.view.lifted(direction).get())
     }
 
     /// The light from in front of the air and the clouds, and that from behind them.

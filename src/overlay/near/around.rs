@@ -4,6 +4,7 @@ use glam::{DVec3, Mat3, Vec2, Vec3};
 
 use crate::bake::scenery::{Ray, Sees};
 use crate::frame::Frame;
+use crate::geometry::Showing;
 use crate::material::weathering::{SNOW, source};
 use crate::math::planet::{self, Chord};
 use crate::precipitation::{Form, Speck, Surroundings};
@@ -55,10 +56,9 @@ impl<'a> Around<'a> {
     /// Whether the set leaves a point in sight, if only through glass.
     pub fn shows(&self, point: Vec3) -> bool {
         let (direction, limit_m) = point.normalize_and_length();
-        self.world
-            .set
-            .as_ref()
-            .is_none_or(|set| set.transmittance(&Ray { limit_m, ..Ray::new(Vec3::ZERO, direction) }).mean() > 0.1)
+        self.world.set.as_ref().is_none_or(|set| {
+            set.transmittance(&Ray { limit_m, ..Ray::new(Vec3::ZERO, direction) }, &[Showing::Hidden]).mean() > 0.1
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3};
 use super::{FAR_M, MAX_SEED};
 use crate::cloud::Genus;
 use crate::color::Rgb;
+use crate::geometry::Showing;
 use crate::scene::key::{Scale, choice, section};
 use crate::volume::fog::FogKind;
 
@@ -15,6 +16,8 @@ section!(Ground {
     albedo: Rgb = "[0.052, 0.06, 0.038]", range(0.0, 1.0);
     /// Of the surface, above sea level.
     altitude_m: f64 = "0", range(-500.0, 9000.0);
+    /// What the camera makes of it, and of the terrain and the water. It cannot be `hidden`.
+    visibility: Showing = "shown";
 });
 
 section!(Cloud {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use super::{FAR_M, MAX_SEED};
-use crate::camera::{Filter, Projection};
-use crate::color::Rgb;
+use crate::camera::{Below, Filter, Projection};
+use crate::color::{Rgb, Space};
 use crate::film::LAYERS;
 use crate::frame::{Denoiser, Quality};
 use crate::scene::key::{ClockTime, KeyType, Kind, choice, section};
@@ -32,6 +32,22 @@ section!(Render {
     precision: Option<Precision>;
     /// Layers to write beside the beauty.
     layers: Vec<Layer> = "[]";
+    /// Gives each of `events.lightning` a layer of its own, from `light_flash_0`.
+    flash_layers: bool = "false";
+    /// Extra pixels on each side, as a share of the width and of the height. The display window and the view stay.
+    overscan: f64 = "0", range(0.0, 0.5), fixed();
+    /// A pixel's width over its height: 2 for an anamorphic plate.
+    _pixel_aspect: f64 = "1", range(0.25, 4.0), fixed();
+    /// `sky` draws the lowest sky out downward, `mirror` reflects all of it, and `black` is empty.
+    below_horizon: Below = "ground";
+    /// Whether the camera sees the sun's disc. Its light is there in any case.
+    sun_disc: bool = "true";
+    /// Writes the sun's and the moon's direction, size and colour as JSON beside each frame.
+    sidecar: bool = "false";
+    /// Of the EXR's colours. All are linear.
+    color_space: Space = "acescg";
+    /// `dwaa` loses a little of the light, and nothing of any other layer.
+    compression: Compression = "zip";
     /// Where frames go, with `####` for the frame number.
     out: Option<PathBuf>;
 });
@@ -39,10 +55,12 @@ section!(Render {
 section!(Camera {
     /// A `latlong` image is the whole sphere. It is level, and its centre looks along the azimuth.
     projection: Projection = "perspective";
-    /// A `.gltf` or `.glb` file whose camera gives the projection, the pose and the field of view, on shot time.
+    /// A `.chan` track, by frame number, or a `.gltf` or `.glb` file, on shot time. It gives the pose and the field of view.
     file: Option<PathBuf>;
     /// Which of that file's cameras, counting from 0.
     index: u32 = "0", range(0.0, 1e6), fixed();
+    /// How that file's space and time become the shot's.
+    import: Import;
     /// Y is up, and the origin is at sea level.
     position_m: DVec3 = "[0, 2, 0]", range(-FAR_M, FAR_M);
     /// The point at the centre of the image.
@@ -53,14 +71,20 @@ section!(Camera {
     elevation_deg: f64 = "12", range(-90.0, 90.0);
     /// Turns the camera clockwise about its line of sight, as its operator sees it.
     roll_deg: f64 = "0", range(-36_000.0, 36_000.0);
-    /// The horizontal field of view.
-    fov_x_deg: f64 = "60", range(0.01, 179.0);
+    /// The horizontal field of view. Only a fisheye's may pass 179.
+    fov_x_deg: f64 = "60", range(0.01, 360.0);
     /// Of an orthographic view.
     width_m: f64 = "100", range(0.001, 1e7);
     /// Gives the field of view, with `sensor_width_mm`.
     focal_length_mm: Option<f64>, range(1.0, 10_000.0), instead_of(&["fov_x_deg"]);
     /// The width of the film back.
     sensor_width_mm: f64 = "36", range(1.0, 200.0);
+    /// Fits the film back to the image by its height.
+    sensor_height_mm: Option<f64>, range(1.0, 200.0), instead_of(&["sensor_width_mm"]);
+    /// Slides the film back, so that the view moves right with no change of perspective.
+    shift_x_mm: f64 = "0", range(-200.0, 200.0), fixed();
+    /// The same, upward.
+    shift_y_mm: f64 = "0", range(-200.0, 200.0), fixed();
     /// Gives depth of field, and leaves the exposure alone. Left out, all is sharp.
     f_stop: Option<f64>, range(0.5, 128.0);
     /// To the plane that is sharp. Left out, it is the distance to `look_at_m`, or else infinite.
@@ -73,6 +97,19 @@ section!(Camera {
     exposure_compensation_ev: f32 = "0", range(-20.0, 20.0);
     /// Limits on the metered exposure, before compensation.
     metering: Metering;
+});
+
+section!(Import {
+    /// Of a `.chan` file, from the axis that is applied first. `zxy` is Nuke's default, and `xyz` Maya's and Blender's.
+    rotation_order: RotationOrder = "zxy";
+    /// The size of the file's unit: 0.01 if it is in centimetres.
+    unit_m: f64 = "1", range(1e-6, 1e6), fixed();
+    /// The bearing of the file's −Z, clockwise from the world's.
+    heading_deg: f64 = "0", bearing(), fixed();
+    /// Where the file's origin is.
+    origin_m: DVec3 = "[0, 0, 0]", range(-FAR_M, FAR_M), fixed();
+    /// Added to the frame number to give the file's.
+    frame_offset: i32 = "0", range(-2e8, 2e8), fixed();
 });
 
 section!(Metering {
@@ -137,6 +174,23 @@ pub enum Precision {
     Float,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub enum Compression {
+    Zip,
+    Piz,
+    Dwaa,
+}
+
+#[derive(Clone, Copy)]
+pub enum RotationOrder {
+    Xyz,
+    Xzy,
+    Yxz,
+    Yzx,
+    Zxy,
+    Zyx,
+}
+
 pub struct Layer(pub &'static str);
 
 impl KeyType for Layer {
@@ -151,4 +205,8 @@ choice!(Quality { "draft" => Draft, "production" => Production, "reference" => R
 choice!(Denoiser { "builtin" => Builtin, "oidn" => Oidn, "none" => None });
 choice!(Filter { "film" => Film, "box" => Box });
 choice!(Precision { "half" => Half, "float" => Float });
-choice!(Projection { "perspective" => Perspective, "latlong" => Latlong, "orthographic" => Orthographic });
+choice!(Projection { "perspective" => Perspective, "latlong" => Latlong, "orthographic" => Orthographic, "fisheye" => Fisheye });
+choice!(Below { "ground" => Ground, "sky" => Sky, "mirror" => Mirror, "black" => Black });
+choice!(Space { "acescg" => AcesCg, "aces2065-1" => Aces2065, "rec709" => Rec709 });
+choice!(Compression { "zip" => Zip, "piz" => Piz, "dwaa" => Dwaa });
+choice!(RotationOrder { "xyz" => Xyz, "xzy" => Xzy, "yxz" => Yxz, "yzx" => Yzx, "zxy" => Zxy, "zyx" => Zyx });

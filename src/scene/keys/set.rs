@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::{FAR_M, MAX_SEED, Plan, Sphere};
 use crate::color::Rgb;
+use crate::geometry::Showing;
 use crate::geometry::terrain::Landform;
 use crate::material::pattern::Pattern;
 use crate::material::weathering::Outline;
@@ -42,7 +43,7 @@ section!(Water {
 });
 
 section!(Object {
-    /// What `probe --at` calls it.
+    /// What `probe --at` and Cryptomatte call it.
     name: Option<String>;
     /// A `.gltf`, `.glb` or `.obj` model.
     file: Option<PathBuf>;
@@ -66,6 +67,8 @@ section!(Object {
     repeat: Option<Repeat>;
     /// Each key that is given replaces that of every material in the file.
     material: Material;
+    /// What the camera makes of it. Shadows, mirrors and the rain meet it in any case.
+    visibility: Showing = "shown";
     /// Whether it marks the snow and the puddles that it moves through.
     trail: bool = "true";
 });
@@ -192,3 +195,4 @@ choice!(WaterKind { "lake" => Lake, "sea" => Sea });
 choice!(LampKind { "point" => Point, "spot" => Spot, "area" => Area });
 choice!(Outline { "rectangle" => Rectangle, "ellipse" => Ellipse, "gradient" => Gradient });
 choice!(Pattern { "plain" => Plain, "mottled" => Mottled, "bricks" => Bricks, "planks" => Planks, "paving" => Paving });
+choice!(Showing { "shown" => Shown, "hidden" => Hidden, "holdout" => Holdout, "shadow_catcher" => Catcher });

@@ -13,6 +13,8 @@ section!(Sun {
     azimuth_deg: Option<f64>, bearing();
     /// Above the horizon at the origin.
     elevation_deg: Option<f64>, range(-90.0, 90.0);
+    /// Puts it where the camera sees it on one frame.
+    _pixel: Option<SunPixel>, instead_of(&["azimuth_deg", "elevation_deg"]);
     /// Above the air. Left out, it is 133,100 at the Earth's mean distance, and follows the date.
     illuminance_lux: Option<f64>, range(0.0, 1e7);
     /// 0 is a parallel beam. Left out, it is about 0.53, and follows the date.
@@ -21,6 +23,17 @@ section!(Sun {
     tint: Rgb = "1", range(0.0, 10.0);
     /// Noise across the beam, which breaks it into rays and dapples the ground. The mean light stays the same.
     pattern: Option<SunPattern>;
+});
+
+section!(SunPixel {
+    /// Left out, it is the first.
+    frame: Option<i32>, range(-1e8, 1e8), fixed();
+    /// From the image's left edge. It may lie outside.
+    x: f32 = "0", range(-1e6, 1e6), fixed();
+    /// From its top edge.
+    y: f32 = "0", range(-1e6, 1e6), fixed();
+    /// Of the image that those were read from. Left out, it is the files' `render.size`, whatever the flags say.
+    size: Option<[u32; 2]>, range(1.0, 32_768.0);
 });
 
 section!(SunPattern {

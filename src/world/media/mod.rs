@@ -1,6 +1,7 @@
 //! Clouds and volumes as rays meet them. Overlapping media are tracked one at a time: the nearest of their
 //! collisions is the collision, and their transmittances multiply.
 
+mod crossings;
 mod flat;
 mod fog;
 mod heaps;
@@ -18,6 +19,7 @@ mod zoned;
 
 use glam::Vec3;
 
+pub use crossings::{Crossings, Sounding, crossings};
 pub use flat::Flat;
 pub use fog::{Bank, HeightFog};
 pub use heaps::Heaps;

@@ -28,6 +28,8 @@ pub struct Touch {
     pub opacity: f32,
     /// The normal of a crystal of snow.
     pub crystal: Option<Vec3>,
+    /// How wet it is, and its cover of snow.
+    pub weathered: [f32; 2],
 }
 
 /// A surface before the weather.
@@ -215,6 +217,7 @@ impl Surfaces {
             passed: Spectrum::ONE.lerp(bsdf.passed(), bare.opacity),
             opacity: bare.opacity,
             crystal: if buried > 0.9 { snow::crystal(&spot) } else { None },
+            weathered: [wetness.min(1.0) * (1.0 - buried), buried],
             bsdf,
         }
     }

@@ -8,10 +8,11 @@ mod windows;
 use glam::{DAffine3, Mat3, Vec3};
 
 use crate::bake::Store;
-use crate::bake::scenery::{Ray, Scenery, Sees};
+use crate::bake::scenery::{Hit, Ray, Scenery, Sees};
 use crate::camera::View;
 use crate::color::Spectrum;
 use crate::frame::{Frame, Set};
+use crate::geometry::Showing;
 use crate::material::Alpha;
 use crate::material::bsdf::{Behind, Bsdf};
 use crate::simd::Simd;
@@ -75,17 +76,24 @@ impl Surfaces {
         (traced, point - self.from_tracing * (traced - self.eye))
     }
 
+    /// `None` is the planet.
+    pub fn showing(&self, hit: Option<Hit>) -> Showing {
+        hit.map_or(self.set.ground, |hit| self.scenery.parts[hit.part].showing)
+    }
+
     /// Whether a ray can go through a part without stopping.
     pub fn is_clear(&self, part: usize) -> bool {
         let material = &self.scenery.parts[part].material;
         material.alpha == Alpha::Blend || material.transmission > 0.0
     }
 
-    /// Along a shadow ray, which goes straight through all glass.
-    pub fn transmittance(&self, ray: &Ray) -> Spectrum {
+    /// Along a shadow ray, which goes straight through all glass, and through the parts that are `ignored`.
+    pub fn transmittance(&self, ray: &Ray, ignored: &[Showing]) -> Spectrum {
         let (mut through, mut last_m) = (Spectrum::ONE, -1.0);
         self.scenery.cast(ray, Sees::AllButLamps, &mut |hit, limit| {
-            if !self.is_clear(hit.part) {
+            if ignored.contains(&self.scenery.parts[hit.part].showing) {
+                return limit;
+            } else if !self.is_clear(hit.part) {
                 through = Spectrum::ZERO;
             } else if std::mem::replace(&mut last_m, hit.distance_m) != hit.distance_m {
                 let mut bare = self.bare(ray, hit);

@@ -7,7 +7,7 @@ use crate::bake::blanket::Snowfall;
 use crate::bake::land::Plot;
 use crate::bake::scenery::Scenery;
 use crate::frame::{Frame, Set};
-use crate::geometry::{Part, Role, enclosing, shapes};
+use crate::geometry::{Part, Role, Showing, enclosing, shapes};
 use crate::lamp::Beam;
 use crate::material::weathering::SNOW;
 use crate::math::{PLANET_RADIUS_M, planet};
@@ -22,8 +22,10 @@ pub fn objects<S: Simd>(set: &Set, store: &mut Store) -> Scenery {
 pub fn all<S: Simd>(frame: &Frame, ground_m: f64, store: &mut Store) -> (Vec<Part>, f32) {
     let set = &frame.set;
     let mut parts = set.parts.clone();
-    let mut add =
-        |mesh, role, place| parts.push(Part { mesh, material: Default::default(), world_from_mesh: [place; 3], role });
+    let mut add = |mesh, role, place| {
+        let showing = if matches!(role, Role::Lamp(_)) { Showing::Shown } else { set.ground };
+        parts.push(Part { mesh, material: Default::default(), world_from_mesh: [place; 3], role, showing });
+    };
 
     let weathering = &set.weathering;
     let objects = (weathering.snow_depth_m > 0.01).then(|| objects::<S>(set, store));

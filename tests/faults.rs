@@ -1,0 +1,108 @@
+//! Faults that users of other sky tools report. `physics.rs` has the rest: small HDRIs, the horizon at any height, and
+//! thick clouds in a furnace.
+
+mod common;
+
+use common::{Shot, mean};
+use welkin::sequence::{Overrides, Sequence};
+
+#[test]
+fn the_afternoon_sun_is_in_the_west_in_every_projection_and_hemisphere() {
+    for projection in ["perspective, fov_x_deg: 140", "fisheye, fov_x_deg: 180", "latlong"] {
+        for (latitude_deg, azimuth_deg, is_on_right) in [(45, 180, true), (-45, 0, false)] {
+            let place = format!("location: {{latitude_deg: {latitude_deg}, date: 2025-03-20}}\ntime_of_day: \"15:00\"");
+            let shot = Shot::new(&format!("{place}\ncamera: {{projection: {projection}, azimuth_deg: {azimuth_deg}}}"));
+            let picture = shot.picture("--size 40x30 --quality draft");
+            let ([x, _], light) = picture.pixels().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+            assert!((x >= 20) == is_on_right && light > 1e6, "{projection} at {latitude_deg}");
+        }
+    }
+}
+
+#[test]
+fn the_zenith_dims_steadily_through_twilight() {
+    let shot = Shot::new(
+        "frames: 0-40\nmoon: none\nstars: none\ncamera: {elevation_deg: 90, fov_x_deg: 5}\ntracks: {sun.elevation_deg: {0: 2, 40: -18}}",
+    );
+    let stops: Vec<f64> =
+        shot.run("--size 4x4 --samples 64").frames.into_iter().map(|frame| libm::log2(mean(frame.luminance))).collect();
+    let falls: Vec<f64> = stops.windows(2).map(|pair| pair[0] - pair[1]).collect();
+    assert!(
+        falls.iter().all(|&fall| fall > 0.0) && falls.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.25),
+        "{falls:.2?}"
+    );
+}
+
+#[test]
+fn a_grid_lets_as_much_through_either_way() {
+    let volume = concat!("volumes: [{file: ", env!("CARGO_MANIFEST_DIR"), "/data/puff.vdb, extinction_per_m: 0.1}]");
+    let opacity = |y: i32, elevation_deg: i32| {
+        let camera = format!(
+            "camera: {{projection: orthographic, width_m: 3000, position_m: [0, {y}, 0], elevation_deg: {elevation_deg}}}"
+        );
+        let shot = Shot::new(&format!(
+            "{volume}\n{camera}\nground: none\natmosphere: none\nsun: none\nmoon: none\nstars: none"
+        ));
+        shot.picture("--size 24x24 --samples 256 --layers clouds").opacity
+    };
+    let (down, up) = (opacity(9000, -90), opacity(-9000, 90));
+    let worst = down.iter().zip(up.chunks(24).rev().flatten()).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    assert!(worst < 0.04 && down.iter().any(|&opacity| opacity > 0.3), "{worst}");
+}
+
+#[test]
+fn a_bolt_through_a_cloud_and_past_the_lens_is_finite() {
+    let cloud =
+        "volumes: [{box_m: [[-50, 0, -50], [50, 100, 50]], extinction_per_m: 0.2}]\ncamera: {f_stop: 2, focus_m: 3}";
+    let shot = Shot::new(&format!(
+        "{cloud}\nevents: {{lightning: [{{frame: 1, from_m: [0, 400, -30], to_m: [0, 2, 0], physical: true}}]}}"
+    ));
+    for quality in ["draft", "reference"] {
+        let picture = shot.picture(&format!("--size 16x16 --quality {quality} --samples 8 --layers light_lightning"));
+        assert!(
+            picture.luminance.iter().all(|light| light.is_finite()) && mean(picture.layer("light_lightning.")) > 0.0
+        );
+    }
+}
+
+#[test]
+fn dark_denoised_frames_do_not_flicker() {
+    let shot = Shot::new(
+        "frames: 1-4\nsun: {elevation_deg: -5}\nweather: {intensity: 0.2, wind: {speed_m_s: 0}}\ncamera.elevation_deg: 25",
+    );
+    let frames = shot.run("--size 48x32").frames;
+    let blocks = |at: usize| {
+        [[0, 0], [16, 0], [32, 0], [0, 16], [16, 16], [32, 16]]
+            .map(|[x, y]| mean(frames[at].area(x..x + 16, y..y + 16)))
+    };
+    let changes =
+        (1..4).flat_map(|at| blocks(at).into_iter().zip(blocks(at - 1)).map(|(now, before)| now / before - 1.0));
+    let flicker = mean(changes.map(|change| change * change)).sqrt();
+    assert!(flicker < 0.005, "{flicker}");
+}
+
+fn load(yaml: &str) -> Sequence {
+    Sequence::from_text("shot.yaml", yaml, &Overrides::default()).unwrap()
+}
+
+#[test]
+fn clouds_follow_a_turning_wind_smoothly_after_a_day() {
+    let sequence = load("frames: 1-2073700x100\ntracks: {weather.wind.from_deg: {2073600: 270, 2073648: 360}}");
+    let drift = |frame| glam::DVec3::from(sequence.report(frame).cloud_drift_m);
+    let steps: Vec<_> = (2_073_590..2_073_660).map(|frame| drift(frame + 1) - drift(frame)).collect();
+    assert!(
+        steps.iter().all(|step| (step.length() - 0.125).abs() < 1e-3)
+            && steps.windows(2).all(|pair| pair[0].distance(pair[1]) < 0.005)
+    );
+    assert!(steps[0].x > 0.12 && steps[69].z > 0.12);
+}
+
+#[test]
+fn a_keyed_flash_shows_on_its_frame_under_any_shutter() {
+    for (seed, shutter_deg) in (0..20).zip([0, 1, 45, 180, 360].into_iter().cycle()) {
+        let sequence = load(&format!(
+            "frames: 1-9\ncamera.shutter_deg: {shutter_deg}\nevents: {{lightning: [{{frame: 5, seed: {seed}}}]}}"
+        ));
+        assert!(sequence.report(5).lightning[0].light > 0.5, "seed {seed}");
+    }
+}

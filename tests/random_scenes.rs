@@ -1,0 +1,150 @@
+//! Tiny scenes, drawn from the whole range of every key, render with no panic, NaN, negative light or hang.
+//! `WELKIN_SEEDS=100-300` tries others.
+
+mod common;
+
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use common::Shot;
+use serde_json::{Map, Value, json};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+/// These name files, decide the cost, or can only be refused.
+const SPARED: [&str; 17] = [
+    "include",
+    "scene",
+    "version",
+    "frames",
+    "tracks",
+    "file",
+    "texture",
+    "out",
+    "size",
+    "samples",
+    "denoiser",
+    "color_space",
+    "date",
+    "time_zone",
+    "name",
+    "grid",
+    "compression",
+];
+
+/// SplitMix64 (Steele, Lea and Flood, 2014).
+struct Dice(u64);
+
+impl Dice {
+    fn unit(&mut self) -> f64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = [(30, 0xbf58_476d_1ce4_e5b9_u64), (27, 0x94d0_49bb_1331_11eb)]
+            .iter()
+            .fold(self.0, |x, (shift, factor)| (x ^ x >> shift).wrapping_mul(*factor));
+        ((mixed ^ mixed >> 31) >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    fn pick<'a>(&mut self, all: &'a [Value]) -> &'a Value {
+        &all[(self.unit() * all.len() as f64) as usize]
+    }
+
+    /// The ends, anywhere between them, or any order of magnitude.
+    fn number(&mut self, low: f64, high: f64) -> f64 {
+        match (self.unit() * 6.0) as u32 {
+            0 => low,
+            1 => high,
+            2 => low + (high - low) * self.unit(),
+            _ => (libm::exp10(7.0 * self.unit() - 3.0) * if self.unit() < 0.3 { -1.0 } else { 1.0 }).clamp(low, high),
+        }
+    }
+
+    fn value(&mut self, schema: &Value) -> Option<Value> {
+        let has_type = |name: &str| schema["type"] == name || schema["type"][0] == name;
+        Some(if let Some(choices) = schema["anyOf"].as_array() {
+            let choice = if self.unit() < 0.85 { &choices[0] } else { self.pick(choices) };
+            self.value(choice)?
+        } else if let Some(words) = schema["enum"].as_array() {
+            self.pick(words).clone()
+        } else if let (Some(low), Some(high)) = (schema["minimum"].as_f64(), schema["maximum"].as_f64()) {
+            if has_type("integer") {
+                json!(self.number(low, high).round() as i64)
+            } else {
+                json!(self.number(low, high))
+            }
+        } else if let Some(keys) = schema["properties"].as_object() {
+            let mut entry = |(name, schema): (&String, _)| {
+                (!SPARED.contains(&name.as_str()) && self.unit() < 0.3)
+                    .then(|| Some((name.clone(), self.value(schema)?)))?
+            };
+            keys.iter().filter_map(&mut entry).collect::<Map<_, _>>().into()
+        } else if has_type("array") {
+            let count = schema["minItems"].as_u64().unwrap_or(1 + (2.0 * self.unit()) as u64);
+            (0..count).filter_map(|_| self.value(&schema["items"])).collect()
+        } else if has_type("boolean") {
+            (self.unit() < 0.5).into()
+        } else {
+            schema.get("const")?.clone()
+        })
+    }
+}
+
+/// Each section is kept if the scene is still free of errors with it.
+fn scene(seed: u64, schema: &Value) -> Value {
+    let (mut dice, mut scene) = (Dice(seed), json!({}));
+    for (name, schema) in
+        schema["properties"].as_object().unwrap().iter().filter(|key| !SPARED.contains(&key.0.as_str()))
+    {
+        let tries = if dice.unit() < 0.3 { 6 } else { 0 };
+        let mut wider = (0..tries).filter_map(|_| dice.value(schema)).map(|value| {
+            let mut wider = scene.clone();
+            wider[name] = value;
+            wider
+        });
+        let loads = |scene: &Value| {
+            welkin::sequence::Sequence::from_text("shot.yaml", &scene.to_string(), &Default::default()).is_ok()
+        };
+        scene = wider.find(loads).unwrap_or(scene);
+    }
+    scene
+}
+
+fn fault(scene: &Value) -> Option<String> {
+    let (shot, start) = (Shot::new(&scene.to_string()), Instant::now());
+    let mut command = shot.command("render", "--size 6x4 --samples 1 --out f.exr");
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        if start.elapsed() > PATIENCE {
+            child.kill().unwrap();
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let output = child.wait_with_output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    if !output.status.success() || said.contains("bug in Welkin") {
+        return Some(format!(
+            "{}: {}",
+            output.status,
+            said.lines().filter(|line| !line.contains("shot.yaml")).collect::<String>()
+        ));
+    }
+    let layer = exr::prelude::read_first_flat_layer_from_file(shot.folder().join("f.exr")).unwrap().layer_data;
+    let beauty = layer.channel_data.list.iter().filter(|channel| !channel.name.to_string().contains('.'));
+    beauty
+        .flat_map(|channel| channel.sample_data.values_as_f32())
+        .find(|value| !(0.0..f32::INFINITY).contains(value))
+        .map(|value| format!("a pixel of {value}"))
+}
+
+#[test]
+fn any_valid_scene_renders() {
+    let seeds = std::env::var("WELKIN_SEEDS").unwrap_or("0-15".into());
+    let (first, last) = seeds.split_once('-').unwrap();
+    let (schema, mut faults) = (welkin::scene::json_schema(), 0);
+    for seed in first.parse().unwrap()..=last.parse().unwrap() {
+        let scene = scene(seed, &schema);
+        if let Some(fault) = fault(&scene) {
+            println!("seed {seed}: {fault}\n{scene}");
+            faults += 1;
+        }
+    }
+    assert_eq!(faults, 0);
+}
