@@ -11,7 +11,7 @@ use crate::lightning::Bolt;
 use crate::simd::Simd;
 use crate::world::World;
 
-/// Of the usual cache paths, for a pass that holds only a part of the light.
+/// Of the usual cache paths, for lightning.
 const PART_SHARE: f32 = 0.5;
 
 pub struct Pass {
@@ -44,6 +44,9 @@ pub fn passes<S: Simd>(frame: &Frame, whole: &World, white_cd_m2: f32, store: &m
             passes.push(part(light, world));
         }
     }
+    // Together they have as many cache paths as one pass for all would.
+    let share = 1.0 / passes.len() as f32;
+    passes.iter_mut().for_each(|pass| pass.cache_share = share);
     if passes.len() <= 1 {
         let light = passes.first().map_or(Light::Sun, |pass| pass.light);
         passes = vec![Pass { light, bolts: Vec::new(), world: None, moments: None, cache_share: 1.0 }];
