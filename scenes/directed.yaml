@@ -1,7 +1,8 @@
 # A sky laid out by hand: a hero in a clearing, a bank to the right, and warm altocumulus in a painted band.
 version: 1
 sun: {azimuth_deg: 250, elevation_deg: 14}
-camera: {elevation_deg: 16, fov_x_deg: 65}
+camera: {position_m: [0, 30, 0], elevation_deg: 16, fov_x_deg: 65}
+terrain: {type: hills, height_m: 240, valley_m: 1500, seed: 6}
 clouds:
   - type: cumulus
     coverage: 0.25

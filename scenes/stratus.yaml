@@ -1,7 +1,8 @@
 # A low grey sheet.
 version: 1
 sun: {azimuth_deg: 20, elevation_deg: 30}
-camera: {elevation_deg: 15}
+camera: {position_m: [0, 20, 0], elevation_deg: 15}
+terrain: {type: hills, height_m: 420, valley_m: 700, seed: 4}
 clouds:
   - {type: stratus}
 fog:

@@ -6,7 +6,7 @@
 //! ```
 
 // Only the preview uses some of what the back ends share.
-#![cfg_attr(not(feature = "preview"), allow(dead_code, unused_imports))]
+#![cfg_attr(any(fuzzing, not(feature = "preview")), allow(dead_code, unused_imports))]
 
 mod api;
 mod astronomy;
@@ -24,6 +24,8 @@ mod farm;
 mod film;
 mod formats;
 mod frame;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod geometry;
 #[cfg(feature = "preview")]
 mod gpu;
@@ -58,5 +60,9 @@ mod weather;
 mod world;
 mod zone;
 
-pub use api::{Error, Frame, Image, Shot};
-pub use cli::run_command_line;
+// The fuzzer needs only the readers, and so does not wait for the kernels to compile.
+#[cfg(not(fuzzing))]
+pub use {
+    api::{Error, Frame, Image, Shot},
+    cli::run_command_line,
+};

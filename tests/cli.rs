@@ -518,7 +518,7 @@ mod unix {
 fn every_example_is_valid_and_draws_no_warning() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let entries = ["scenes", "sequences"].iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
-    for example in entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+    for example in entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("yaml".as_ref())) {
         let output = Command::new(BINARY).arg("check").arg(example).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
     }

@@ -41,7 +41,7 @@ const ROWS: &[Row] = &[
     Row { modules: &["cpu", "gpu"], must_not_know: &[BACK_ENDS, FILES, TERMINAL] },
     Row { modules: &["formats", "scene", "sequence", "weather", "oidn"], must_not_know: &[BACK_ENDS, TERMINAL] },
     Row { modules: &["job", "audio", "plot", "farm"], must_not_know: &[TERMINAL] },
-    Row { modules: &["cli", "preview", "api"], must_not_know: &[PHYSICS] },
+    Row { modules: &["cli", "preview", "api", "fuzzing"], must_not_know: &[PHYSICS] },
 ];
 
 #[test]

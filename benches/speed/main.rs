@@ -5,6 +5,7 @@
 mod common;
 mod convergence;
 mod film;
+mod growth;
 mod preview;
 mod scaling;
 mod sets;
@@ -54,6 +55,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("layers", film::layers),
     ("16k", film::huge_probe),
     ("preview", preview::moving_view),
+    ("tenfold", growth::tenfold),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),
     ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds", 2.0)),

@@ -11,9 +11,16 @@ use rayon::prelude::*;
 use super::pixel::{Image, Part, Pixel};
 use crate::simd::{F, MAX_LANES, Simd, chunks};
 
-/// Passes for each part; pass n takes 3×3 taps that lie 2ⁿ pixels apart. Glow is left as it is.
-const PASSES: [(Part, usize); Part::COUNT - 1] =
-    [(Part::Direct, 2), (Part::Indirect, 3), (Part::Ground, 3), (Part::Bounced, 6), (Part::Haze, 4), (Part::Sky, 4)];
+/// Passes for each part, and further ones for veils, which have no billows to lose and would be left mottled. Pass n takes
+/// 3×3 taps that lie 2ⁿ pixels apart. Glow is left as it is.
+const PASSES: [(Part, usize, usize); Part::COUNT - 1] = [
+    (Part::Direct, 2, 2),
+    (Part::Indirect, 3, 1),
+    (Part::Ground, 3, 0),
+    (Part::Bounced, 6, 0),
+    (Part::Haze, 4, 0),
+    (Part::Sky, 4, 0),
+];
 
 /// A pixel keeps this share of its own variance when that is pooled, so that a lone outlier is not taken for detail.
 const OWN_VARIANCE: f32 = 0.7;
@@ -39,13 +46,17 @@ const COVER_STEPS: f32 = 5.0;
 const NORMAL_STEPS: f32 = 7.0;
 const DISTANCE_STEPS: f32 = 12.0;
 
+/// A medium is a veil until its firmness is one over this.
+const VEIL: f32 = 1.15;
+
 /// Keeps the noise of a black surface from being magnified.
 const LEAST_ALBEDO: f32 = 0.01;
+const USUAL_ALBEDO: f32 = 0.1;
 
 /// Zeros on both sides of each row, for taps and vectors to overhang.
 const PAD: usize = 32 + MAX_LANES;
 
-// A row's planes, after red, green and blue. A pass changes only the first four.
+// A row's planes, after red, green and blue.
 const VARIANCE: usize = 3;
 /// How much a pixel's value counts. It is 0 in the padding.
 const SUPPORT: usize = 4;
@@ -73,6 +84,7 @@ enum Pass {
         gap: usize,
         /// Multiplies the variance that is left.
         caution: f32,
+        only_veils: bool,
     },
 }
 
@@ -120,7 +132,7 @@ impl Planes {
         }
         let gap = if let Pass::Light { gap, .. } = pass { gap } else { 1 };
         let (mut sums, mut total) = ([F::<S>::from(0.0); 4], F::from(1e-12));
-        let mut rival = F::<S>::from(0.0);
+        let (mut rival, mut pooled_firmness) = (F::<S>::from(0.0), F::from(0.0));
         for (dy, dx) in (0..3).flat_map(|dy| (0..3).map(move |dx| (dy, dx))) {
             let Some(row) = (y + dy * gap).checked_sub(gap).filter(|&row| row < height) else { continue };
             let tap = self.at::<S>(x + dx * gap - gap, row);
@@ -139,7 +151,11 @@ impl Planes {
                 bend * bend
             };
             let mut weight = tap[SUPPORT] * (TAPS[dx] * TAPS[dy]) / ((cover * cover + 1.0) * bend);
-            if let Pass::Light { .. } = pass {
+            if let Pass::Light { only_veils, .. } = pass {
+                if only_veils && (dx, dy) != (1, 1) {
+                    let softness = (1.0 - firmness * VEIL).max(0.0);
+                    weight = weight * softness;
+                }
                 let step = brightness(tap) - brightness(centre);
                 // From afar, a bright and noisy edge would print a ghost of itself.
                 let own = if gap > 8 { tap[VARIANCE].min(centre[VARIANCE]) } else { tap[VARIANCE] };
@@ -152,6 +168,7 @@ impl Planes {
                 sums[VARIANCE] = sums[VARIANCE] + tap[VARIANCE] * weight * weight;
             } else {
                 sums[VARIANCE] = sums[VARIANCE] + tap[VARIANCE] * weight;
+                pooled_firmness = pooled_firmness + tap[FIRMNESS] * weight;
                 if (dx, dy) != (1, 1) {
                     rival = rival.max(brightness(tap));
                 }
@@ -166,6 +183,8 @@ impl Planes {
             least = (centre[VARIANCE] * OWN_VARIANCE).max(lone * lone);
             let kept = ((rival + 1e-9) * most / brightness(centre).max(1e-20)).min(1.0).when(rival.gt(0.0), 1.0);
             (0..3).for_each(|channel| centre[channel] = centre[channel] * kept);
+            // A few samples in a veil may end together by chance.
+            centre[FIRMNESS] = (pooled_firmness / total).min(centre[FIRMNESS]).when(shown, centre[FIRMNESS]);
         }
         centre[VARIANCE] = (sums[VARIANCE] / total).max(least).when(shown, 0.0);
         if let Pass::Light { caution, .. } = pass {
@@ -173,9 +192,36 @@ impl Planes {
                 centre[channel] = (sums[channel] / total).when(shown, 0.0);
             }
             centre[VARIANCE] = centre[VARIANCE] * caution / total;
+            // A pixel that had no sample of its own passes on what it was given.
+            let is_given = shown & !centre[SUPPORT].gt(0.0) & total.gt(1e-6);
+            centre[SUPPORT] = (total * 0.1).when(is_given, centre[SUPPORT]);
         }
         centre
     }
+}
+
+/// The set's albedo in each pixel, or nothing if there is no set. Behind fog all of a pixel's rays may stop short of it. That
+/// pixel is given its neighbours' light, so it needs their albedo too, or it would be a white speck.
+fn albedos(image: &Image) -> Vec<Option<Vec3>> {
+    let (pixels, width, height) = (&image.pixels, image.window.width as usize, image.window.height as usize);
+    if pixels.iter().all(|pixel| pixel.set_m == 0.0) {
+        return Vec::new();
+    }
+    let within = |at: usize, reach: usize| {
+        let around = |middle: usize, end: usize| middle.saturating_sub(reach)..end.min(middle + reach + 1);
+        let near = around(at / width, height).flat_map(|y| &pixels[y * width..][around(at % width, width)]);
+        let own = |pixel: &Pixel| if pixel.set_m > 0.0 { pixel.albedo } else { Vec3::splat(pixel.sampled.ground) };
+        let (sum, share, set_m) = near.fold((Vec3::ZERO, 0.0, 0.0), |(sum, share, set_m), pixel| {
+            (sum + own(pixel), share + pixel.sampled.ground, set_m + pixel.set_m)
+        });
+        (share > 0.0).then(|| (set_m > 0.0).then(|| sum / share))
+    };
+    // The last is as far as the ground's light is carried.
+    let albedo = |at| [0, 1, 3, 7].into_iter().find_map(|reach| within(at, reach)).flatten();
+    (0..pixels.len())
+        .into_par_iter()
+        .map(|at| if pixels[at].gauged.ground + pixels[at].sampled.ground > 0.0 { albedo(at) } else { None })
+        .collect()
 }
 
 /// `white` is a luminance near the picture's own, which keeps squares within f32.
@@ -196,67 +242,87 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
         pixel.gauged.cloud * pixel.gauged.cloud * pixel.gauged.cloud / (1.0 + spread * spread)
     };
     // The set's textures are taken out of its light, and put back unblurred.
-    let texture = |pixel: &Pixel, part: Part| match part {
-        Part::Ground | Part::Bounced if pixel.set_m > 0.0 => {
-            // A pure colour lies outside the bands' gamut, so its weak channels say little.
-            let albedo = pixel.albedo / pixel.sampled.ground;
+    let albedos = albedos(image);
+    let texture = |at: usize, part: Part| match (part, albedos.get(at).copied().flatten()) {
+        // A pure colour lies outside the bands' gamut, so its weak channels say little.
+        (Part::Ground | Part::Bounced, Some(albedo)) => {
             albedo.max(Vec3::splat(0.15 * albedo.max_element())) + LEAST_ALBEDO
         }
+        // Only the set has such light, and here none was seen near by.
+        (Part::Bounced, None) => Vec3::splat(USUAL_ALBEDO),
         _ => Vec3::ONE,
     };
-    for (part, passes) in PASSES {
-        if image.pixels.iter().all(|pixel| pixel.light[part as usize] == Vec3::ZERO) {
+    let mut is_unlit = Vec::new();
+    for (part, passes, for_veils) in PASSES {
+        if part != Part::Direct && image.pixels.iter().all(|pixel| pixel.light[part as usize] == Vec3::ZERO) {
             continue;
         }
-        planes.values.par_chunks_mut(row_len).zip(image.pixels.par_chunks(width)).for_each(|(row, pixels)| {
-            for (x, pixel) in pixels.iter().enumerate() {
-                let (sampled, shown) = (pixel.sampled.share(part), pixel.gauged.share(part));
-                let (support, scale) =
-                    if sampled.min(shown) > 0.0 { (sampled, 1.0 / (white * sampled)) } else { (0.0, 0.0) };
-                let light = pixel.light[part as usize] * scale / texture(pixel, part);
-                let error = pixel.error[part as usize] * scale / crate::color::luminance(texture(pixel, part));
-                let (per_set, mut normal) = (1.0 / (pixel.sampled.ground + 1e-9), Vec3::ZERO);
-                let log_distance = F::<crate::simd::Scalar>::from(pixel.set_m * per_set + 0.01).ln().get();
-                let (cover, depth) = match part {
-                    Part::Direct | Part::Indirect => (pixel.gauged.cloud * COVER_STEPS, depth(pixel)),
-                    Part::Haze => {
-                        normal.x =
-                            log_distance * pixel.gauged.ground * DISTANCE_STEPS / 2.0 * f32::from(pixel.set_m > 0.0);
-                        ((pixel.gauged.cloud + 2.0 * pixel.gauged.ground) * COVER_STEPS, depth(pixel) * 0.1)
-                    }
-                    Part::Ground | Part::Bounced => {
-                        normal = pixel.normal * (per_set * NORMAL_STEPS);
-                        (log_distance * DISTANCE_STEPS, 0.0)
-                    }
-                    Part::Glow | Part::Sky => (0.0, 0.0),
-                };
-                // These have little detail to lose.
-                let error = if matches!(part, Part::Haze | Part::Sky | Part::Bounced) { 1.6 * error } else { error };
-                let values = [light.x, light.y, light.z, error * error, support, shown, cover, depth, firmness(pixel)];
-                values
-                    .into_iter()
-                    .chain(normal.to_array())
-                    .enumerate()
-                    .for_each(|(plane, value)| row[plane * stride + PAD + x] = value);
-            }
-        });
+        planes.values.par_chunks_mut(row_len).zip(image.pixels.par_chunks(width)).enumerate().for_each(
+            |(y, (row, pixels))| {
+                for (x, pixel) in pixels.iter().enumerate() {
+                    let (sampled, shown) = (pixel.sampled.share(part), pixel.gauged.share(part));
+                    let (support, scale) =
+                        if sampled.min(shown) > 0.0 { (sampled, 1.0 / (white * sampled)) } else { (0.0, 0.0) };
+                    let light = pixel.light[part as usize] * scale / texture(y * width + x, part);
+                    let error =
+                        pixel.error[part as usize] * scale / crate::color::luminance(texture(y * width + x, part));
+                    let (per_set, mut normal) = (1.0 / (pixel.sampled.ground + 1e-9), Vec3::ZERO);
+                    let log_distance = F::<crate::simd::Scalar>::from(pixel.set_m * per_set + 0.01).ln().get();
+                    let (cover, depth) = match part {
+                        Part::Direct | Part::Indirect => (pixel.gauged.cloud * COVER_STEPS, depth(pixel)),
+                        Part::Haze => {
+                            normal.x = log_distance * pixel.gauged.ground * DISTANCE_STEPS / 2.0
+                                * f32::from(pixel.set_m > 0.0);
+                            ((pixel.gauged.cloud + 2.0 * pixel.gauged.ground) * COVER_STEPS, depth(pixel) * 0.1)
+                        }
+                        Part::Ground | Part::Bounced => {
+                            normal = pixel.normal * (per_set * NORMAL_STEPS);
+                            (log_distance * DISTANCE_STEPS, 0.0)
+                        }
+                        Part::Glow | Part::Sky => (0.0, 0.0),
+                    };
+                    // These have little detail to lose.
+                    let error =
+                        if matches!(part, Part::Haze | Part::Sky | Part::Bounced) { 1.6 * error } else { error };
+                    let values =
+                        [light.x, light.y, light.z, error * error, support, shown, cover, depth, firmness(pixel)];
+                    values
+                        .into_iter()
+                        .chain(normal.to_array())
+                        .enumerate()
+                        .for_each(|(plane, value)| row[plane * stride + PAD + x] = value);
+                }
+            },
+        );
         // Among leaves and crags no neighbour is like enough to average a stray ray away.
         let (most, caution) = if part == Part::Bounced { (3.0, BOUNCED_CAUTION) } else { (1e9, 1.0) };
-        for pass in [Pass::Variance { most }; 2]
-            .into_iter()
-            .chain((0..passes).map(|pass| Pass::Light { gap: 1 << pass, caution }))
-        {
+        for pass in [Pass::Variance { most }; 2].into_iter().chain((0..passes + for_veils).map(|pass| Pass::Light {
+            gap: 1 << pass,
+            caution,
+            only_veils: pass >= passes,
+        })) {
             planes.pass::<S>(&mut spare, pass);
             std::mem::swap(&mut planes, &mut spare);
         }
-        image.pixels.par_chunks_mut(width).zip(planes.values.par_chunks(row_len)).for_each(|(pixels, row)| {
-            for (x, pixel) in pixels.iter_mut().enumerate() {
-                let light = Vec3::from([0, 1, 2].map(|plane| row[plane * stride + PAD + x]));
-                pixel.light[part as usize] = light * texture(pixel, part) * (white * pixel.gauged.share(part));
-            }
-        });
+        if part == Part::Direct {
+            let supports = planes.values.chunks(row_len).flat_map(|row| &row[SUPPORT * stride + PAD..][..width]);
+            is_unlit = supports.map(|&support| support == 0.0).collect();
+        }
+        image.pixels.par_chunks_mut(width).zip(planes.values.par_chunks(row_len)).enumerate().for_each(
+            |(y, (pixels, row))| {
+                for (x, pixel) in pixels.iter_mut().enumerate() {
+                    let light = Vec3::from([0, 1, 2].map(|plane| row[plane * stride + PAD + x]));
+                    pixel.light[part as usize] =
+                        light * texture(y * width + x, part) * (white * pixel.gauged.share(part));
+                }
+            },
+        );
     }
-    image.pixels.par_iter_mut().for_each(|pixel| {
+    image.pixels.par_iter_mut().zip(is_unlit).for_each(|(pixel, is_unlit)| {
+        // A wisp that no sample met is taken to be as bright as what it hides, or it would be a dark speck.
+        if is_unlit && pixel.gauged.cloud < 0.5 {
+            pixel.light[Part::Sky as usize] /= 1.0 - pixel.gauged.cloud;
+        }
         pixel.light[Part::Glow as usize] *= pixel.gauged.ground / (pixel.sampled.ground + 1e-9);
         pixel.sampled = pixel.gauged;
     });

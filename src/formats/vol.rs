@@ -47,7 +47,7 @@ pub fn read(path: &Path) -> Result<Grid, VolError> {
     decode(file, length)
 }
 
-fn decode(mut input: impl Read, length: u64) -> Result<Grid, VolError> {
+pub fn decode(mut input: impl Read, length: u64) -> Result<Grid, VolError> {
     if length < HEADER_BYTES as u64 {
         return Err(VolError::NotVol);
     }

@@ -8,6 +8,8 @@ use super::{JobError, write};
 use crate::scene::suggest;
 
 static EXAMPLES: [Dir; 2] = [include_dir!("$CARGO_MANIFEST_DIR/scenes"), include_dir!("$CARGO_MANIFEST_DIR/sequences")];
+/// As an example names them.
+const FOLDERS: [&str; 2] = ["../scenes/", "../sequences/"];
 const GRID: (&str, &[u8]) = ("../data/puff.vdb", include_bytes!("../../data/puff.vdb"));
 
 const GUIDE: &str = "\
@@ -48,7 +50,8 @@ fn relocated(text: &str, folder: usize, prefix: &str, files: &mut Vec<(String, V
     let mut moved = text.to_owned();
     let words: Vec<&str> = text.split([' ', '\n', ',', '{', '}']).collect();
     for path in words.windows(2).filter(|pair| ["file:", "scene:"].contains(&pair[0])).map(|pair| pair[1]) {
-        let (folder, inner) = path.strip_prefix("../scenes/").map_or((folder, path), |inner| (0, inner));
+        let across = |(folder, name)| Some((folder, path.strip_prefix(name)?));
+        let (folder, inner) = FOLDERS.into_iter().enumerate().find_map(across).unwrap_or((folder, path));
         let bytes = if path == GRID.0 {
             GRID.1
         } else {

@@ -70,6 +70,29 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn mask_bits(a: Self::Mask) -> u32;
 }
 
+/// The compiler files a method under the module of its `Self`, and optimises modules in parallel. As plain functions, all
+/// the kernels would fall to one core.
+trait Kernel<R>: FnOnce() -> R + Sized {
+    #[inline(never)]
+    fn plain(self) -> R {
+        self()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,popcnt")]
+    unsafe fn with_avx2(self) -> R {
+        self()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f,avx512dq,avx512vl,avx512bw,popcnt")]
+    unsafe fn with_avx512(self) -> R {
+        self()
+    }
+}
+
+impl<R, K: FnOnce() -> R> Kernel<R> for K {}
+
 /// The last index at which a whole word of `table` starts.
 #[inline(always)]
 fn last_word<T>(table: &[T]) -> u32 {

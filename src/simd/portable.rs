@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::{Simd, last_word};
+use super::{Kernel, Simd, last_word};
 
 #[derive(Clone, Copy)]
 pub struct Portable<const N: usize>;
@@ -39,9 +39,8 @@ impl<const N: usize> Simd for Portable<N> {
     type Register = [u32; N];
     type Mask = [u32; N];
 
-    #[inline(never)]
     fn enable<R>(kernel: impl FnOnce() -> R) -> R {
-        kernel()
+        kernel.plain()
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Simd, last_word};
+use super::{Kernel, Simd, last_word};
 
 /// Each line forwards to an intrinsic, with the registers reinterpreted as whatever it takes and returns.
 macro_rules! forward {
@@ -45,11 +45,7 @@ impl Simd for Avx2 {
     type Mask = __m256i;
 
     fn enable<R>(kernel: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,popcnt")]
-        fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
-        }
-        unsafe { enabled(kernel) }
+        unsafe { kernel.with_avx2() }
     }
 
     #[inline(always)]
@@ -144,11 +140,7 @@ impl Simd for Avx512 {
     type Mask = __mmask16;
 
     fn enable<R>(kernel: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx512f,avx512dq,avx512vl,avx512bw,popcnt")]
-        fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
-        }
-        unsafe { enabled(kernel) }
+        unsafe { kernel.with_avx512() }
     }
 
     #[inline(always)]

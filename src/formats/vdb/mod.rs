@@ -146,7 +146,7 @@ fn open(path: &Path) -> io::Result<BufReader<File>> {
     Ok(BufReader::with_capacity(1 << 16, File::open(path)?))
 }
 
-fn decode(file: impl Read + Seek, name: Option<&str>) -> Result<Contents, VdbError> {
+pub fn decode(file: impl Read + Seek, name: Option<&str>) -> Result<Contents, VdbError> {
     let mut input = Input::new(file)?;
     let Choice { name, own_from_index, tree_at, encoding, is_fog } = directory::choose(&mut input, name)?;
     input.seek(tree_at)?;

@@ -102,7 +102,25 @@ fn apply_pattern(finish: ptr<function, Finish>, spot: Spot, part: Part) {
     finish.normal = bumped(spot, finish.normal, slope + grain.xy * 0.025);
 }
 
-// `site` is the spur, the woods and the height. Returns the cover of the snow that lies all year.
+fn turf_tint(spot: Spot, rough: f32, broad: f32, highness: f32, tamed: f32) -> vec3f {
+    let p = spot.world_m.xz;
+    let field_m = vec2f(190, 110);
+    let bent = vec2f(0.87 * p.x + 0.5 * p.y, 0.87 * p.y - 0.5 * p.x) + (45.0 * broad + 2.0 * rough);
+    let strip = dice(vec2u(0, square_of(bent / field_m).y), 24u);
+    let size_m = field_m * vec2f(0.5 + strip.x, 1);
+    let place = bent / size_m + vec2f(strip.y, 0);
+    let luck = (dice(square_of(place), 25u) - 0.5) * tamed;
+    let tufts = fractal(p, 9.0, 7u, 0.92, spot.blur_m, 26u).z;
+    let edges_m = (0.5 - abs(fract(place) - 0.5)) * size_m;
+    let verge = ramp(2.4 + spot.blur_m, 1.2, min(edges_m.x, edges_m.y) - 1.5 * tufts) * tamed * shows(spot, 12.0);
+    let rushes = ramp(0.55, 0.75, 0.8 * tufts - rough - 0.3 * tamed + 0.8 * luck.z);
+    let wild = (broad + 0.6 * rough) * (1.0 - 0.65 * tamed);
+    let dryness = ramp(-0.5, 0.9, wild + 0.4 * highness + 0.9 * luck.x + 0.25 * tufts + 0.1);
+    let shade = max(1.0 + 0.25 * luck.y + 0.22 * tufts, 0.3) * (1.0 - 0.5 * max(verge, rushes));
+    return mix(vec3f(1.05, 1.15, 0.85), vec3f(1.9, 1.65, 1.15), dryness) * shade;
+}
+
+// Returns the cover of the snow that lies all year.
 fn apply_land(finish: ptr<function, Finish>, spot: Spot, spur: f32, woods: f32, height_m: f32) -> f32 {
     let p = spot.world_m.xz;
     let rough = fractal(p, 90.0, 11u, 0.62, spot.blur_m, 21u);
@@ -112,14 +130,14 @@ fn apply_land(finish: ptr<function, Finish>, spot: Spot, spur: f32, woods: f32, 
     let bare = ramp(0.2, 0.26, steep + 0.13 * clamp(highness - 1.0, -0.8, 1.5)) * (1.0 - woods);
     let scree = ramp(1.0, 1.7, highness - 0.9 * spur + 0.4 * rough.z);
     let shore = ramp(0.8, 0.2, height_m + rough.z) * ramp(0.0, 0.05, height_m);
-    let dryness = ramp(-0.5, 0.9, broad + 0.6 * rough.z + 0.4 * highness);
-    let turf = scenery.ground_albedo * mix(vec3f(1.0, 1.15, 0.8), vec3f(1.9, 1.65, 1.05), dryness);
+    let tamed = ramp(0.05, 0.01, 1.0 - dot(spot.normal, spot.up)) * ramp(0.7, 0.3, highness) * shows(spot, 60.0);
+    let turf = scenery.ground_albedo * turf_tint(spot, rough.z, broad, highness, tamed);
     let bed = (height_m + 70.0 * broad + 16.0 * rough.z + 0.2 * p.x) / 23.0;
     let strata = perlin(vec2f(bed, p.y / 900.0), 23u).z * shows(spot, 20.0);
     let rock = mix(DARK_ROCK, PALE_ROCK, saturate(0.5 + 0.3 * strata * saturate(1.0 + 2.0 * broad) + 0.5 * rough.z - 0.2 * spur));
     let colour = mix(mix(mix(turf, SOIL, max(scree, shore)), WOODS, woods), rock, bare);
     let slope = rough.xy * mix(0.025 + 0.06 * woods, 0.1, bare);
-    *finish = matt(colour * max(1.0 + 0.25 * rough.z, 0.3), normalize(spot.normal - vec3f(slope.x, 0, slope.y)));
+    *finish = matt(colour * max(1.0 + 0.25 * (1.0 - 0.6 * tamed) * rough.z, 0.3), normalize(spot.normal - vec3f(slope.x, 0, slope.y)));
     finish.grain = mix(0.45, 0.15, bare);
     let above = (height_m - scenery.snow_line_m) / scenery.terrain_m - 0.2 * spur + 0.08 * broad;
     return ramp(0.0, 0.02, above + 0.06 * rough.z) * ramp(0.0, 0.04, 0.2 + 0.5 * above - steep);
