@@ -239,3 +239,19 @@ fn a_bad_set_is_refused_with_its_file_and_line() {
         );
     }
 }
+
+#[test]
+fn a_dark_wall_behind_smoke_has_no_bright_specks() {
+    let shot = Shot::new(
+        "render: {size: [48, 32], quality: draft}
+sun: none
+environment: {luminance_cd_m2: 1000}
+camera: {position_m: [0, 20, 0], elevation_deg: 0, fov_x_deg: 20}
+volumes: [{box_m: [[-50, 0, -30], [50, 50, -20]], extinction_per_m: 0.15, albedo: 0.05}]
+objects: [{box_m: [[-200, 0, -101], [200, 100, -100]], material: {color: 0.03}}]",
+    );
+    // In many pixels no ray gets through. Lit without the wall's albedo, those are 8 times the mean.
+    let pixels = shot.picture("").area(0..48, 0..32);
+    let brightest = pixels.iter().copied().fold(0.0, f64::max) / mean(pixels);
+    assert!(brightest < 2.5, "{brightest}");
+}

@@ -1,6 +1,6 @@
 //! What a frame will cost, from a small copy of it.
 
-use super::plan::usual_noise;
+use super::plan::{FULL_HD_PIXELS, usual_noise};
 use super::{BAND_PIXELS, Cancelled, Renderer};
 use crate::film::Window;
 use crate::frame::{Frame, Quality};
@@ -47,7 +47,7 @@ impl Renderer {
                     (growth * effort, (bytes / pilot_pixels + WORKING_BYTES) * pixels.min(BAND_PIXELS as f64))
                 }
                 // They cover the whole view, whatever the crop.
-                "light caches" => (whole.min(1920.0 * 1080.0) / pilot_pixels * effort / 2.0, 0.0),
+                "light caches" => (whole.min(FULL_HD_PIXELS as f64) / pilot_pixels * effort / 2.0, 0.0),
                 "denoising" | "near precipitation" | "backdrop and film" => (growth, 0.0),
                 // A bake, which may grow with the image's detail, and lasts into the next frame.
                 _ => (2.0, 4.0 * bytes),

@@ -49,8 +49,11 @@ const SMALL_VERTEX: u32 = 3;
 /// A larger draft is traced at a fraction of its size, and enlarged.
 const DRAFT_PIXELS: u64 = 960 * 600;
 
+/// A larger image shows no more of the light deep in a cloud, so it gets no larger caches.
+pub const FULL_HD_PIXELS: u64 = 1920 * 1080;
+
 fn fineness(pixels: u64) -> f32 {
-    (pixels as f32 / (1920.0 * 1080.0)).sqrt().clamp(0.15, 1.0)
+    (pixels as f32 / FULL_HD_PIXELS as f32).sqrt().clamp(0.15, 1.0)
 }
 
 /// The finer the pixels, the more of them a billow covers, and the more the denoiser has to average.
@@ -83,7 +86,7 @@ impl Plan {
         };
         let near_paths = match settings.samples {
             Some(samples) if settings.quality == Quality::Production => {
-                most_paths.min((pixels / 8).max(4_000) * u64::from(samples.max(4)))
+                most_paths.min((pixels.min(FULL_HD_PIXELS) / 8).max(4_000) * u64::from(samples.max(4)))
             }
             Some(samples) => near_paths.min(4_000.max(pixels / 8) * u64::from(samples.max(4))),
             None => near_paths,
