@@ -40,8 +40,8 @@ const ROWS: &[Row] = &[
     Row { modules: &["overlay"], must_not_know: &[FILES, TERMINAL] },
     Row { modules: &["cpu", "gpu"], must_not_know: &[BACK_ENDS, FILES, TERMINAL] },
     Row { modules: &["formats", "scene", "sequence", "weather", "oidn"], must_not_know: &[BACK_ENDS, TERMINAL] },
-    Row { modules: &["job", "audio", "plot", "farm"], must_not_know: &[TERMINAL] },
-    Row { modules: &["cli", "preview", "api", "fuzzing"], must_not_know: &[PHYSICS] },
+    Row { modules: &["job", "audio", "plot", "farm", "fuzzing"], must_not_know: &[TERMINAL] },
+    Row { modules: &["cli", "preview", "api"], must_not_know: &[PHYSICS] },
 ];
 
 #[test]
