@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use common::Shot;
 use serde_json::{Map, Value, json};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+/// Only a hang may reach this. A fog with a visibility of centimetres takes minutes on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(900);
 /// These name files, decide the cost, or can only be refused.
 const SPARED: [&str; 17] = [
     "include",
