@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, Vec3};
 use serde::Serialize;
 
 use crate::color::{Rgb, Spectrum, black_body, luminance};
@@ -49,10 +49,6 @@ impl Beam {
 }
 
 impl Lamp {
-    pub fn position_m(&self) -> DVec3 {
-        self.world_from_body.translation
-    }
-
     /// As seen along its axis.
     pub fn area_m2(&self) -> f32 {
         let square = self.world_from_body.x_axis.cross(self.world_from_body.z_axis).length() as f32;

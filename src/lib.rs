@@ -47,11 +47,8 @@ mod precipitation;
 #[cfg(feature = "preview")]
 mod preview;
 mod sampling;
-// These two are open to the project's own tests, and are no part of the library's contract.
-#[doc(hidden)]
-pub mod scene;
-#[doc(hidden)]
-pub mod sequence;
+mod scene;
+mod sequence;
 mod simd;
 mod stars;
 mod texture;

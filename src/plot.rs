@@ -106,7 +106,7 @@ impl<'a> Chart<'a> {
                 "Wind, m/s",
                 [0.0, 5.0],
                 vec![
-                    line("gusts", SKY_BLUE, &|at| at.weather.wind.gust_m_s),
+                    line("gusts", ORANGE, &|at| at.weather.wind.gust_m_s),
                     line("mean", DEEP_BLUE, &|at| at.weather.wind.speed_m_s),
                 ],
             ),

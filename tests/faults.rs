@@ -1,10 +1,9 @@
 //! Faults that users of other sky tools report. `physics.rs` has the rest: small HDRIs, the horizon at any height, and
-//! thick clouds in a furnace.
+//! thick clouds in a furnace. Those that need no picture are in `src/sequence/tests/motion.rs`.
 
 mod common;
 
 use common::{Shot, mean};
-use welkin::sequence::{Overrides, Sequence};
 
 #[test]
 fn the_afternoon_sun_is_in_the_west_in_every_projection_and_hemisphere() {
@@ -79,30 +78,4 @@ fn dark_denoised_frames_do_not_flicker() {
         (1..4).flat_map(|at| blocks(at).into_iter().zip(blocks(at - 1)).map(|(now, before)| now / before - 1.0));
     let flicker = mean(changes.map(|change| change * change)).sqrt();
     assert!(flicker < 0.005, "{flicker}");
-}
-
-fn load(yaml: &str) -> Sequence {
-    Sequence::from_text("shot.yaml", yaml, &Overrides::default()).unwrap()
-}
-
-#[test]
-fn clouds_follow_a_turning_wind_smoothly_after_a_day() {
-    let sequence = load("frames: 1-2073700x100\ntracks: {weather.wind.from_deg: {2073600: 270, 2073648: 360}}");
-    let drift = |frame| glam::DVec3::from(sequence.report(frame).cloud_drift_m);
-    let steps: Vec<_> = (2_073_590..2_073_660).map(|frame| drift(frame + 1) - drift(frame)).collect();
-    assert!(
-        steps.iter().all(|step| (step.length() - 0.125).abs() < 1e-3)
-            && steps.windows(2).all(|pair| pair[0].distance(pair[1]) < 0.005)
-    );
-    assert!(steps[0].x > 0.12 && steps[69].z > 0.12);
-}
-
-#[test]
-fn a_keyed_flash_shows_on_its_frame_under_any_shutter() {
-    for (seed, shutter_deg) in (0..20).zip([0, 1, 45, 180, 360].into_iter().cycle()) {
-        let sequence = load(&format!(
-            "frames: 1-9\ncamera.shutter_deg: {shutter_deg}\nevents: {{lightning: [{{frame: 5, seed: {seed}}}]}}"
-        ));
-        assert!(sequence.report(5).lightning[0].light > 0.5, "seed {seed}");
-    }
 }

@@ -51,9 +51,12 @@ fn the_source_keeps_to_its_layers() {
     while let Some(folder) = folders.pop() {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             let name = path.strip_prefix(&src).unwrap().to_str().unwrap().replace('\\', "/");
+            if path.file_stem().unwrap() == "tests" {
+                continue;
+            }
             if path.is_dir() {
                 folders.push(path);
-            } else if name.ends_with(".rs") && !name.ends_with("/tests.rs") && name != "lib.rs" && name != "main.rs" {
+            } else if name.ends_with(".rs") && name != "lib.rs" && name != "main.rs" {
                 found.extend(violations(&name, &fs::read_to_string(path).unwrap()));
                 files += 1;
             }

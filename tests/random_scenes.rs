@@ -100,9 +100,8 @@ fn scene(seed: u64, schema: &Value) -> Value {
             wider[name] = value;
             wider
         });
-        let loads = |scene: &Value| {
-            welkin::sequence::Sequence::from_text("shot.yaml", &scene.to_string(), &Default::default()).is_ok()
-        };
+        let loads =
+            |scene: &Value| welkin::Shot::load(Shot::new(&scene.to_string()).folder().join("shot.yaml"), &[]).is_ok();
         scene = wider.find(loads).unwrap_or(scene);
     }
     scene
@@ -139,7 +138,7 @@ fn fault(scene: &Value) -> Option<String> {
 fn any_valid_scene_renders() {
     let seeds = std::env::var("WELKIN_SEEDS").unwrap_or("0-15".into());
     let (first, last) = seeds.split_once('-').unwrap();
-    let (schema, mut faults) = (welkin::scene::json_schema(), 0);
+    let (schema, mut faults) = (serde_json::from_str(&Shot::new("").say("schema").unwrap()).unwrap(), 0);
     for seed in first.parse().unwrap()..=last.parse().unwrap() {
         let scene = scene(seed, &schema);
         if let Some(fault) = fault(&scene) {

@@ -8,9 +8,7 @@ use std::process::Command;
 
 use common::{Shot, mean};
 use exr::prelude::read_first_flat_layer_from_file;
-use glam::DVec3;
 use serde_json::json;
-use welkin::sequence::{Overrides, Sequence};
 
 /// Looks down at 200 m around the origin, in a light that costs nothing to trace.
 const STAGE: &str = "\
@@ -97,20 +95,6 @@ fn two_clouds_far_apart_are_drawn_in_little_memory() {
     assert!(mean_difference(&boxes, &grid) < 0.012, "{}", mean_difference(&boxes, &grid));
     // Its box would take 0.3 GiB.
     assert!(shot.run(&format!("--threads 1 {}", exported(""))).peak_gib() < 0.1);
-}
-
-#[test]
-fn a_grid_is_scaled_then_turned_then_moved() {
-    let file = fixture("many.vdb");
-    let keys = format!(
-        "volumes: [{{file: {file}, scale: [1, 2, 3], rotation_deg: [90, 90, 0]}}]\n\
-         tracks: {{volumes.0.position_m: {{1: [0, 0, 0], 11: [100, 0, 0]}}}}"
-    );
-    let frame = Sequence::from_text("shot.yaml", &keys, &Overrides::default()).unwrap().frame(3);
-    let placed = frame.volumes[0].grid().unwrap();
-    // The file's voxels are 2 m wide, so the scale gives (2, 4, 6), and the turn about X gives (2, -6, 4).
-    assert!(placed.world_from_index.transform_point3(DVec3::ONE).distance(DVec3::new(24.0, -6.0, -2.0)) < 1e-9);
-    assert!(placed.shutter_drift_m.distance(DVec3::X * 5.0) < 1e-9);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::args::{Backend, CheckArgs, MachineFlags, PreviewArgs, ProbeArgs, RenderArgs, VerifyArgs};
+use super::args::{CheckArgs, PreviewArgs, ProbeArgs, RenderArgs, VerifyArgs};
+use super::flags::{Backend, MachineFlags};
 use super::progress::Progress;
 use super::stats::Stats;
 use super::{Stop, frame_count, note, result};

@@ -6,8 +6,8 @@ use clap::{Args, Subcommand};
 use glam::DVec3;
 
 use super::Stop;
-use super::args::{MachineFlags, numbers};
 use super::commands::{load, start_cpu, stem};
+use super::flags::{MachineFlags, numbers};
 use super::maps::{self, MapArgs};
 use super::progress::Progress;
 use super::stats::Stats;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, value_parser};
 
-use super::args::{CompanionFlags, MachineFlags, OutFlag, ShotFlags};
 use super::commands::{destination, load, start_cpu, stem};
+use super::flags::{CompanionFlags, MachineFlags, OutFlag, ShotFlags};
 use super::progress::Progress;
 use super::{Stop, frame_count, log, note, result};
 use crate::cpu::SimdChoice;

@@ -6,8 +6,8 @@ use clap::{Args, ValueEnum, value_parser};
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Stop;
-use super::args::{MachineFlags, numbers};
 use super::commands::{load, start_cpu, stem};
+use super::flags::{MachineFlags, numbers};
 use super::progress::Progress;
 use super::stats::Stats;
 use crate::cpu::{Overhead, Subject};

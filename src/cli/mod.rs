@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod export;
 mod farm;
+mod flags;
 mod log;
 mod maps;
 mod progress;

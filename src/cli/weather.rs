@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::args::point;
 use super::commands::{load, stem};
+use super::flags::point;
 use super::progress::Progress;
 use super::{Stop, result};
 use crate::cpu::SimdChoice;

@@ -1,7 +1,8 @@
 //! What a frame will cost, from a small copy of it.
 
 use super::plan::{FULL_HD_PIXELS, usual_noise};
-use super::{BAND_PIXELS, Cancelled, Renderer};
+use super::render::BAND_PIXELS;
+use super::{Cancelled, Renderer};
 use crate::film::Window;
 use crate::frame::{Frame, Quality};
 

@@ -35,7 +35,7 @@ impl<'a> Control<'a> {
             let rivals = keys.iter().filter(|other| other.excludes(key)).map(|other| path(other.name())).collect();
             Self { path: path(key.name()), key: *key, rivals, slot }
         };
-        let key = super::document::item_key(&self.key, keys);
+        let key = super::key::item_key(&self.key, keys);
         let of_item =
             |(number, slot): (usize, _)| Self { path: path(&number.to_string()), key, rivals: Vec::new(), slot };
         match self.key.kind {

@@ -133,6 +133,13 @@ impl Key {
     }
 }
 
+/// Describes one item of a list.
+pub(super) fn item_key(list: &Key, keys: &'static [Key]) -> Key {
+    let mut item = *list;
+    (item.kind, item.presence) = (Kind::Section(keys), Presence::Always);
+    item
+}
+
 /// Every key below `keys`, with its dotted path. `item` follows the name of a list.
 pub fn all_paths(keys: &'static [Key], item: &str) -> Vec<(String, &'static Key)> {
     let with_children = |key: &'static Key| {

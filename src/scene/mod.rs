@@ -15,6 +15,7 @@ mod json_schema;
 mod key;
 pub(crate) mod keys;
 mod literal;
+mod pass;
 mod quantity;
 mod reference;
 mod slot;

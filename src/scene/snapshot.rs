@@ -4,8 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value as Plain, json};
 
-use super::document::item_key;
-use super::key::{Key, Kind};
+use super::key::{Key, Kind, item_key};
 use super::keys::ROOT;
 use super::slot::{Slot, Value};
 use super::track::Instant;

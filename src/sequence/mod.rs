@@ -32,6 +32,8 @@ mod set;
 mod set_rules;
 mod sky_rules;
 mod storm_rules;
+#[cfg(test)]
+mod tests;
 mod textures;
 mod trails;
 mod variants;

@@ -1,109 +1,11 @@
-//! Cameras: where each point of the image looks.
+//! Where each point of the image looks, and where in the image a point is seen.
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{DAffine3, DQuat, DVec2, DVec3, Vec2, Vec3};
-use serde::Serialize;
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
+use super::{Below, Camera, Gate, Lens, Projection};
 use crate::simd::{F, Scalar, Simd, V3};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub enum Projection {
-    Perspective,
-    /// The whole sphere. Its centre looks along the pose's −Z, so the pose should be level.
-    Latlong,
-    Orthographic,
-    /// Equidistant: the distance from the centre goes with the angle.
-    Fisheye,
-}
-
-/// What is seen below the horizon.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub enum Below {
-    Ground,
-    /// The lowest sky, drawn out.
-    Sky,
-    Mirror,
-    Black,
-}
-
-/// How the image lies in the lens's view.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Gate {
-    /// Of its centre, rightward and up, in widths of the display window.
-    pub shift: DVec2,
-    /// A pixel's width over its height.
-    pub pixel_aspect: f64,
-    /// The image's width with its overscan, over that without.
-    pub widening: f64,
-}
-
-/// The camera at one instant.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Pose {
-    pub position_m: DVec3,
-    /// The camera looks down its −Z, with +X to the right and +Y up.
-    pub world_from_camera: DQuat,
-    pub fov_x_deg: f64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Camera {
-    pub projection: Projection,
-    /// As the shutter opens, at the frame's own time, and as it closes.
-    pub poses: [Pose; 3],
-    /// Of an orthographic view.
-    pub width_m: f64,
-    /// `None` is a pinhole.
-    pub lens: Option<Lens>,
-    pub gate: Gate,
-    pub below: Below,
-    /// The sine of the horizon's elevation.
-    pub horizon: f32,
-}
-
-/// A thin lens with a round aperture.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Lens {
-    pub radius_m: f32,
-    /// To the plane that is sharp.
-    pub focus_m: f32,
-}
-
-/// The weight of each point near a pixel's centre.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub enum Filter {
-    /// One pixel wide.
-    Box,
-    /// A tent two pixels wide. It does not ring, and its weights sum to 1 wherever a point of light falls.
-    Film,
-}
-
-impl Filter {
-    pub fn radius(self) -> f32 {
-        match self {
-            Self::Box => 0.5,
-            Self::Film => 1.0,
-        }
-    }
-
-    /// Along one axis, per pixel.
-    pub fn weight(self, offset: f32) -> f32 {
-        match self {
-            Self::Box => f32::from((-0.5..0.5).contains(&offset)),
-            Self::Film => (1.0 - offset.abs()).max(0.0),
-        }
-    }
-
-    /// Maps `u` in 0..1 to an offset from the pixel's centre whose density is [`Self::weight`].
-    #[inline(always)]
-    pub fn sample<S: Simd>(self, u: F<S>) -> F<S> {
-        match self {
-            Self::Box => u - 0.5,
-            Self::Film => ((u * 2.0).sqrt() - 1.0).when(u.lt(0.5), 1.0 - (2.0 - u * 2.0).sqrt()),
-        }
-    }
-}
 
 /// A camera in tracing space, with an image size. Image points are in pixels from the top left corner, and time
 /// runs from −½ to ½ while the shutter is open.
@@ -368,23 +270,6 @@ impl View {
                 let mut offset = centre + Vec2::new(libm::atan2f(x, z), -libm::atan2f(y, level)) * per_radian;
                 offset.x -= (offset.x / self.size.x + 0.5).floor() * self.size.x;
                 Some((offset, per_radian.x * per_radian.y / level.max(1e-6)))
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_filters_samples_follow_its_weights() {
-        for filter in [Filter::Box, Filter::Film] {
-            for u in [0.01, 0.1, 0.3, 0.5, 0.8, 0.95] {
-                let end = filter.sample::<Scalar>(u.into()).get();
-                let step = (end + filter.radius()) / 1000.0;
-                let below: f32 = (0..1000).map(|i| filter.weight(end - step * (i as f32 + 0.5)) * step).sum();
-                assert!((below - u).abs() < 1e-3, "{filter:?}: {below} of the weight lies below sample {u}");
             }
         }
     }

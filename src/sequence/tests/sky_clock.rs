@@ -3,14 +3,11 @@
 use std::f64::consts::TAU;
 
 use glam::DVec3;
-use welkin::sequence::{Overrides, Sequence};
+
+use super::shot;
+use crate::sequence::{Overrides, Sequence};
 
 const SIDEREAL_DAY_S: f64 = 86_164.09;
-
-fn shot(text: &str) -> Sequence {
-    let sequence = Sequence::from_text("shot.yaml", text, &Overrides::default());
-    sequence.unwrap_or_else(|errors| panic!("{errors}"))
-}
 
 #[track_caller]
 fn assert_near(found: f64, wanted: f64, tolerance: f64) {

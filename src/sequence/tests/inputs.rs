@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
-use welkin::scene::{json_schema, reference_page};
-use welkin::sequence::{Overrides, Precision, Sequence};
+use tempfile::TempDir;
+
+use super::shot;
+use crate::scene::keys::Precision;
+use crate::scene::{json_schema, reference_page};
+use crate::sequence::{Overrides, Sequence};
 
 const CLEAN: &str = "\
 frames: 1-3
@@ -24,10 +28,6 @@ tracks:
 fn with_set(text: &str, set: &[&str]) -> Result<Sequence, String> {
     let overrides = Overrides { set: set.iter().map(ToString::to_string).collect(), ..Overrides::default() };
     Sequence::from_text("shot.yaml", text, &overrides).map_err(|errors| errors.to_string())
-}
-
-fn shot(text: &str) -> Sequence {
-    with_set(text, &[]).unwrap_or_else(|errors| panic!("{errors}"))
 }
 
 fn edited(old: &str, new: &str) -> String {
@@ -52,11 +52,12 @@ fn assert_near(found: DVec3, wanted: [f64; 3], tolerance: f64) {
     assert!(found.distance(wanted.into()) <= tolerance, "found {found}, wanted {wanted:?}");
 }
 
-fn folder(name: &str, files: &[(&str, &[u8])]) -> PathBuf {
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("inputs").join(name);
-    for (path, bytes) in files {
-        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
-        fs::write(root.join(path), bytes).unwrap();
+fn folder(files: &[(&str, &[u8])]) -> TempDir {
+    let root = TempDir::new().unwrap();
+    for (name, bytes) in files {
+        let path = root.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
     }
     root
 }
@@ -235,20 +236,20 @@ fn a_sequence_overrides_its_scene_key_by_key() {
     let utf16: Vec<u8> = format!("\u{feff}{scene}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let sequence = b"scene: ..\\scenes\\bay.yaml\nground: {albedo: 0.2}\nsun: {elevation_deg: 90}\n\
                      camera: {azimuth_deg: 180, elevation_deg: 0, ev100: auto}";
-    let root = folder("override", &[("scenes/bay.yaml", &utf16), ("shots/a.yaml", sequence)]);
-    let sequence = load(root.join("shots/a.yaml")).unwrap();
+    let root = folder(&[("scenes/bay.yaml", &utf16), ("shots/a.yaml", sequence)]);
+    let sequence = load(root.path().join("shots/a.yaml")).unwrap();
     let frame = sequence.frame(1);
     let ground = frame.ground.unwrap();
     assert_eq!((ground.albedo, ground.altitude_m, frame.exposure.ev100), ([0.2; 3], -30.0, None));
     assert_near(frame.camera.poses[1].world_from_camera * DVec3::NEG_Z, [0.0, 0.0, 1.0], 1e-9);
     assert_near(frame.sun.unwrap().direction, [0.0, 1.0, 0.0], 1e-9);
-    assert_eq!(sequence.output().pattern, Some(root.join("shots/../scenes/f.#.exr")));
+    assert_eq!(sequence.output().pattern, Some(root.path().join("shots/../scenes/f.#.exr")));
 }
 
 #[test]
 fn errors_in_a_scene_name_it_and_cycles_are_refused() {
-    let root = folder("cycle", &[("a.yaml", b"scene: b.yaml"), ("b.yaml", b"fps: 0\nscene: ./a.yaml")]);
-    let errors = load(root.join("a.yaml")).unwrap_err();
+    let root = folder(&[("a.yaml", b"scene: b.yaml"), ("b.yaml", b"fps: 0\nscene: ./a.yaml")]);
+    let errors = load(root.path().join("a.yaml")).unwrap_err();
     assert!(errors.contains("b.yaml:1: fps") && errors.contains("b.yaml:2: scene"), "{errors}");
 }
 
@@ -454,7 +455,7 @@ fn one_picture_serves_as_the_environment_the_stars_and_the_moon_and_is_read_once
     let picture = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\0\0\x81\x80\x80\x80\x84";
     let text = b"environment: {file: sky.hdr, rotation_deg: 60, visible: no}\nlocation: {north_yaw_deg: 30}\n\
                  stars: {file: sky.hdr, luminance_cd_m2: 2}\nmoon: {texture: sky.hdr}";
-    let frame = load(folder("textures", &[("sky.hdr", picture), ("a.yaml", text)]).join("a.yaml")).unwrap().frame(1);
+    let frame = load(folder(&[("sky.hdr", picture), ("a.yaml", text)]).path().join("a.yaml")).unwrap().frame(1);
     let (map, stars) = (frame.environment.map.unwrap(), frame.stars.unwrap().map.unwrap());
     assert!(Arc::ptr_eq(&map.texture, &stars.0) && Arc::ptr_eq(&map.texture, &frame.moon.unwrap().texture.unwrap()));
     assert_eq!((map.white_cd_m2, stars.1, map.is_visible), (10_000.0, 2.0, false));

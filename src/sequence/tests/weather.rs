@@ -1,11 +1,9 @@
 //! Types, generators, changes and regions, through the evaluated reports. Each property holds over many seeds.
 
 use serde_json::Value;
-use welkin::sequence::{Overrides, Sequence};
 
-fn load(yaml: &str) -> Sequence {
-    Sequence::from_text("shot.yaml", yaml, &Overrides::default()).unwrap_or_else(|errors| panic!("{errors}"))
-}
+use super::shot;
+use crate::sequence::{Overrides, Sequence};
 
 fn weather(sequence: &Sequence, frame: i32) -> Value {
     serde_json::to_value(sequence.report(frame).weather).unwrap()
@@ -18,7 +16,7 @@ fn number(value: &Value, path: &str) -> f64 {
 /// The weather on every `stride`th frame.
 fn forecast(generator: &str, date: &str, [days, per_day, stride]: [i32; 3]) -> Vec<Value> {
     let last = 1 + days * per_day;
-    let sequence = load(&format!(
+    let sequence = shot(&format!(
         "frames: 1-{last}\nlocation: {{latitude_deg: 55, date: {date}}}\nweather: {{generator: {{{generator}}}}}
 tracks: {{time_of_day: {{1: 0, {last}: {}}}}}",
         2400 * days
@@ -143,7 +141,7 @@ fn seasons_follow_their_table_their_limits_and_their_hemisphere() {
         let yaml = format!(
             "location: {{latitude_deg: {latitude_deg}, date: 2025-01-15}}\nweather: {{type: hail, generator: {{}}}}"
         );
-        assert_eq!(weather(&load(&yaml), 1)["generator"], serde_json::json!({"type": "hail", "season": season}));
+        assert_eq!(weather(&shot(&yaml), 1)["generator"], serde_json::json!({"type": "hail", "season": season}));
     }
 }
 
@@ -153,9 +151,9 @@ fn a_frame_is_the_same_whichever_came_before_it() {
         let yaml = format!(
             "frames: 1-900\nclock: {{speed: 50000}}\nweather: {{generator: {{type: {kind}}}}}\nregions: [{{generator: {{seed: 2}}}}]"
         );
-        let walked = load(&yaml);
+        let walked = shot(&yaml);
         let earlier = [900, 3, 650].map(|frame| walked.report(frame));
-        assert_eq!(earlier[2], load(&yaml).report(650));
+        assert_eq!(earlier[2], shot(&yaml).report(650));
         assert_ne!(earlier[1].weather, earlier[2].weather);
     }
 }
@@ -168,7 +166,7 @@ fn the_twelve_types_bring_what_they_say_and_users_build_on_them() {
         ("light_snow snow blizzard", "snow"),
     ] {
         for name in names.split(' ') {
-            let at = weather(&load(&format!("weather: {{type: {name}}}")), 1);
+            let at = weather(&shot(&format!("weather: {{type: {name}}}")), 1);
             let has = ["/fog", "/hail_mm_h", "/lightning_per_minute"].map(|path| number(&at, path) > 0.0);
             assert_eq!(
                 (at["precipitation"].as_str(), has),
@@ -177,7 +175,7 @@ fn the_twelve_types_bring_what_they_say_and_users_build_on_them() {
         }
     }
     let own = "weather_types: [{name: rain, type: rain, fog: 0.3}, {name: Sea Fret, type: rain, temperature_c: 50 °F}]";
-    let at = weather(&load(&format!("{own}\nweather: {{type: sea-fret, wind: {{speed_m_s: 1}}}}")), 1);
+    let at = weather(&shot(&format!("{own}\nweather: {{type: sea-fret, wind: {{speed_m_s: 1}}}}")), 1);
     assert_eq!(
         ["/intensity", "/fog", "/temperature_c", "/wind/speed_m_s"].map(|path| number(&at, path)),
         [0.62, 0.3, 10.0, 1.0]
@@ -188,7 +186,7 @@ fn the_twelve_types_bring_what_they_say_and_users_build_on_them() {
 fn a_change_arrives_holds_and_hands_back_and_keys_win_over_all() {
     const BASE: &str = "frames: 1-200\nfps: 10\nclock: {speed: 9000}\nweather: {generator: {type: waves}}";
     let change = format!("{BASE}\nevents: {{weather: [{{frame: 21, type: blizzard, duration_s: 2, hold_s: 5}}]}}");
-    let (plain, changed, keyed) = (load(BASE), load(&change), load(&format!("{change}\nweather.temperature_c: 9")));
+    let (plain, changed, keyed) = (shot(BASE), shot(&change), shot(&format!("{change}\nweather.temperature_c: 9")));
     let air = |sequence, frame| number(&weather(sequence, frame), "/temperature_c");
     assert_eq!([21, 111, 200].map(|frame| air(&changed, frame)), [21, 111, 200].map(|frame| air(&plain, frame)));
     assert_eq!([41, 91].map(|frame| air(&changed, frame)), [-12.0; 2]);
@@ -205,7 +203,7 @@ fn regions_blend_rank_and_leave_wet_ground_behind() {
   - {{type: rain, outline_m: [[-4000, -4000], [4000, -4000], [4000, 4000], [-4000, 4000]]}}
 tracks: {{regions.1.position_m: {{1: [0, 0], 100: [12000, 0]}}}}"
         );
-        weather(&load(&yaml), frame)
+        weather(&shot(&yaml), frame)
     };
     assert_eq!([0, 2000, 9000].map(|x| at(x, 1)["precipitation"].clone()), ["rain", "snow", "none"]);
     assert!((number(&at(4000, 1), "/intensity") - 0.31).abs() < 1e-5);
@@ -222,7 +220,7 @@ tracks: {{regions.1.position_m: {{1: [0, 0], 100: [12000, 0]}}}}"
 #[test]
 fn a_regions_flashes_strike_in_it() {
     let sequence =
-        load("frames: 1-600\nregions: [{type: thunderstorm, position_m: [30000, 0], lightning_per_minute: 100}]");
+        shot("frames: 1-600\nregions: [{type: thunderstorm, position_m: [30000, 0], lightning_per_minute: 100}]");
     let flashes: Vec<_> = (1..600).flat_map(|frame| sequence.report(frame).lightning).collect();
     assert!(flashes.len() > 30 && flashes.iter().all(|flash| (flash.to_m[0] - 30_000.0).abs() < 7500.0));
 }
@@ -230,7 +228,7 @@ fn a_regions_flashes_strike_in_it() {
 #[test]
 fn a_track_that_is_tied_to_the_sun_repeats_and_lasts_through_a_polar_night() {
     const TRACK: &str = "weather.fog: {sunset: 0, sunset+1h: 1, sunrise-1:00: 1, sunrise: 0}";
-    let sequence = load(&format!("frames: 1-433\ntracks:\n  time_of_day: {{1: 0, 433: 7200}}\n  {TRACK}"));
+    let sequence = shot(&format!("frames: 1-433\ntracks:\n  time_of_day: {{1: 0, 433: 7200}}\n  {TRACK}"));
     let reports: Vec<_> = (1..=433).map(|frame| sequence.report(frame)).collect();
     for report in &reports {
         let (sun_deg, fog) = (report.sun.elevation_deg, report.weather.fog);
@@ -239,7 +237,7 @@ fn a_track_that_is_tied_to_the_sun_repeats_and_lasts_through_a_polar_night() {
     assert_eq!(reports.iter().filter(|report| report.weather.fog.fract() > 0.0).count(), 6 * 6);
     for (date, fog) in [("2025-12-21", 1.0), ("2025-06-21", 0.0)] {
         assert_eq!(
-            load(&format!("location: {{latitude_deg: 80, date: {date}}}\ntracks:\n  {TRACK}")).report(1).weather.fog,
+            shot(&format!("location: {{latitude_deg: 80, date: {date}}}\ntracks:\n  {TRACK}")).report(1).weather.fog,
             fog
         );
     }
@@ -270,6 +268,6 @@ fn mistakes_name_their_line_and_their_fix() {
         let errors = Sequence::from_text("shot.yaml", yaml, &Overrides::default()).unwrap_err().to_string();
         assert!(errors.starts_with("shot.yaml:1") && errors.contains(message), "{errors}");
     }
-    let hidden = load("weather: {intensity: 0.2}\nregions: [{type: rain}]");
+    let hidden = shot("weather: {intensity: 0.2}\nregions: [{type: rain}]");
     assert!(hidden.warnings()[0].to_string().contains("wins over every change and region"));
 }
