@@ -156,7 +156,7 @@ fn bake_row<S: Simd>(field: &Field, level: f32, z: usize, puffs: &[Puff], wanted
             if !wanted[x as usize % SIDE] {
                 continue;
             }
-            let aside = (Vec2::new(centre.x - x as f32 * CELL, centre.z).length() - disc).max(0.0);
+            let aside = (Vec2::new(centre.x - x as f32 * CELL, centre.z).length_squared().sqrt() - disc).max(0.0);
             let column = &mut row[x as usize % SIDE * stride..][..stride];
             for at in chunks::<S>(levels) {
                 let rise = F::<S>::load(&heights[at..]) - centre.y;

@@ -207,7 +207,8 @@ impl View {
         [u, turn]: [F<S>; 2],
     ) -> (V3<S>, V3<S>) {
         let ([_, right, up, forward], (sin, cos)) = (self.poses[1], (turn - 0.5).sin_cos_turns());
-        let offset = (V3::from(right.normalize()) * cos + V3::from(up.normalize()) * sin) * (u.sqrt() * lens.radius_m);
+        let [right, up] = [right, up].map(|axis| axis * axis.length_squared().sqrt().recip());
+        let offset = (V3::from(right) * cos + V3::from(up) * sin) * (u.sqrt() * lens.radius_m);
         (origin + offset, (direction * (lens.focus_m / direction.dot(forward)) - offset).normalize())
     }
 

@@ -38,7 +38,7 @@ impl Cells {
         if world.is_shower(kind) {
             return Self::in_shower(world, stop, kind, first, position);
         }
-        let distance_m = position.distance(world.view.position());
+        let distance_m = position.distance_squared(world.view.position()).sqrt();
         // Paths spread over a free path or two before they stop, so smaller cells would only be emptier.
         let least_m = |medium: &Medium| (1.0 / medium.extinction_per_m[1]).min(medium.feature_m);
         let (width_m, anchor_m) = if kind >= kind::MEDIUM {
@@ -88,8 +88,8 @@ impl Cells {
 
     /// Faces that look different ways keep apart, as do rooms and the ground outside them.
     pub fn on_surface(world: &World, stop: Stop, position_m: Vec3, normal: Vec3, is_roofed: bool) -> Self {
-        let width_m =
-            position_m.distance(world.view.position()) * (stop.radians.max(0.005) * 6.0).min(WIDEST_OPEN_RADIANS);
+        let distance_m = position_m.distance_squared(world.view.position()).sqrt();
+        let width_m = distance_m * (stop.radians.max(0.005) * 6.0).min(WIDEST_OPEN_RADIANS);
         let axis = normal.abs().max_position();
         let kind = FIRST_SURFACE + 4 * axis as u32 + 2 * u32::from(normal[axis] < 0.0) + u32::from(is_roofed);
         let level = (F::<Scalar>::from(width_m.max(0.05)).ln().get() * LOG2_E).min(25.0);
