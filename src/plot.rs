@@ -43,6 +43,16 @@ struct Panel {
     flashes: Vec<i32>,
 }
 
+impl Panel {
+    /// A curve with no values names the flashes.
+    fn shows(&self, curve: &Curve) -> bool {
+        match &curve.values[..] {
+            [] => !self.flashes.is_empty(),
+            values => !curve.is_filled || values.iter().any(|&value| value > 0.0),
+        }
+    }
+}
+
 pub struct Chart<'a> {
     sequence: &'a Sequence,
     title: String,
@@ -178,12 +188,12 @@ impl<'a> Chart<'a> {
             mesh.label_style(font(14)).y_label_formatter(&label).draw()?;
             area.draw_text(panel.title, &font(16), (px(SIDES[0]), px(14)))?;
             let mut left = px(SIDES[0] + 230);
-            for curve in &panel.curves {
+            for curve in panel.curves.iter().filter(|curve| panel.shows(curve)) {
                 let (points, pen) =
                     (xs.iter().copied().zip(curve.values.iter().copied()), curve.colour.stroke_width(2 * zoom));
-                if curve.is_filled && curve.values.iter().any(|&value| value > 0.0) {
+                if curve.is_filled {
                     chart.draw_series(AreaSeries::new(points, 0.0, curve.colour.mix(0.5)))?;
-                } else if !curve.is_filled {
+                } else {
                     chart.draw_series(points.collect::<Vec<_>>().windows(2).map(|pair| PathElement::new(pair, pen)))?;
                 }
                 let (reach, colour) =

@@ -93,7 +93,7 @@ pub fn probe(args: ProbeArgs) -> Result<(), Stop> {
 
 pub fn verify(args: VerifyArgs) -> Result<(), Stop> {
     let stats = Stats::start(args.machine.stats);
-    let lock = LockFile::beside(&args.file, args.shot.frames.is_some())?;
+    let lock = LockFile::beside(&args.file, args.shot.file.frames.is_some())?;
     let mut shot = load(Some(&args.file), &args.shot.overrides(None), args.machine.simd())?;
     start_cpu(&args.machine, None)?;
     if args.update {

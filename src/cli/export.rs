@@ -7,14 +7,13 @@ use glam::DVec3;
 
 use super::Stop;
 use super::commands::{load, start_cpu, stem};
-use super::flags::{MachineFlags, numbers};
+use super::flags::{FileFlags, MachineFlags, numbers};
 use super::maps::{self, MapArgs};
 use super::progress::Progress;
 use super::stats::Stats;
 use super::weather::{self, EventsArgs, StateArgs, WindArgs};
 use crate::cpu::Region;
 use crate::job;
-use crate::sequence::Overrides;
 
 #[derive(Subcommand)]
 pub enum Format {
@@ -62,12 +61,8 @@ pub struct VdbArgs {
     /// A voxel's edge, in metres [default: as fine as the finest cloud or volume, and coarser in a large box]
     #[arg(long, value_name = "M", allow_hyphen_values = true, value_parser = voxel_size)]
     voxel_m: Option<f64>,
-    /// Frames and inclusive ranges, as in 1001-1100x2,1200
-    #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
-    frames: Option<String>,
-    /// Set any key by its dotted path, as in clouds.0.seed=4. May be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    #[command(flatten)]
+    flags: FileFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -82,9 +77,9 @@ pub fn export(format: Format) -> Result<(), Stop> {
     }
 }
 
-fn vdb(VdbArgs { file, out, box_m, voxel_m, frames, set, machine }: VdbArgs) -> Result<(), Stop> {
+fn vdb(VdbArgs { file, out, box_m, voxel_m, flags, machine }: VdbArgs) -> Result<(), Stop> {
     let stats = Stats::start(machine.stats);
-    let mut shot = load(Some(&file), &Overrides { frames, set, ..Overrides::default() }, machine.simd())?;
+    let mut shot = load(Some(&file), &flags.overrides(), machine.simd())?;
     start_cpu(&machine, None)?;
     let outcome =
         job::export_vdb(&mut shot, out.as_deref(), &stem(&file), Region { box_m, voxel_m }, &Progress::new()?);

@@ -57,14 +57,26 @@ pub struct NowFlag {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Overriding the file")]
-pub struct ShotFlags {
+pub struct FileFlags {
     /// Frames and inclusive ranges, as in 1001-1100x2,1200
     #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
     pub frames: Option<String>,
     /// Set any key by its dotted path, as in camera.ev100=14. May be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+}
+
+impl FileFlags {
+    pub fn overrides(&self) -> Overrides {
+        Overrides { frames: self.frames.clone(), set: self.set.clone(), ..Overrides::default() }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Overriding the file")]
+pub struct ShotFlags {
+    #[command(flatten)]
+    pub file: FileFlags,
     /// In pixels, as in 1920x1080
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
@@ -128,7 +140,7 @@ pub enum Backend {
 
 impl ShotFlags {
     pub fn overrides(self, out: Option<String>) -> Overrides {
-        let Self { frames, set, size, crop, quality, samples, seed, layers } = self;
+        let Self { file: FileFlags { frames, set }, size, crop, quality, samples, seed, layers } = self;
         let quality = quality.map(|name| match name {
             QualityName::Draft => Quality::Draft,
             QualityName::Production => Quality::Production,

@@ -7,12 +7,11 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::Stop;
 use super::commands::{load, start_cpu, stem};
-use super::flags::{MachineFlags, numbers};
+use super::flags::{FileFlags, MachineFlags, numbers};
 use super::progress::Progress;
 use super::stats::Stats;
 use crate::cpu::{Overhead, Subject};
 use crate::job;
-use crate::sequence::Overrides;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
@@ -46,19 +45,13 @@ pub struct MapArgs {
     /// A .exr or .png path, with #### for the number; or a folder/ [default: out/NAME.KIND.####.exr]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
-    /// Frames and inclusive ranges, as in 1001-1100x2,1200
-    #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
-    frames: Option<String>,
-    /// Set any key by its dotted path. May be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    #[command(flatten)]
+    flags: FileFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
 
-pub fn map(
-    MapArgs { file, kind, box_m, pixels, height_m, hours, out, frames, set, machine }: MapArgs,
-) -> Result<(), Stop> {
+pub fn map(MapArgs { file, kind, box_m, pixels, height_m, hours, out, flags, machine }: MapArgs) -> Result<(), Stop> {
     let stats = Stats::start(machine.stats);
     let at_hours =
         |hours: &[&str]| hours.iter().map(|hour| vec![format!("time_of_day={hour}"), "clock.speed=0".into()]).collect();
@@ -73,11 +66,9 @@ pub fn map(
         }
     };
     let shot = |more: &Vec<String>| {
-        load(
-            Some(&file),
-            &Overrides { frames: frames.clone(), set: [&set[..], more].concat(), ..Overrides::default() },
-            machine.simd(),
-        )
+        let mut overrides = flags.overrides();
+        overrides.set.extend_from_slice(more);
+        load(Some(&file), &overrides, machine.simd())
     };
     let mut shots = variants.iter().map(shot).collect::<Result<Vec<_>, _>>()?;
     let firsts: Vec<_> = shots.iter().map(|shot| shot.sequence.frame(shot.sequence.first_frame())).collect();

@@ -6,24 +6,19 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use super::commands::{load, stem};
-use super::flags::point;
+use super::flags::{FileFlags, point};
 use super::progress::Progress;
 use super::{Stop, result};
 use crate::cpu::SimdChoice;
 use crate::job::{self, Shot};
 use crate::scene::sun_offset_s;
-use crate::sequence::Overrides;
 
 #[derive(Args)]
 pub struct Source {
     /// A sequence, or a scene alone
     file: PathBuf,
-    /// Frames and inclusive ranges, as in 1001-1100
-    #[arg(long, value_name = "RANGES", allow_hyphen_values = true)]
-    frames: Option<String>,
-    /// Set any key by its dotted path, as in weather.generator.seed=4. May be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    #[command(flatten)]
+    flags: FileFlags,
 }
 
 #[derive(Args)]
@@ -103,8 +98,7 @@ fn offset(text: &str) -> Result<f64, &'static str> {
 
 impl Source {
     fn load(&self) -> Result<Shot, Stop> {
-        let overrides = Overrides { frames: self.frames.clone(), set: self.set.clone(), ..Overrides::default() };
-        load(Some(&self.file), &overrides, SimdChoice::Auto)
+        load(Some(&self.file), &self.flags.overrides(), SimdChoice::Auto)
     }
 
     /// `ending` is that of the usual name.
