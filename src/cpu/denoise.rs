@@ -238,7 +238,8 @@ pub fn denoise<S: Simd>(image: &mut Image, white: f32, pixel_radians: f32) {
 
     let firmness = |pixel: &Pixel| {
         let [metres, squares] = [pixel.cloud_m, pixel.cloud_m2].map(|sum| sum / (pixel.sampled.cloud + 1e-9));
-        let spread = (squares - metres * metres).max(0.0).sqrt() / (30.0 * (metres * pixel_radians + 2.0));
+        let spread = (squares - metres * metres).max(0.0).sqrt()
+            / (30.0 * (metres * pixel_radians + (0.002 * metres).clamp(1e-6, 2.0)));
         pixel.gauged.cloud * pixel.gauged.cloud * pixel.gauged.cloud / (1.0 + spread * spread)
     };
     // The set's textures are taken out of its light, and put back unblurred.

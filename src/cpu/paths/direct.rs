@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_1_PI, PI};
 
 use glam::Vec3;
 
+use super::surface::Meeting;
 use super::turn::phase_of;
 use super::{
     DIRECTION, DISTANCE, Identity, KIND, Method, NEAR, POSITION, Purpose, Receiver, Response, SLOT, Stop, TIME, Tracer,
@@ -80,10 +81,13 @@ impl Tracer {
                             let light = slot.tint[0].lerp(slot.tint[(id & SECOND_TINT) as usize], beam)
                                 * light
                                 * if round == Round::Lamps { lights.lamps[source].tint } else { lights.tint(source) };
-                            slot.radiance[usize::from(id & LATER != 0)] += light;
-                            if id & ON_SURFACE != 0 && self.meetings[path].glint > 0.0 {
-                                self.guides[number].glow += light.rgb() * self.meetings[path].glint;
+                            let mut kept = 1.0;
+                            if id & ON_SURFACE != 0 {
+                                let Meeting { glint, glitter, .. } = self.meetings[path];
+                                self.guides[number].glow += light.rgb() * (glint + glitter);
+                                kept -= glitter;
                             }
+                            slot.radiance[usize::from(id & LATER != 0)] += light * kept;
                             if id & AT_STOP != 0 {
                                 slot.stop_through = through;
                             }
@@ -181,7 +185,9 @@ impl Tracer {
         let is_parted = is_shown & !distance_m.lt(FAR_M);
         if round == Round::Deflected {
             let u = identity.spread(Dimension::Deflection, 0.0.into());
-            let sin = u * PEAK_RADIANS / (1.0 + PEAK_RADIANS / WIDEST_PEAK_RADIANS - u);
+            // The turn is at the cloud, but this ray would cross all of the air that way, and find a low sun far too bright.
+            let height = planet::from_centre(origin).dot(direction) * (1.0 / (RADIUS_M * WIDEST_PEAK_RADIANS));
+            let sin = u * PEAK_RADIANS / (1.0 + PEAK_RADIANS / WIDEST_PEAK_RADIANS - u) * height.clamp(0.0, 1.0);
             direction = direction.deflected(sin, (1.0 - sin * sin).sqrt(), identity.spread(Dimension::Turn, u));
             lux = lux.when(is_parted, 0.0);
         }

@@ -20,6 +20,10 @@ const CARPET_M: f32 = 1e-3;
 /// A mirror that the camera does not see is at least this rough, which trades its caustics' sparkle for blur.
 const CAUSTIC_WIDTH: f32 = 0.25;
 
+/// A distant light's highlight is kept from the denoiser where its response passes this, or each spark on the sea
+/// would be spread into a square. White paper's is 0.32.
+const GLITTER: f32 = 0.1;
+
 /// What a slot remembers of the set.
 #[derive(Clone, Copy, Default)]
 pub struct Guide {
@@ -51,6 +55,8 @@ pub struct Meeting {
     pub(super) lobe: Option<(Lobe, f32)>,
     /// The light of a crystal, over all else that the shadow ray brings.
     pub glint: f32,
+    /// The share of the shadow ray's light that is a bright highlight.
+    pub glitter: f32,
 }
 
 impl Tracer {
@@ -175,12 +181,16 @@ impl Tracer {
         least_width: f32,
     ) -> f32 {
         let (number, view) = (self.slot_of(path), -set.from_tracing.mul_vec3(self.vector(DIRECTION, path)));
-        let (Meeting { touch, glint, .. }, toward) = (&mut self.meetings[path], set.from_tracing.mul_vec3(toward));
+        let (Meeting { touch, glint, glitter, .. }, toward) =
+            (&mut self.meetings[path], set.from_tracing.mul_vec3(toward));
         let (mirrored, own_density) = touch.bsdf.mirror(toward);
         let rival = density.map_or(0.0, |density| own_density / density);
         let share = f32::from(touch.bsdf.highlight().0 >= least_width) / (1.0 + rival * rival);
         let response = touch.bsdf.base() * touch.bsdf.diffuse(toward) + mirrored * share;
-        let crystal = touch.crystal.filter(|_| self.pool[DEPTH][path] == 0.0 && least_width == 0.0);
+        let is_seen = self.pool[DEPTH][path] == 0.0 && least_width == 0.0;
+        let is_glitter = is_seen && density.is_none() && mirrored.mean() > GLITTER;
+        *glitter = if is_glitter { (mirrored.mean() - GLITTER) / response.mean() } else { 0.0 };
+        let crystal = touch.crystal.filter(|_| is_seen);
         *glint = crystal.map_or(0.0, |normal| snow::glint(normal, view, toward));
         self.slots[number].tint[1] = self.slots[number].tint[0] * response;
         response.mean()
