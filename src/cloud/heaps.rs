@@ -68,7 +68,7 @@ pub const CUMULONIMBUS: Species = Species {
         SizeClass { cells: 50, reach: 750.0, height: 0.4, thermals: 7, life_s: 5400.0, eagerness: -0.1 },
         SizeClass { cells: 130, reach: 340.0, height: 0.13, thermals: 2, life_s: 3000.0, eagerness: -0.1 },
     ],
-    vigour: [0.2, 0.6, 0.86, 1.06, 1.24, 1.36, 1.44, 1.493, 1.545, 1.6, 2.0],
+    vigour: [0.2, 0.55, 0.756, 0.938, 1.113, 1.307, 1.404, 1.463, 1.516, 1.579, 2.0],
 };
 
 /// The radii over which a thermal breaks into turrets. On a smaller one the billows are large enough.
@@ -209,7 +209,7 @@ impl Field {
     /// No puff reaches farther from its cloud's middle.
     pub fn widest(&self, class: &SizeClass) -> f32 {
         let reach = 1.25 * class.reach * (1.0 + 0.9 * (self.vigour_of((2.0 * self.coverage).min(1.0)) - 0.75).max(0.0));
-        reach * if self.species.anvils { 3.3 } else { 2.4 } + 0.3 * self.top * class.height + EVAPORATED
+        reach * if self.species.anvils { 4.6 } else { 2.4 } + 0.3 * self.top * class.height + EVAPORATED
     }
 
     pub fn heroes(&self, mut emit: impl FnMut(Puff)) {
@@ -334,11 +334,13 @@ impl Field {
                 } else {
                     (Vec2::from_angle(random.between(0.0, TAU)) * 0.42, 0.4)
                 };
-                let (heading, span) = (self.downwind * 0.3 + aside, reach * spreading * random.between(2.0, 2.5));
+                let (heading, span) = (self.downwind * 0.35 + aside, reach * spreading * random.between(2.5, 3.5));
+                let droop = random.between(0.0, 0.05);
                 for storey in (0..16).map(|storey| storey as f32 / 15.0) {
                     let flare = span * storey * (0.25 + 0.75 * storey);
-                    let radius = height * lerp(0.1, 0.01, storey);
-                    let y = top * lerp(0.45, 1.0, storey * (1.8 - 0.8 * storey)) - 0.5 * radius;
+                    let radius = height * 0.13 * (1.0 - storey);
+                    let y =
+                        top * (lerp(0.55, 1.0, storey * (1.8 - 0.8 * storey)) - droop * storey * storey) - 0.5 * radius;
                     place(heading * flare, y, flare * width + 0.25 * reach, EVAPORATED + radius, presence);
                 }
             }

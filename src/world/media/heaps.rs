@@ -27,10 +27,12 @@ const FOOTROOM: f32 = 90.0;
 const FREEZING: [f32; 2] = [0.62, 0.78];
 const FROZEN: f32 = 0.1;
 /// The share of the billows that ice loses.
-const SMOOTHED: f32 = 0.84;
+const SMOOTHED: f32 = 0.75;
+/// The depth over which ice thickens. An anvil's rim is shallower, so the sky shows through it.
+const ICE_SOFTNESS: f32 = 520.0;
 
 /// The size of an anvil's streaks.
-const FIBRE: Vec3 = Vec3::new(3600.0, 220.0, 600.0);
+const FIBRE: Vec3 = Vec3::new(3600.0, 600.0, 300.0);
 
 #[derive(Clone)]
 pub struct Heaps {
@@ -133,10 +135,10 @@ impl Heaps {
         // Rising tops are crisp and wet. Low flanks, and scraps with no puff behind them, are torn and evaporating.
         let rising =
             (height * (1.0 / 520.0) - first * 1.6).clamp(0.0, 1.0) * (1.0 - puffs * (1.0 / 130.0)).clamp(0.0, 1.0);
-        let torn = (1.0 - rising).lerp(0.3.into(), frozen);
-        let coarse_tear = (torn * 55.0 + 7.0 + frozen * 22.0) * self.detail;
+        let torn = (1.0 - rising).lerp(0.1.into(), frozen);
+        let coarse_tear = (torn * 55.0 + 7.0 + frozen * 20.0) * self.detail;
         let fine_tear = (torn * 30.0 + 5.0) * (1.0 - frozen * 0.6) * self.detail;
-        let softness = torn * 110.0 + 4.0 + frozen * 130.0;
+        let softness = torn * 110.0 + 4.0 + frozen * ICE_SOFTNESS;
         let mut distance = lumps.distance + torn * EVAPORATED;
         let mut above_base = height - first * 50.0 - second * (70.0 * self.detail);
         // Where a noise is left out, a softer edge stands in for it.
