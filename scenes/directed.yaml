@@ -2,7 +2,7 @@
 version: 1
 sun: {azimuth_deg: 250, elevation_deg: 14}
 camera: {position_m: [0, 30, 0], elevation_deg: 16, fov_x_deg: 65}
-terrain: {type: hills, height_m: 240, valley_m: 1500, seed: 6}
+terrain: {type: hills, height_m: 240, valley_m: 1500, seed: 6, broadleaf: 0.6, hedges: 0.65}
 clouds:
   - type: cumulus
     coverage: 0.25

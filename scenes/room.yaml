@@ -2,7 +2,7 @@
 version: 1
 sun: {azimuth_deg: 42, elevation_deg: 8}
 camera: {position_m: [1.5, 1.35, 1.9], look_at_m: [-0.9, 1.1, -2], fov_x_deg: 75, ev100: 10.8}
-terrain: {type: hills, valley_m: 300}
+terrain: {type: hills, valley_m: 300, broadleaf: 0.6, hedges: 0.65}
 weather: {wetness: 0.5, wind: {from_deg: 0}}
 objects:
   - {name: floor, box_m: [[-2.4, 0, -2.4], [2.4, 0.05, 2.7]], material: {color: [0.3, 0.18, 0.09], roughness: 0.35, pattern: planks}}

@@ -3,7 +3,7 @@ version: 1
 frames: 1-600
 location: {latitude_deg: 46.5, longitude_deg: 8, date: 2025-07-18, time_zone: Europe/Zurich}
 camera: {position_m: [0, 40, 0], azimuth_deg: 310, elevation_deg: 14, fov_x_deg: 80}
-terrain: {type: hills, valley_m: 1500, height_m: 450, seed: 4}
+terrain: {type: hills, valley_m: 1500, height_m: 450, seed: 4, broadleaf: 0.6, hedges: 0.65}
 weather:
   type: partly_cloudy
   wind: {from_deg: 305}

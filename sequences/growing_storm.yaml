@@ -4,7 +4,7 @@ frames: 1-240
 sun: {azimuth_deg: 268, elevation_deg: 20}
 atmosphere: {aerosol_optical_depth: 0.04}
 camera: {position_m: [0, 60, 0], elevation_deg: 11, fov_x_deg: 54}
-terrain: {type: hills, height_m: 260, valley_m: 1500, seed: 7}
+terrain: {type: hills, height_m: 260, valley_m: 1500, seed: 7, broadleaf: 0.6, hedges: 0.65}
 weather: {wind: {speed_m_s: 1.5}}
 clouds:
   - {type: cumulonimbus, coverage: 0, heroes: [{position_m: [-7000, -40000], seed: 3}]}

@@ -5,7 +5,7 @@ location: {latitude_deg: 42.4, longitude_deg: -76.5, date: 2024-07-10, time_zone
 moon: none
 camera: {position_m: [0, 1.5, 0], azimuth_deg: 0, elevation_deg: 11, fov_x_deg: 62, metering: {min_ev100: 2.5}}
 look: {bloom: {strength: 0.01, size: 0.08}}
-terrain: {type: hills, valley_m: 90, height_m: 130, seed: 3}
+terrain: {type: hills, valley_m: 90, height_m: 130, seed: 3, broadleaf: 0.6}
 weather: {wind: {from_deg: 285}, precipitation: {size: 1.5, brightness: 1.5}}
 objects:
   - {name: yard, plane_m: [70, 34], position_m: [0, 0.01, -12], material: {color: 0.07, pattern: mottled}}

@@ -16,6 +16,7 @@ pub mod sunlight;
 pub mod tree;
 mod triangles;
 pub mod voxels;
+mod woods;
 
 use std::any::Any;
 use std::sync::Arc;

@@ -1,5 +1,6 @@
 //! Solid things: meshes, the models that hold them, and terrain.
 
+pub mod fields;
 pub mod forest;
 pub mod lattice;
 mod mesh;

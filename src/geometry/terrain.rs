@@ -30,6 +30,10 @@ pub struct Terrain {
     pub map: Option<(Arc<Map>, DVec2, f64)>,
     /// The share of the land below the tree line that is wooded.
     pub forest: f32,
+    /// The share of the low woods that is not conifers.
+    pub broadleaf: f32,
+    /// The share of the fields' boundaries that is hedged.
+    pub hedges: f32,
     pub tree_line_m: f32,
     pub snow_line_m: f32,
 }
@@ -85,12 +89,14 @@ impl Terrain {
         if height_m < -0.008 * self.height_m {
             return Relief { height_m, ..Relief::default() };
         }
-        let step_m = self.map.as_ref().map_or(self.width_m / 100.0, |map| map.2 as f32 / map.0.size()[0] as f32);
+        // Gullies follow the slope, which swings round on a crest. They must fade out there, or they stand as a row of teeth.
+        let (wildness, steps, gentle) =
+            if self.form == Landform::Mountains { (1.0, 30.0, 0.2) } else { (0.45, 100.0, 0.05) };
+        let step_m = self.map.as_ref().map_or(self.width_m / steps, |map| map.2 as f32 / map.0.size()[0] as f32);
         let mut slope = Vec2::from(DVec2::AXES.map(|axis| height(p_m + axis * f64::from(step_m)) - height_m)) / step_m;
         if self.map.is_some() {
             return Relief { height_m, spur: 0.0, steepness: slope.length() };
         }
-        let wildness = if self.form == Landform::Mountains { 1.0 } else { 0.45 };
         let highness = smoothstep(-0.02, 0.45, height_m / self.height_m);
         let depth = wildness * (0.15 + 0.85 * highness) * (0.5 * slope.length() + 0.3 * highness).min(0.6);
         let (mut cell_m, mut spur, mut share, mut steepness) = (self.width_m / 6.5, 0.0, 0.3, 0.0);
@@ -100,7 +106,8 @@ impl Terrain {
             if shown <= 0.0 {
                 break;
             }
-            let across = slope.perp() / (slope.length() + 0.05);
+            let across = slope.perp() / (slope.length() + gentle);
+            let shown = shown * smoothstep(0.1, 0.75, across.length());
             let (rise, tilt) = gullies(p_m / f64::from(cell_m), across, self.seed.wrapping_mul(16) + 4 + octave);
             height_m += rise * shown * depth * cell_m * 0.17;
             slope += across * (tilt * shown * depth * 0.75);

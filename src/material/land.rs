@@ -1,17 +1,16 @@
 //! Rock, scree, grass, woods and lasting snow, by slope and height.
 
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 use super::{Finish, Spot};
+use crate::geometry::fields::{self, Parcel};
 use crate::geometry::terrain::Terrain;
 use crate::math::{lerp, smoothstep};
-use crate::noise::smooth::{dice, fractal, perlin, square};
+use crate::noise::smooth::{dice, fractal, perlin};
 
 pub const ROCK: [Vec3; 2] = [Vec3::new(0.085, 0.08, 0.075), Vec3::new(0.25, 0.225, 0.19)];
 pub const SOIL: Vec3 = Vec3::new(0.17, 0.145, 0.11);
 pub const WOODS: Vec3 = Vec3::new(0.016, 0.024, 0.012);
-
-const FIELD_M: Vec2 = Vec2::new(190.0, 110.0);
 
 /// What a vertex of the land knows.
 #[derive(Clone, Copy, Default)]
@@ -24,15 +23,11 @@ pub struct Site {
 /// What multiplies the grass's colour. Low, level land is `tamed` into fields, each greener or drier than the next.
 fn turf(spot: &Spot, rough: f32, broad: f32, highness: f32, tamed: f32) -> Vec3 {
     let (p, blur_m) = (spot.world_m.xz(), spot.blur_m);
-    let bent = DVec2::new(0.87 * p.x + 0.5 * p.y, 0.87 * p.y - 0.5 * p.x) + f64::from(45.0 * broad + 2.0 * rough);
-    let strip = dice([0, square(bent / FIELD_M.as_dvec2()).0[1]], 24);
-    let size_m = FIELD_M * Vec2::new(0.5 + strip.x, 1.0);
-    let (field, within) = square(bent / size_m.as_dvec2() + DVec2::X * f64::from(strip.y));
-    let luck = (dice(field, 25) - 0.5) * tamed;
+    let parcel = Parcel::at(p, broad, rough);
+    let luck = (dice(parcel.name, 25) - 0.5) * tamed;
     let tufts = fractal(p, 9.0, 7, 0.92, blur_m, 26).value;
     // Rank grass grows along the boundaries, and rushes in the damp.
-    let edge_m = ((0.5 - (within - 0.5).abs()) * size_m).min_element();
-    let verge = smoothstep(2.4 + blur_m, 1.2, edge_m - 1.5 * tufts) * tamed * spot.shows(12.0);
+    let verge = smoothstep(2.4 + blur_m, 1.2, parcel.boundary_m() - 1.5 * tufts) * tamed * spot.shows(12.0);
     let rushes = smoothstep(0.55, 0.75, 0.8 * tufts - rough - 0.3 * tamed + 0.8 * luck.z);
     let wild = (broad + 0.6 * rough) * (1.0 - 0.65 * tamed);
     let dryness = smoothstep(-0.5, 0.9, wild + 0.4 * highness + 0.9 * luck.x + 0.25 * tufts + 0.1);
@@ -44,7 +39,7 @@ fn turf(spot: &Spot, rough: f32, broad: f32, highness: f32, tamed: f32) -> Vec3 
 pub fn finish(terrain: &Terrain, grass: Vec3, spot: &Spot, site: Site) -> (Finish, f32) {
     let (p, blur_m) = (spot.world_m.xz(), spot.blur_m);
     let rough = fractal(p, 90.0, 11, 0.62, blur_m, 21);
-    let broad = perlin(p / 420.0, 22).value;
+    let broad = fields::broad(p);
     let highness = site.height_m / terrain.tree_line_m.max(1.0) + 0.3 * broad;
     let steep = 1.0 - spot.level() + 0.07 * rough.value + 0.05 * site.spur;
     let bare = smoothstep(0.2, 0.26, steep + 0.13 * (highness - 1.0).clamp(-0.8, 1.5)) * (1.0 - site.woods);

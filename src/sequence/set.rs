@@ -88,6 +88,8 @@ impl Sequence {
             valley_m: keys.valley_m,
             map: keys.height_map.as_ref().and_then(map),
             forest: keys.forest,
+            broadleaf: keys.broadleaf,
+            hedges: keys.hedges,
             tree_line_m: keys.tree_line_m,
             snow_line_m: keys.snow_line_m,
         })

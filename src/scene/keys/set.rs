@@ -25,8 +25,12 @@ section!(Terrain {
     valley_m: f32 = "500", range(0.0, 1e5), fixed();
     /// Heights in place of the made-up ones: black is the ground's level. Beyond its edges the land sinks to that.
     height_map: Option<Plan>;
-    /// Roughly the share of the land below the tree line that has conifers.
+    /// Roughly the share of the land below the tree line that is wooded.
     forest: f32 = "0.6", range(0.0, 1.0), fixed();
+    /// Roughly the share of the lower woods that is broadleaved, and in summer leaf. The rest are conifers.
+    broadleaf: f32 = "0", range(0.0, 1.0), fixed();
+    /// Roughly the share of the fields' boundaries that has hedges and trees. They stand in the valley too, from 100 m beyond the origin.
+    hedges: f32 = "0", range(0.0, 1.0), fixed();
     /// Above the ground's level. Grass gives way to scree and rock a little higher.
     tree_line_m: f32 = "450", range(0.0, 9000.0), fixed();
     /// Above the ground's level, where snow lies all year.

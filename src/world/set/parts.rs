@@ -47,7 +47,7 @@ pub fn all<S: Simd>(frame: &Frame, ground_m: f64, store: &mut Store) -> (Vec<Par
         let land = store.get(&(plot, snow), || plot.land(snowfall.as_ref()));
         land.0.iter().for_each(|mesh| add(mesh.clone(), Role::Land, place));
     }
-    if let Some(terrain) = plot.terrain.filter(|terrain| terrain.forest > 0.0) {
+    if let Some(terrain) = plot.terrain.filter(|terrain| terrain.forest > 0.0 || terrain.hedges > 0.0) {
         store.get(&plot, || plot.trees(terrain)).0.iter().for_each(|mesh| add(mesh.clone(), Role::Trees, place));
     }
     for (number, lamp) in set.lamps.iter().enumerate() {
