@@ -5,6 +5,7 @@ time_of_day: "18:30"
 clock: {speed: 3600}
 camera: {azimuth_deg: 262, elevation_deg: 14}
 water: {type: sea}
+render: {precision: float}
 clouds: [{type: cumulus, coverage: 0.15, clearings: [{centre_m: [-120000, 0], radius_m: 90000, softness_m: 15000}]}]
 look:
   sky:
