@@ -160,24 +160,17 @@ fn the_wind_gusts_about_its_mean_and_shears_with_height() {
 #[test]
 fn a_chart_names_all_that_it_shows_and_keeps_its_title_as_text() {
     let shot = with_files("", &[("<b>&.yaml", "frames: 1-50\nweather: {type: thunderstorm}")]);
-    shot.say("plot <b>&.yaml --out chart.svg --fahrenheit").unwrap();
+    shot.say("plot <b>&.yaml --out chart.svg --fahrenheit --set weather.lightning_per_minute=120").unwrap();
     let svg = fs::read_to_string(shot.folder().join("chart.svg")).unwrap();
-    for word in [
-        "&lt;b&gt;&amp;",
-        "moon",
-        "cloud",
-        "fog",
-        "°F",
-        "dew point",
-        "rain",
-        "flashes",
-        "gusts",
-        "wet",
-        "snow cover",
-        "frame 50",
-    ] {
+    for word in ["&lt;b&gt;&amp;", "moon", "cloud", "°F", "dew point", "rain", "flashes", "gusts", "wet", "frame 50"] {
         assert!(svg.contains(word), "{word}");
     }
+    shot.say("plot <b>&.yaml --out winter.svg --set weather.type=fog --set weather.snow_cover=1").unwrap();
+    let winter = fs::read_to_string(shot.folder().join("winter.svg")).unwrap();
+    for word in ["fog", "snow cover"] {
+        assert!(winter.contains(word) && !svg.contains(word), "{word}");
+    }
+    assert!(!winter.contains("flashes"));
     let picture =
         image::open(shot.folder().join(shot.say("plot <b>&.yaml --frames 7").unwrap().trim())).unwrap().into_rgb8();
     assert!(picture.pixels().filter(|pixel| pixel[2] > pixel[0].saturating_add(60)).count() > 50_000);
