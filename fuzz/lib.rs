@@ -1,8 +1,13 @@
 //! What `cargo fuzz` calls: each reader of our own, and what must hold of whatever it accepts.
 
 use std::io::Cursor;
+use std::path::Path;
 
-use welkin_formats::{chan, vdb, vol};
+use welkin_formats::model::ModelReader;
+use welkin_formats::raster::{Raster, SizeLimit};
+use welkin_formats::{chan, elevation, vdb, vol};
+use welkin_frame::geometry::model::animation::Playback;
+use welkin_frame::geometry::model::deformation::posed_mesh;
 use welkin_frame::volume::grid::Grid;
 use welkin_scene::input::{frames_text, parse_frames};
 use welkin_scene::sequence::Sequence;
@@ -25,9 +30,44 @@ pub fn vol(bytes: &[u8]) {
 }
 
 pub fn chan(text: &str) {
-    if let Ok(rows) = chan::parse(text) {
+    if let Ok(chan::Track { rows, .. }) = chan::parse(text, None) {
         assert!(rows.is_sorted_by(|a, b| a.frame < b.frame));
         assert!(rows.iter().all(|row| row.position.is_finite() && row.angles_deg.is_finite()));
+    }
+}
+
+fn model(bytes: &[u8], path: &Path) {
+    let Ok(model) = ModelReader::default().decode(bytes, path) else { return };
+    let poses = [0.4, 0.5, 42.0].map(|time_s| model.pose(Playback(vec![Some(time_s); model.clips.len()])));
+    model.camera(0, &poses[1].playback);
+    model.carriers();
+    for (number, node) in model.nodes.iter().enumerate().take(100) {
+        for primitive in &node.primitives {
+            let mesh = posed_mesh(&poses, number, primitive);
+            assert!(mesh.geometry.numbers().iter().copied().flatten().all(|number| number.is_finite()));
+        }
+    }
+}
+
+pub fn gltf(bytes: &[u8]) {
+    model(bytes, Path::new("fuzz/corpus/none/model.gltf"));
+}
+
+/// The text is the model, and its library too.
+pub fn obj(bytes: &[u8]) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("star.mtl"), bytes).unwrap();
+    std::fs::write(folder.path().join("patches.tga"), include_bytes!("../tests/imports/patches.tga")).unwrap();
+    model(bytes, &folder.path().join("model.obj"));
+}
+
+pub fn raster(bytes: &[u8]) {
+    let Ok(raster) = Raster::decode(bytes, Path::new("image.tga"), SizeLimit([128, 128])) else { return };
+    if let Ok(mut colours) = raster.space(None).and_then(|space| raster.colours(space)) {
+        assert!(colours.all(|colour| colour.is_finite() && colour.min_element() >= 0.0));
+    }
+    if let Ok(elevation) = elevation::of_raster(&raster) {
+        assert!(elevation.range_m.iter().flatten().all(|altitude_m| altitude_m.is_finite()));
     }
 }
 

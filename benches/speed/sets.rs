@@ -46,7 +46,7 @@ fn sheet(triangles: usize) -> Shot {
 pub fn triangles(report: &mut Report) {
     const TINY: &str = "--size 64x36 --quality draft";
     let (million, frame) = (sheet(1_000_000).run(TINY), cumulus().run(FLAGS).seconds);
-    let (load, build) = (million.stage_seconds("load and other"), million.stage_seconds("mesh trees"));
+    let (load, build) = (million.stage_seconds("load and other"), million.stage_seconds("mesh bvhs"));
     report.note(format!(
         "a million: {load:.2} s to load and {build:.2} s to build, against {frame:.1} s for a small cumulus frame"
     ));

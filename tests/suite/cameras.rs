@@ -6,10 +6,10 @@ use glam::{DMat4, DQuat, DVec2, DVec3, Mat4};
 
 use crate::common::{Picture, Shot};
 
-const DARK: &str = "atmosphere: none\nsun: none\nmoon: none\nstars: none\nground: none\ncamera.ev100: 0";
+pub const DARK: &str = "atmosphere: none\nsun: none\nmoon: none\nstars: none\nground: none\ncamera.ev100: 0";
 
 /// Of its light, in pixels from the display window's corner.
-fn centroid(picture: &Picture) -> DVec2 {
+pub fn centroid(picture: &Picture) -> DVec2 {
     let (corner, width) = (picture.header().own_attributes.layer_position, picture.size[0]);
     let place = |i: usize| {
         DVec2::new((i % width) as f64 + f64::from(corner.x()), (i / width) as f64 + f64::from(corner.y())) + 0.5
@@ -45,7 +45,7 @@ fn a_point_lands_where_the_headers_matrices_put_it() {
     }
 }
 
-fn camera_axes(shot: &Shot, flags: &str) -> (DVec3, DVec3, f64) {
+pub fn camera_axes(shot: &Shot, flags: &str) -> (DVec3, DVec3, f64) {
     let attributes = shot.picture(&format!("--size 8x4 --quality draft {flags}")).header().own_attributes;
     let [view, ndc] = [attributes.world_to_camera, attributes.world_to_normalized_device]
         .map(|matrix| Mat4::from_cols_array(&matrix.unwrap()).as_dmat4());

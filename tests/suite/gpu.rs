@@ -52,6 +52,17 @@ objects:
     assert!(error < 0.06 && (haze[0] / haze[1] - 1.0).abs() < 0.05, "{error}, {haze:?}");
 }
 
+#[test]
+#[ignore = "needs an adapter"]
+fn imported_models_and_their_blur_are_the_cpus() {
+    let shot =
+        Shot::new(&format!("scene: {:?}", Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shots/imports.yaml")));
+    let [gpu, cpu] =
+        ["gpu", "cpu"].map(|backend| shot.picture(&format!("--size 192x80 --samples 16 --backend {backend}")));
+    let error = difference(&gpu, &cpu, 1.0);
+    assert!(error < 0.04, "{error}");
+}
+
 /// `WELKIN_GALLERY` may name some of them, with commas between.
 #[test]
 #[ignore = "needs an adapter"]

@@ -33,7 +33,7 @@ macro_rules! locked {
 }
 
 locked! {
-    aurora blizzard cabin day_to_night dry_ice_steps genera mountain_lake orbit overcast probe rainbow reference room
+    aurora blizzard cabin day_to_night dry_ice_steps genera imports mountain_lake orbit overcast probe rainbow reference room
     storm sunset wet_street
 }
 

@@ -23,6 +23,7 @@ mod film;
 #[cfg(feature = "preview")]
 mod gpu;
 mod handles;
+mod imports;
 mod kept_files;
 mod landscape;
 mod library;

@@ -39,7 +39,9 @@ def stream(grids):
     """OpenVDB pickles one grid as a stream, which has no offsets. This joins several."""
     parts = [each.__getstate__()[1] for each in grids]
     header_bytes = 61
-    return parts[0][:header_bytes] + struct.pack("<i", len(parts)) + b"".join(part[header_bytes + 4 :] for part in parts)
+    return (
+        parts[0][:header_bytes] + struct.pack("<i", len(parts)) + b"".join(part[header_bytes + 4 :] for part in parts)
+    )
 
 
 density = grid("density")

@@ -1,4 +1,5 @@
 //! Camera tracks as `.chan` text. Each row is `frame tx ty tz rx ry rz`, and perhaps a vertical field of view, in degrees.
+//! Some programs leave out the frame.
 
 use glam::DVec3;
 
@@ -19,7 +20,20 @@ pub struct ChanError {
 
 const ROW: &str = "write each row as `frame tx ty tz rx ry rz`, with or without a vertical field of view";
 
-fn row(line: &str) -> Result<Row, (String, &'static str)> {
+/// A lens gives a field of view within these, in degrees.
+const LIKELY_FOV_DEG: std::ops::Range<f64> = 1.0..179.0;
+
+type Problem = (String, &'static str);
+
+/// By rising frame. There is at least one row.
+#[derive(Debug, PartialEq)]
+pub struct Track {
+    pub rows: Vec<Row>,
+    /// If not, the rows count from 0.
+    pub has_frames: bool,
+}
+
+fn numbers(line: &str) -> Result<Vec<f64>, Problem> {
     let number = |word: &str| match word.parse::<f64>() {
         Ok(number) if number.abs() < 1e12 => Ok(number),
         _ if word.contains(',') => {
@@ -30,10 +44,14 @@ fn row(line: &str) -> Result<Row, (String, &'static str)> {
             ROW,
         )),
     };
-    let numbers: Vec<f64> = line.split_whitespace().map(number).collect::<Result<_, _>>()?;
-    match numbers[..] {
+    line.split_whitespace().map(number).collect()
+}
+
+/// `frame` is given if the numbers lack it.
+fn row(frame: Option<f64>, numbers: &[f64]) -> Result<Row, Problem> {
+    match [frame.as_slice(), numbers].concat()[..] {
         [_, _, _, _, _, _, _, fov] if !(0.01..=360.0).contains(&fov) => {
-            Err((format!("the field of view is {fov}"), "give degrees in column 8, or leave the column out"))
+            Err((format!("the field of view is {fov}"), "give degrees in the last column, or leave the column out"))
         }
         [frame, x, y, z, rx, ry, rz, ref rest @ ..] if rest.len() < 2 => Ok(Row {
             frame,
@@ -45,13 +63,36 @@ fn row(line: &str) -> Result<Row, (String, &'static str)> {
     }
 }
 
-/// At least one row, by rising frame. A `#` starts a comment.
-pub fn parse(text: &str) -> Result<Vec<Row>, ChanError> {
-    let mut rows = Vec::new();
+/// Seven numbers are a frame and a pose, or a pose and a field of view. `None` if they may be the second.
+fn has_frames(lines: &[(u32, Vec<f64>)]) -> Option<bool> {
+    if lines.iter().all(|(_, numbers)| numbers.len() == 6) {
+        return Some(false);
+    }
+    let may_end_in_fov = lines.iter().all(|(_, numbers)| numbers.len() == 7 && LIKELY_FOV_DEG.contains(&numbers[6]));
+    let firsts = || lines.iter().map(|(_, numbers)| numbers[0]);
+    let counts_up =
+        firsts().all(|first| first.fract() == 0.0) && firsts().zip(firsts().skip(1)).all(|(a, b)| b - a == 1.0);
+    (counts_up || !may_end_in_fov).then_some(true)
+}
+
+/// A `#` starts a comment. `frame_column` says whether the rows start with a frame, if the user has.
+pub fn parse(text: &str, frame_column: Option<bool>) -> Result<Track, ChanError> {
+    let on = |line: u32| move |(problem, fix): Problem| ChanError { line, problem, fix };
+    let mut lines = Vec::new();
     for (line, text) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         if let Some(text) = text.split('#').next().filter(|text| !text.trim().is_empty()) {
-            rows.push((line, row(text).map_err(|(problem, fix)| ChanError { line, problem, fix })?));
+            lines.push((line, numbers(text).map_err(on(line))?));
         }
+    }
+    let first_line = lines.first().ok_or_else(|| on(1)(("there are no rows".into(), ROW)))?.0;
+    let has_frames = frame_column.or_else(|| has_frames(&lines)).ok_or_else(|| ChanError {
+        line: first_line,
+        problem: "the first column does not count frames, so the rows may be `tx ty tz rx ry rz vfov`".into(),
+        fix: "if they are, set camera.import.frame_column to false, and if not, to true",
+    })?;
+    let mut rows = Vec::new();
+    for (count, (line, numbers)) in (0..).zip(&lines) {
+        rows.push((*line, row((!has_frames).then_some(f64::from(count)), numbers).map_err(on(*line))?));
     }
     rows.sort_by(|a, b| a.1.frame.total_cmp(&b.1.frame));
     rows.dedup_by(|a, b| a.1 == b.1);
@@ -70,13 +111,28 @@ pub fn parse(text: &str) -> Result<Vec<Row>, ChanError> {
             });
         }
     }
-    let empty = ChanError { line: 1, problem: "there are no rows".into(), fix: ROW };
-    Some(rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>()).filter(|rows| !rows.is_empty()).ok_or(empty)
+    Ok(Track { rows: rows.into_iter().map(|(_, row)| row).collect(), has_frames })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> Result<Track, ChanError> {
+        super::parse(text, None)
+    }
+
+    #[test]
+    fn rows_without_frames_are_read_if_that_is_clear() {
+        let framed = |text| parse(text).unwrap().rows;
+        assert_eq!(framed("0.5 2 0 0 90 9\n0.7 2 0 0 91 9"), framed("0 0.5 2 0 0 90 9\n1 0.7 2 0 0 91 9"));
+        for text in
+            ["0.5 2 0 0 9 0 40\n0.7 2 0 0 9 0 40", "0 2 0 0 9 0 40\n0 2 0 0 9 0 40", "10 2 0 0 9 0 40\n20 2 0 0 9 0 40"]
+        {
+            assert!(parse(text).unwrap_err().problem.contains("first column"), "{text}");
+            assert_eq!(super::parse(text, Some(false)).unwrap().rows[1].fov_y_deg, Some(40.0));
+        }
+    }
 
     #[test]
     fn a_typed_file_reads_as_a_clean_one_and_a_bad_row_names_its_line() {

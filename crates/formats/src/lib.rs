@@ -3,6 +3,9 @@
 
 pub mod atomic;
 pub mod chan;
+pub mod decal;
+pub mod elevation;
+mod error;
 pub mod exr;
 pub mod jpeg;
 pub mod lock;
@@ -11,6 +14,7 @@ pub mod model;
 pub mod pattern;
 pub mod picture;
 pub mod png;
+pub mod raster;
 pub mod sheet;
 pub mod texture;
 pub mod thumbnail;
@@ -20,6 +24,8 @@ pub mod vol;
 pub mod wav;
 
 use welkin_frame::film::{Film, Layer};
+
+pub use error::ReadError;
 
 fn beauty(film: &Film) -> [&[f32]; 3] {
     Layer::Beauty.rgb().map(|name| film.channel(name).expect("every film holds the beauty"))

@@ -1,76 +1,25 @@
-//! Grey maps from PNG, JPEG, TIFF and EXR images.
+//! Grey maps.
 //!
 //! A map is data, so its values are the code values as painted, with no transfer function or colour profile applied.
 
-use std::io;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use welkin_core::map::Map;
 
-/// Of the largest square map. Other shapes may have as many pixels.
-const MAX_SIDE: u64 = 8192;
-const MAX_PIXELS: u64 = MAX_SIDE * MAX_SIDE;
-/// Room for the largest image in RGBA floats, and for a decoder's own copy of it.
-const MAX_DECODER_BYTES: u64 = 2 * 16 * MAX_PIXELS;
+use crate::error::ReadError;
+use crate::raster::{Raster, SizeLimit, luma, saturated};
 
-/// Rec. 709's weights of luma. Green has the rest.
-const RED_LUMA: f32 = 0.2126;
-const BLUE_LUMA: f32 = 0.0722;
+pub(crate) const LIMIT: SizeLimit = SizeLimit([8192, 8192]);
 
-/// The message leaves out the path: the caller knows how the user spelt it.
-#[derive(Debug, thiserror::Error)]
-pub enum MapError {
-    #[error("{0}")]
-    Io(#[from] io::Error),
-    #[error("{}", .0.to_string().trim_end().trim_end_matches('.'))]
-    Image(#[from] ImageError),
-    #[error("it is {0}x{1}, and a map has from 1 to {MAX_PIXELS} pixels")]
-    Size(u32, u32),
+/// Each value is the pixel's grey times its alpha.
+pub fn read(path: &Path) -> Result<Map, ReadError> {
+    let raster = Raster::read(path, LIMIT)?;
+    let grey = |pixel: glam::Vec4| luma(pixel) * if raster.is_float() { 1.0 } else { pixel.w };
+    Ok(of_shares(raster.size, raster.values().map(saturated).map(grey)))
 }
 
-impl MapError {
-    pub fn fix(&self) -> String {
-        match self {
-            Self::Io(_) => "check the path, which is relative to the file that holds this key".into(),
-            Self::Image(_) => "save it as a PNG, a JPEG, an 8- or 16-bit TIFF, or an EXR with R, G and B".into(),
-            Self::Size(..) => format!("scale it to {MAX_SIDE}x{MAX_SIDE} or less"),
-        }
-    }
-}
-
-/// Each value is the pixel's grey times its alpha. The image is turned upright by its EXIF orientation.
-pub fn read(path: &Path) -> Result<Map, MapError> {
-    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
-    let is_premultiplied = reader.format() == Some(ImageFormat::OpenExr);
-    let mut limits = Limits::default();
-    limits.max_alloc = Some(MAX_DECODER_BYTES);
-    reader.limits(limits);
-
-    let mut decoder = reader.into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
-        return Err(MapError::Size(width, height));
-    }
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
-    image.apply_orientation(orientation);
-
-    let size = [image.width() as usize, image.height() as usize];
-    let mut values = Vec::with_capacity(size[0] * size[1]);
-    // Row by row, as a whole image in RGBA floats may take a gibibyte.
-    for y in 0..image.height() {
-        let row = image.crop_imm(0, y, image.width(), 1).into_rgba32f();
-        values.extend(row.pixels().map(|pixel| value(pixel.0, is_premultiplied)));
-    }
-    Ok(Map::new(size, values))
-}
-
-fn value(rgba: [f32; 4], is_premultiplied: bool) -> u16 {
-    let [red, green, blue, alpha] = rgba.map(|channel| if channel > 0.0 { channel.min(1.0) } else { 0.0 });
-    // The luma of Rec. 709, arranged so that a grey stays exactly itself.
-    let grey = green + RED_LUMA * (red - green) + BLUE_LUMA * (blue - green);
-    (grey * if is_premultiplied { 1.0 } else { alpha } * f32::from(u16::MAX)).round() as u16
+pub(crate) fn of_shares(size: [usize; 2], shares: impl Iterator<Item = f32>) -> Map {
+    Map::new(size, shares.map(|share| (share * f32::from(u16::MAX)).round() as u16).collect())
 }
 
 #[cfg(test)]
@@ -80,7 +29,8 @@ mod tests {
     use glam::Vec2;
     use image::codecs::png::PngEncoder;
     use image::{
-        ExtendedColorType, GrayAlphaImage, GrayImage, ImageBuffer, ImageEncoder, Luma, RgbImage, Rgba32FImage,
+        DynamicImage, ExtendedColorType, GrayAlphaImage, GrayImage, ImageBuffer, ImageEncoder, Luma, RgbImage,
+        Rgba32FImage,
     };
     use tempfile::TempDir;
 
@@ -107,7 +57,7 @@ mod tests {
         assert_reads("grey.jpg", GrayImage::from_raw(1, 1, vec![128]), &[128.0 / 255.0]);
         assert_reads("deep.tif", ImageBuffer::<Luma<u16>, _>::from_raw(1, 1, vec![100]), &[100.0 / 65535.0]);
         let floats = [0.5, 7.0, -1.0, f32::NAN].map(|grey| [grey, grey, grey, 0.5]).concat();
-        assert_reads("floats.exr", Rgba32FImage::from_raw(4, 1, floats), &[0.5, 1.0, 0.0, 0.0]);
+        assert_reads("floats.tif", Rgba32FImage::from_raw(4, 1, floats), &[0.5, 1.0, 0.0, 0.0]);
     }
 
     #[test]
@@ -128,8 +78,8 @@ mod tests {
         let mut writer = png::Encoder::new(File::create(&path).unwrap(), 50_000, 50_000).write_header().unwrap();
         writer.write_chunk(png::chunk::IDAT, &[0; 8]).unwrap();
         drop(writer);
-        assert!(matches!(read(&path), Err(MapError::Size(50_000, 50_000))));
+        assert!(read(&path).unwrap_err().problem.contains("50000x50000"));
         fs::write(&path, "not a picture").unwrap();
-        assert!(matches!(read(&path), Err(MapError::Image(_))));
+        assert!(read(&path).unwrap_err().fix.contains("PNG"));
     }
 }

@@ -9,6 +9,7 @@ use welkin_optics::camera::View;
 use welkin_optics::stars::LUX_AT_MAGNITUDE_0;
 
 use crate::Frame;
+use crate::geometry::Part;
 
 /// The brightest channel in the middle of a disc, over its mean luminance.
 const DISC_PEAK: f32 = 1.6;
@@ -64,7 +65,9 @@ impl Frame {
         let painted = environment.gradient.as_ref().map(|sky| peak(sky.zenith).max(peak(sky.horizon)) + peak(sky.glow));
         let lamps =
             self.set.lamps.iter().map(|lamp| lamp.tint().rgb().max_element() * lamp.intensity_cd / lamp.area_m2());
-        let surfaces = self.set.parts.iter().map(|part| peak(part.material.emission_cd_m2));
+        let surfaces = self.set.parts.iter().map(|Part { material, .. }| {
+            peak(material.emission_cd_m2) * material.emission_map.as_ref().map_or(1.0, |map| map.image.brightest)
+        });
         let volumes = (self.volumes.iter())
             .map(|volume| peak(volume.emission_cd_m2) / (1.0 - peak(volume.albedo)).max(1.0 / TRAPPED_GLOW));
         let towns = self.towns.iter().map(|town| peak(town.glow_cd_m2));

@@ -3,6 +3,8 @@
 //! A frame is a pure function of the files and its number. Nothing carries over from one that was rendered before,
 //! except bakes whose inputs are the same.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::Serialize;
 use welkin_core::color::Rgb;
@@ -21,7 +23,7 @@ use crate::aurora::Aurora;
 use crate::cloud::CloudLayer;
 use crate::film::{Layer, Window};
 use crate::geometry::lattice::Viewer;
-use crate::geometry::{Part, Role, Showing};
+use crate::geometry::{Mesh, Part, Role, Showing};
 use crate::grade::Grade;
 use crate::lightning::Bolt;
 use crate::precipitation::Precipitation;
@@ -61,8 +63,8 @@ pub struct Frame {
 #[derive(Clone, Debug, Serialize)]
 pub struct Neighbour {
     pub camera: Camera,
-    /// For each of the set's parts.
-    pub world_from_meshes: Vec<DAffine3>,
+    /// For each of the set's parts: its place, and if it deforms, a mesh whose shutter closes on that frame.
+    pub parts: Vec<(DAffine3, Option<Arc<Mesh>>)>,
     /// From this frame's place of each medium: the clouds, the fog, the volumes, and last the precipitation.
     pub moves: Vec<DAffine3>,
 }

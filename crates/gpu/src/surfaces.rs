@@ -57,6 +57,9 @@ records! {
         bvh: UVec2,
         triangles: u32,
         vertices: u32,
+        /// Lists beside the vertices, or 0.
+        second_uvs: u32,
+        shutter_positions: u32,
         role: u32,
         is_hidden: bool,
         is_holdout: bool,
@@ -81,6 +84,8 @@ records! {
         joint: Vec2,
         variety: Vec2,
         colour_map: u32,
+        opacity_map: u32,
+        roughness_map: u32,
         metal_map: u32,
         emission_map: u32,
         normal_map: u32,
@@ -96,6 +101,8 @@ records! {
         along_v: Vec2,
         offset: Vec2,
         is_pixelated: bool,
+        is_half: bool,
+        uv_set: u32,
     }
 
     MaskRecord as Mask {
@@ -142,6 +149,9 @@ pub struct PackedMesh {
     quads: Vec<Quad>,
     nodes: u32,
     triangles: u32,
+    /// Where these lists start among the quads, if it has them.
+    second_uvs: Option<u32>,
+    shutter_positions: Option<u32>,
 }
 
 impl Bake for PackedMesh {
@@ -163,10 +173,7 @@ impl PackedMesh {
         let (geometry, clump) = (&mesh.geometry, if mesh.is_coherent { LEAF_TRIANGLES } else { 1 });
         let members =
             |item: usize| (item * clump..(item + 1) * clump).map(|triangle| triangle.min(geometry.triangles.len() - 1));
-        let bounds = |item| {
-            let corners = members(item).flat_map(|triangle| geometry.corners(triangle));
-            corners.fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| [low.min(corner), high.max(corner)])
-        };
+        let bounds = |item| geometry.bounds(members(item));
         let (nodes, order) =
             Bvh::threaded((0..geometry.triangles.len().div_ceil(clump)).map(bounds), LEAF_TRIANGLES / clump);
         let mut quads = node_quads(&nodes, clump);
@@ -174,12 +181,23 @@ impl PackedMesh {
             order.iter().flat_map(|&item| members(item as usize)).map(|triangle| geometry.triangles[triangle]);
         quads.extend(triangles.map(|[a, b, c]| [a, b, c, 0]));
         for (vertex, position) in geometry.positions.iter().enumerate() {
-            let uv = geometry.uvs.get(vertex).copied().unwrap_or_default();
+            let uv = geometry.uvs[0].get(vertex).copied().unwrap_or_default();
             position.extend(uv.x).write(&mut quads);
             geometry.normals.get(vertex).unwrap_or(&Vec3::ZERO).extend(uv.y).write(&mut quads);
             geometry.colours.get(vertex).unwrap_or(&Vec4::ONE).write(&mut quads);
         }
-        Self { quads, nodes: nodes.len() as u32, triangles: (order.len() * clump) as u32 }
+        let second_uvs = (!geometry.uvs[1].is_empty()).then_some(quads.len() as u32);
+        geometry.uvs[1].iter().for_each(|uv| uv.write(&mut quads));
+        let shutter_positions = geometry.deforms().then_some(quads.len() as u32);
+        let [open, close] = &geometry.shutter_positions;
+        open.iter().zip(close).flat_map(<[&Vec3; 2]>::from).for_each(|position| position.write(&mut quads));
+        Self {
+            quads,
+            nodes: nodes.len() as u32,
+            triangles: (order.len() * clump) as u32,
+            second_uvs,
+            shutter_positions,
+        }
     }
 }
 
@@ -283,15 +301,16 @@ impl SetPacker<'_> {
     }
 
     fn decal(&mut self, decal: Option<&decal::Decal>) -> u32 {
-        let Some(decal::Decal { image, wrap, from_uv, is_pixelated }) = decal else { return 0 };
+        let Some(decal::Decal { image, wrap, uv_set, from_uv, is_pixelated }) = decal else { return 0 };
         let place = || {
-            let texels = Some(&image.texels).filter(|texels| self.words.has_room(texels.len() + SPARE_BYTES / 4))?;
+            let texels = Some(&image.words).filter(|texels| self.words.has_room(texels.len() + SPARE_BYTES / 4))?;
             Some(self.words.keep(texels, texels.len(), |room| bytemuck::cast_slice_mut(room).copy_from_slice(texels)))
         };
         let Some(texels) = *self.images.entry(Arc::as_ptr(image)).or_insert_with(place) else { return 0 };
         let (size, wrap) = (image.size.map(|side| side as u32).into(), wrap.map(|wrap| wrap as u32).into());
         let (along_u, along_v, offset) = (from_uv.matrix2.x_axis, from_uv.matrix2.y_axis, from_uv.translation);
-        self.quads.list([DecalRecord { texels, size, wrap, along_u, along_v, offset, is_pixelated: *is_pixelated }]).x
+        let (is_pixelated, is_half, uv_set) = (*is_pixelated, image.is_half, *uv_set as u32);
+        self.quads.list([DecalRecord { texels, size, wrap, along_u, along_v, offset, is_pixelated, is_half, uv_set }]).x
     }
 
     fn part(
@@ -301,7 +320,7 @@ impl SetPacker<'_> {
         traced_emission: f32,
     ) -> Option<PartRecord> {
         let ((packed, at), material) = (self.mesh(&part.mesh)?, &*part.material);
-        let normal_map = material.normal_map.as_ref().filter(|_| !part.mesh.geometry.uvs.is_empty());
+        let normal_map = material.normal_map.as_ref().filter(|(map, _)| !part.mesh.geometry.uvs[map.uv_set].is_empty());
         let bond = material.pattern.bond();
         Some(PartRecord {
             opening,
@@ -311,6 +330,8 @@ impl SetPacker<'_> {
             bvh: UVec2::new(at, packed.nodes),
             triangles: at + 2 * packed.nodes,
             vertices: at + 2 * packed.nodes + packed.triangles,
+            second_uvs: packed.second_uvs.map_or(0, |start| at + start),
+            shutter_positions: packed.shutter_positions.map_or(0, |start| at + start),
             role: role_number(part.role),
             is_hidden: part.showing == welkin_frame::geometry::Showing::Hidden,
             is_holdout: part.showing.is_held(),
@@ -334,6 +355,8 @@ impl SetPacker<'_> {
             joint: bond.as_ref().map_or(Vec2::ZERO, |bond| Vec2::new(bond.joint_m, bond.joint_shade)),
             variety: bond.map_or(Vec2::ZERO, |bond| bond.variety.into()),
             colour_map: self.decal(material.colour_map.as_ref()),
+            opacity_map: self.decal(material.opacity_map.as_ref()),
+            roughness_map: self.decal(material.roughness_map.as_ref()),
             metal_map: self.decal(material.metal_map.as_ref()),
             emission_map: self.decal(material.emission_map.as_ref()),
             normal_map: self.decal(normal_map.map(|map| &map.0)),

@@ -130,7 +130,7 @@ impl ObjectDistances {
             let ray = Ray { limit_m: size_m.y, ..Ray::new((centre_m - objects.origin_m).as_vec3() + foot, Vec3::Y) };
             objects.cast(&ray, Sees::Objects, &mut |hit, limit| {
                 let is_sheet = objects.parts[hit.part].mesh.bounds[1].y == objects.parts[hit.part].mesh.bounds[0].y;
-                let level = objects.facet_normal(hit, &objects.mesh_from_bvh(hit.part, 0.0)).y;
+                let level = objects.facet_normal(hit, 0.0).y;
                 let below = ((hit.distance_m / cell_m.y) as usize).min(height - 2);
                 if level > STEEPEST_COS || is_sheet {
                     column[below] = -1e-6;

@@ -30,10 +30,10 @@ pub fn display_image(rendered: &Arc<RenderedView>, exposure_ev: f32) -> DisplayI
 }
 
 /// One in floats goes through the view transform, and any other is shown as it is.
-fn plate(path: &Path) -> Result<ColorImage, texture::TextureError> {
+fn plate(path: &Path) -> Result<ColorImage, Box<dyn std::error::Error>> {
     let picture =
         if matches!(image::ImageFormat::from_path(path), Ok(image::ImageFormat::OpenExr | image::ImageFormat::Hdr)) {
-            let texture = texture::read(path)?.texture;
+            let texture = texture::read(path, None)?.texture;
             let [width, height] = texture.size().map(|side| side as u32);
             let window = Window { x: 0, y: 0, width, height };
             picture::dithered(window, |x, y| view::srgb_from_scene(texture.texel(x as usize, y as usize).into())).into()

@@ -13,6 +13,8 @@ use welkin_frame::film::{Channel, ChannelName, Component, Film, Layer, LightGrou
 use welkin_frame::{Frame, Quality, matte};
 use welkin_optics::camera::{Pose, Projection};
 
+use crate::raster::space::{AP0, AP1, REC_709};
+
 pub const DIGEST_ATTRIBUTE: &str = "welkin/digest";
 pub const QUALITY_ATTRIBUTE: &str = "welkin/quality";
 pub const SAMPLES_ATTRIBUTE: &str = "welkin/samples";
@@ -21,12 +23,6 @@ pub const QUALITIES: [&str; 4] = ["draft", "gpu", "production", "reference"];
 /// Half of a half float's range. DWAA rings at an edge, and would overshoot a higher value to infinity.
 pub const DWAA_MAX: f32 = 32_752.0;
 const SOFTWARE: &str = concat!("Welkin ", env!("CARGO_PKG_VERSION"));
-pub const ACES_CG: Chromaticities = Chromaticities {
-    red: Vec2(0.713, 0.293),
-    green: Vec2(0.165, 0.830),
-    blue: Vec2(0.128, 0.044),
-    white: Vec2(0.32168, 0.33767),
-};
 /// Nothing is clipped: a near plane is there only to make `worldToNDC` invertible.
 const NEAR_PLANE_M: f64 = 0.1;
 
@@ -158,11 +154,9 @@ fn colours(space: Space) -> (Chromaticities, &'static str) {
         white: Vec2(white[0], white[1]),
     };
     match space {
-        Space::AcesCg => (ACES_CG, "lin_ap1_scene"),
-        Space::Aces2065 => {
-            (primaries([[0.7347, 0.2653], [0.0, 1.0], [0.0001, -0.077], [0.32168, 0.33767]]), "lin_ap0_scene")
-        }
-        Space::Rec709 => (primaries([[0.64, 0.33], [0.3, 0.6], [0.15, 0.06], [0.3127, 0.329]]), "lin_rec709_scene"),
+        Space::AcesCg => (primaries(AP1), "lin_ap1_scene"),
+        Space::Aces2065 => (primaries(AP0), "lin_ap0_scene"),
+        Space::Rec709 => (primaries(REC_709), "lin_rec709_scene"),
     }
 }
 

@@ -15,7 +15,6 @@ use half::f16;
 use rayon::prelude::*;
 use welkin_frame::film::{Channel, ChannelName, Film};
 
-pub(crate) use self::header::ACES_CG;
 pub use self::header::{Compression, Delivery, Metadata, Storage};
 pub use self::identify::{BOX_ATTRIBUTE, Occupant, identify, is_cut_short};
 pub use self::range::{fit_range, zero_non_finite};

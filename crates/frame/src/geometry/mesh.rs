@@ -5,12 +5,17 @@ use std::fmt;
 use glam::{Vec2, Vec3, Vec4};
 use serde::Serialize;
 
+/// Far inside the range in which f32 can square a length.
+pub const MAX_COORDINATE: f32 = 1e9;
+
 /// A list for vertices is empty, or as long as `positions`. Triangles run anticlockwise, seen from outside.
 #[derive(Default)]
 pub struct Geometry {
     pub positions: Vec<Vec3>,
+    /// Of a mesh that deforms: as the shutter opens, and as it closes.
+    pub shutter_positions: [Vec<Vec3>; 2],
     pub normals: Vec<Vec3>,
-    pub uvs: Vec<Vec2>,
+    pub uvs: [Vec<Vec2>; 2],
     pub colours: Vec<Vec4>,
     pub triangles: Vec<[u32; 3]>,
 }
@@ -19,6 +24,35 @@ impl Geometry {
     #[inline]
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
         self.triangles[triangle].map(|vertex| self.positions[vertex as usize])
+    }
+
+    /// `time` runs from −½ to ½ while the shutter is open.
+    #[inline]
+    pub fn corners_at(&self, triangle: usize, time: f32) -> [Vec3; 3] {
+        let ends = &self.shutter_positions[usize::from(time > 0.0)];
+        self.triangles[triangle].map(|vertex| {
+            let now = self.positions[vertex as usize];
+            ends.get(vertex as usize).map_or(now, |end| now + (*end - now) * (2.0 * time.abs()))
+        })
+    }
+
+    pub fn deforms(&self) -> bool {
+        !self.shutter_positions[0].is_empty()
+    }
+
+    /// Around some triangles, for as long as the shutter is open.
+    pub fn bounds(&self, triangles: impl Iterator<Item = usize>) -> [Vec3; 2] {
+        let times: &[f32] = if self.deforms() { &[-0.5, 0.0, 0.5] } else { &[0.0] };
+        let corners =
+            triangles.flat_map(|triangle| times.iter().flat_map(move |&time| self.corners_at(triangle, time)));
+        corners.fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| [low.min(corner), high.max(corner)])
+    }
+
+    /// Each list of the vertices, as plain numbers.
+    pub fn numbers(&self) -> [&[f32]; 7] {
+        use bytemuck::cast_slice as flat;
+        let Self { positions, shutter_positions: [open, close], normals, uvs: [first, second], colours, .. } = self;
+        [flat(positions), flat(open), flat(close), flat(normals), flat(first), flat(second), flat(colours)]
     }
 
     /// Gives each vertex the mean normal of its triangles, by area.
@@ -47,13 +81,13 @@ pub struct Mesh {
 impl Mesh {
     /// There is a triangle, every index names a vertex, and every number is finite.
     pub fn new(geometry: Geometry) -> Self {
-        let Geometry { positions, normals, uvs, colours, triangles } = &geometry;
         let mut hasher = blake3::Hasher::new();
-        use bytemuck::cast_slice as bytes;
-        for list in [bytes(positions), bytes(normals), bytes(uvs), bytes(colours), bytes::<_, u8>(triangles)] {
+        let lists = geometry.numbers().map(bytemuck::cast_slice::<_, u8>);
+        for list in lists.into_iter().chain([bytemuck::cast_slice(&geometry.triangles)]) {
             hasher.update(&(list.len() as u64).to_le_bytes()).update(list);
         }
-        let bounds = positions.iter().fold([Vec3::MAX, Vec3::MIN], |[low, high], &p| [low.min(p), high.max(p)]);
+        let positions = geometry.positions.iter().chain(geometry.shutter_positions.iter().flatten());
+        let bounds = positions.fold([Vec3::MAX, Vec3::MIN], |[low, high], &p| [low.min(p), high.max(p)]);
         Self { digest: hasher.finalize().into(), geometry, bounds, is_coherent: false }
     }
 
@@ -63,8 +97,7 @@ impl Mesh {
     }
 
     pub fn bytes(&self) -> usize {
-        let Geometry { positions, normals, uvs, colours, triangles } = &self.geometry;
-        12 * (positions.len() + normals.len() + triangles.len()) + 8 * uvs.len() + 16 * colours.len()
+        self.geometry.numbers().map(size_of_val).iter().sum::<usize>() + size_of_val(&self.geometry.triangles[..])
     }
 }
 

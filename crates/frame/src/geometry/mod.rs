@@ -15,7 +15,7 @@ use glam::{DAffine3, DVec3};
 use serde::Serialize;
 use welkin_optics::material::Material;
 
-pub use mesh::{Geometry, Mesh};
+pub use mesh::{Geometry, MAX_COORDINATE, Mesh};
 
 /// A mesh in its place.
 #[derive(Clone, Debug, Serialize)]

@@ -34,7 +34,7 @@ pub static SPHERE: LazyLock<Arc<Mesh>> = LazyLock::new(|| {
         let normal = Vec3::new(x, 0.0, z) * if row == ROWS { 0.0 } else { level } + Vec3::Y * up;
         geometry.positions.push(normal / 2.0);
         geometry.normals.push(normal);
-        geometry.uvs.push(Vec2::new(column as f32 / COLUMNS as f32, row as f32 / ROWS as f32));
+        geometry.uvs[0].push(Vec2::new(column as f32 / COLUMNS as f32, row as f32 / ROWS as f32));
         if row < ROWS && column < COLUMNS {
             let (here, below) = (row * (COLUMNS + 1) + column, (row + 1) * (COLUMNS + 1) + column);
             geometry.triangles.extend([[here, below, below + 1], [here, below + 1, here + 1]]);
@@ -48,7 +48,7 @@ fn add_square(geometry: &mut Geometry, centre: Vec3, normal: Vec3) {
     let first = geometry.positions.len() as u32;
     for uv in [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X] {
         geometry.positions.push(centre + up.cross(normal) * (uv.x - 0.5) + up * (0.5 - uv.y));
-        geometry.uvs.push(uv);
+        geometry.uvs[0].push(uv);
     }
     geometry.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
 }

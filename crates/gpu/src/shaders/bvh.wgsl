@@ -34,15 +34,29 @@ fn decal_texel(decal: Decal, at: vec2i, is_colour: bool) -> vec4f {
     let twice = (at % (2 * size) + 2 * size) % (2 * size);
     let mirrored = select(twice % size, min(twice, 2 * size - 1 - twice), decal.wrap == vec2u(WRAP_MIRROR));
     let texel = vec2u(select(mirrored, clamp(at, vec2i(0), size - 1), decal.wrap == vec2u(WRAP_CLAMP)));
-    let code = unpack4x8unorm(word(decal.texels + texel.y * decal.size.x + texel.x));
+    let number = texel.y * decal.size.x + texel.x;
+    if decal.is_half { return vec4f(unpack2x16float(word(decal.texels + 2u * number)), unpack2x16float(word(decal.texels + 2u * number + 1u))); }
+    let code = unpack4x8unorm(word(decal.texels + number));
     let light = select(pow((code.rgb + 0.055) / 1.055, vec3f(2.4)), code.rgb / 12.92, code.rgb <= vec3f(0.04045));
     return select(code, vec4f(ACES_CG_FROM_SRGB * light, code.a), is_colour);
 }
 
+// Of a triangle's corners, in the set that a decal reads.
+fn corner_uvs(hit: Hit, part: Part, decal: Decal) -> mat3x2f {
+    let vertices = quad_bits(hit.triangle).xyz;
+    if decal.uv_set == 1u {
+        let at = part.second_uvs + vertices;
+        return mat3x2f(quad(at.x).xy, quad(at.y).xy, quad(at.z).xy) * f32(part.second_uvs != 0u);
+    }
+    let at = part.vertices + 3u * vertices;
+    return mat3x2f(quad(at.x).w, quad(at.x + 1u).w, quad(at.y).w, quad(at.y + 1u).w, quad(at.z).w, quad(at.z + 1u).w);
+}
+
 // White if there is none.
-fn read_decal(at: u32, uv: vec2f, is_colour: bool) -> vec4f {
+fn read_decal(at: u32, hit: Hit, part: Part, is_colour: bool) -> vec4f {
     if !HAS_DECALS || at == 0u { return vec4f(1); }
     let decal = load_Decal(at);
+    let uv = corner_uvs(hit, part, decal) * vec3f(1.0 - hit.barycentrics.x - hit.barycentrics.y, hit.barycentrics);
     let place = (decal.along_u * uv.x + decal.along_v * uv.y + decal.offset) * vec2f(decal.size) - 0.5;
     let t = select(fract(place), round(fract(place)), decal.is_pixelated);
     var sum = vec4f(0);
@@ -54,11 +68,19 @@ fn read_decal(at: u32, uv: vec2f, is_colour: bool) -> vec4f {
     return sum;
 }
 
-fn uv_at(hit: Hit, part: Part) -> vec2f { return vec2f(vertex_value(hit, part.vertices, 0u).w, vertex_value(hit, part.vertices, 1u).w); }
+fn corner_points(triangle: u32, part: Part, time: f32) -> mat3x3f {
+    let vertices = quad_bits(triangle).xyz;
+    let at = part.vertices + 3u * vertices;
+    let now = mat3x3f(quad(at.x).xyz, quad(at.y).xyz, quad(at.z).xyz);
+    if !HAS_DEFORMATION || part.shutter_positions == 0u { return now; }
+    let ends = part.shutter_positions + 2u * vertices + u32(time > 0.0);
+    return now + (mat3x3f(quad(ends.x).xyz, quad(ends.y).xyz, quad(ends.z).xyz) - now) * (2.0 * abs(time));
+}
 
 fn colour_at(hit: Hit, part: Part) -> vec4f {
     let painted = select(vertex_value(hit, part.vertices, 2u), vec4f(1), part.is_capped_by_vertices);
-    return part.colour * painted * read_decal(part.colour_map, uv_at(hit, part), true);
+    let opacity = read_decal(part.opacity_map, hit, part, false).z;
+    return part.colour * painted * read_decal(part.colour_map, hit, part, true) * vec4f(1, 1, 1, opacity);
 }
 
 // What the glass on the last traversal's ray let through.
@@ -106,9 +128,9 @@ fn traverse_bvh(ray: Ray, sees: u32, is_shadow: bool) -> Hit {
             for (var number = 0u; number < (inner.y & 15u); number++) {
                 // Möller and Trumbore's test, a little generous so that no ray slips between two triangles.
                 let triangle = part.triangles + (inner.y >> 4u) + number;
-                let corners = part.vertices + 3u * quad_bits(triangle).xyz;
-                let first = quad(corners.x).xyz;
-                let edges = mat2x3f(quad(corners.y).xyz - first, quad(corners.z).xyz - first);
+                let points = corner_points(triangle, part, ray.time);
+                let first = points[0];
+                let edges = mat2x3f(points[1] - first, points[2] - first);
                 let normal = cross(edges[0], edges[1]);
                 let per = -1.0 / dot(normal, direction);
                 let turned = cross(origin - first, direction);

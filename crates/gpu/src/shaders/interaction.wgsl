@@ -27,7 +27,7 @@ fn bare_part(ray: Ray, hit: Hit, part: Part) -> BareSurface {
     let space = mesh_from_set(part, ray.time);
     let turn = mat3x3f(space[0], space[1], space[2]);
     let corners = part.vertices + 3u * quad_bits(hit.triangle).xyz;
-    let points = mat3x3f(quad(corners.x).xyz, quad(corners.y).xyz, quad(corners.z).xyz);
+    let points = corner_points(hit.triangle, part, ray.time);
     let barycentrics = vec3f(1.0 - hit.barycentrics.x - hit.barycentrics.y, hit.barycentrics);
     let own = points * barycentrics;
     let front = unit_or(unit_or(cross(points[1] - points[0], points[2] - points[0]), vec3f(0, 1, 0)) * turn, vec3f(0, 1, 0));
@@ -60,29 +60,27 @@ fn bare_part(ray: Ray, hit: Hit, part: Part) -> BareSurface {
         let scale = vec3f(length(part.from_mesh[0]), length(part.from_mesh[1]), length(part.from_mesh[2]));
         bare.spot.own_m = own * scale;
         bare.spot.own_normal = (turn * geometric_normal) * scale;
-        let uv = uv_at(hit, part);
         let colour = colour_at(hit, part);
-        let packed = read_decal(part.metal_map, uv, false);
-        let roughness = part.roughness * packed.y;
+        let metallic = part.metallic * read_decal(part.metal_map, hit, part, false).z;
+        let roughness = part.roughness * read_decal(part.roughness_map, hit, part, false).y;
         if HAS_DECALS && part.normal_map != 0u {
             let decal = load_Decal(part.normal_map);
-            let us = vec3f(quad(corners.x).w, quad(corners.y).w, quad(corners.z).w);
-            let vs = vec3f(quad(corners.x + 1u).w, quad(corners.y + 1u).w, quad(corners.z + 1u).w);
-            let first = decal.along_u * (us.y - us.x) + decal.along_v * (vs.y - vs.x);
-            let second = decal.along_u * (us.z - us.x) + decal.along_v * (vs.z - vs.x);
+            let uvs = mat2x2f(decal.along_u, decal.along_v) * corner_uvs(hit, part, decal);
+            let first = uvs[1] - uvs[0];
+            let second = uvs[2] - uvs[0];
             let side = sign(first.x * second.y - first.y * second.x) * select(1.0, -1.0, is_inside);
             let edges = part.from_mesh * mat2x3f(points[1] - points[0], points[2] - points[0]) * side;
             let right = edges * vec2f(second.y, -first.y);
             let down = edges * vec2f(-second.x, first.x);
-            let tilt = read_decal(part.normal_map, uv, false).xyz * 2.0 - 1.0;
+            let tilt = read_decal(part.normal_map, hit, part, false).xyz * 2.0 - 1.0;
             let slope = unit_or(right - normal * dot(right, normal), vec3f(0)) * tilt.x - unit_or(down - normal * dot(down, normal), vec3f(0)) * tilt.y;
             normal = unit_or(slope * part.normal_scale + normal * max(tilt.z, 0.01), normal);
         }
-        var params = BsdfParams(colour.rgb, part.metallic * packed.z, roughness * roughness, part.ior, part.transmission, normal, part.porosity, 0.06, 0.0);
+        var params = BsdfParams(colour.rgb, metallic, roughness * roughness, part.ior, part.transmission, normal, part.porosity, 0.06, 0.0);
         if HAS_PATTERNS && part.pattern != PLAIN { apply_pattern(&params, bare.spot, part); }
         bare.params = params;
         bare.opacity = select(1.0, saturate(colour.a), part.is_blended);
-        bare.emission = part.emission_cd_m2 * read_decal(part.emission_map, uv, true).rgb;
+        bare.emission = part.emission_cd_m2 * read_decal(part.emission_map, hit, part, true).rgb;
     }
     return bare;
 }

@@ -29,15 +29,8 @@ pub fn switches(world: &World, is_tight: bool) -> String {
         ("MOTION", !is_tight || bvh.is_some_and(|bvh| bvh.placed.iter().any(|placed| placed.is_moving))),
         ("CLEAR_PARTS", has_material(|material| material.alpha != Alpha::Opaque || material.transmission > 0.0)),
         ("PATTERNS", has_material(|material| material.pattern != SurfacePattern::Plain)),
-        (
-            "DECALS",
-            has_material(|own| {
-                own.colour_map.is_some()
-                    || own.metal_map.is_some()
-                    || own.emission_map.is_some()
-                    || own.normal_map.is_some()
-            }),
-        ),
+        ("DECALS", has_material(|material| material.maps().next().is_some())),
+        ("DEFORMATION", parts.iter().any(|part| part.mesh.geometry.deforms())),
         ("TERRAIN", set.is_some_and(|set| set.terrain.is_some())),
         ("WATER", set.is_some_and(|set| set.water.is_some())),
         ("WET", weathering.is_some_and(|own| own.amounts[RAIN] > 0.0 || own.puddles > 0.0)),

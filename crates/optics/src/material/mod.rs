@@ -44,8 +44,10 @@ pub struct Material {
     pub caps: [f32; 2],
     /// Whether the vertices' red and green multiply the caps, and not the colour.
     pub is_capped_by_vertices: bool,
-    /// Each multiplies its factor. Roughness is in the green of the second, and metal in its blue.
+    /// Each multiplies its factor. As in glTF, roughness is in its map's green, and metal and opacity in the blue of theirs.
     pub colour_map: Option<Decal>,
+    pub opacity_map: Option<Decal>,
+    pub roughness_map: Option<Decal>,
     pub metal_map: Option<Decal>,
     pub emission_map: Option<Decal>,
     /// With the factor on its slopes.
@@ -78,10 +80,19 @@ impl Default for Material {
             caps: [1.0; 2],
             is_capped_by_vertices: false,
             colour_map: None,
+            opacity_map: None,
+            roughness_map: None,
             metal_map: None,
             emission_map: None,
             normal_map: None,
         }
+    }
+}
+
+impl Material {
+    pub fn maps(&self) -> impl Iterator<Item = &Decal> {
+        let plain = [&self.colour_map, &self.opacity_map, &self.roughness_map, &self.metal_map, &self.emission_map];
+        plain.into_iter().flatten().chain(self.normal_map.as_ref().map(|(map, _)| map))
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2, Vec3Swizzles};
 use serde::Serialize;
 use welkin_core::map::Map;
-use welkin_core::math::sin_cos_turns;
+use welkin_core::math::{lerp, sin_cos_turns};
 use welkin_core::noise::smooth::{Fbm, fractal, hash_cell, perlin, square};
 
 use crate::span::Span;
@@ -32,8 +32,8 @@ pub struct Terrain {
     pub seed: u32,
     /// Of the level valley around the origin.
     pub valley_m: f32,
-    /// In place of the ranges: a map, its centre and its width.
-    pub map: Option<(Arc<Map>, DVec2, f64)>,
+    /// In place of the ranges.
+    pub map: Option<HeightMap>,
     /// The share of the land below the tree line that is wooded.
     pub forest: f32,
     /// The share of the low woods that is not conifers.
@@ -42,6 +42,16 @@ pub struct Terrain {
     pub hedges: f32,
     pub tree_line_m: f32,
     pub snow_line_m: f32,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct HeightMap {
+    pub shares: Arc<Map>,
+    /// The heights of the shares 0 and 1.
+    pub range_m: [f32; 2],
+    pub centre_m: DVec2,
+    /// Along x and z.
+    pub size_m: DVec2,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -170,11 +180,10 @@ impl Terrain {
         const CRAG_FACTOR: Span = Span(0.25, 1.0);
 
         let height = |p_m: DVec2| match &self.map {
-            Some((map, centre_m, width_m)) => {
-                let aspect = map.size()[1] as f32 / map.size()[0] as f32;
-                let uv = ((p_m - *centre_m) / *width_m).as_vec2() / Vec2::new(1.0, aspect);
+            Some(HeightMap { shares, range_m, centre_m, size_m }) => {
+                let uv = ((p_m - *centre_m) / *size_m).as_vec2();
                 // Beyond its edges a map sinks to the ground's level.
-                map.at(uv + 0.5) * MAP_SKIRT_UV.smoothstep(uv.abs().max_element()) * self.height_m
+                lerp(range_m[0], range_m[1], shares.at(uv + 0.5)) * MAP_SKIRT_UV.smoothstep(uv.abs().max_element())
             }
             None => self.ranges(p_m) * self.height_m,
         };
@@ -184,7 +193,10 @@ impl Terrain {
         }
         // Gullies follow the slope, which swings round on a crest. They must fade out there, or stand as a row of teeth.
         let Ruggedness { erosion, slope_steps, gentle_slope, .. } = self.form.ruggedness();
-        let step_m = self.map.as_ref().map_or(self.width_m / slope_steps, |map| map.2 as f32 / map.0.size()[0] as f32);
+        let step_m = self
+            .map
+            .as_ref()
+            .map_or(self.width_m / slope_steps, |map| map.size_m.x as f32 / map.shares.size()[0] as f32);
         let mut slope = Vec2::from(DVec2::AXES.map(|axis| height(p_m + axis * f64::from(step_m)) - height_m)) / step_m;
         if self.map.is_some() {
             return Relief { height_m, spur: 0.0, steepness: slope.length() };

@@ -149,8 +149,7 @@ impl Snowfall<'_> {
                 if hit.part == number { nearest.insert(hit).distance_m } else { limit }
             });
             let hit = nearest?;
-            let (point, level) =
-                (top - Vec3::Y * hit.distance_m, objects.facet_normal(hit, &objects.mesh_from_bvh(number, 0.0)).y);
+            let (point, level) = (top - Vec3::Y * hit.distance_m, objects.facet_normal(hit, 0.0).y);
             Some((point, self.depth_m(low + point.as_dvec3(), level.abs(), objects.caps(hit)[SNOW], cell_m)))
         };
         SnowHeightField { columns, rows, step_m, samples: (0..columns * rows).into_par_iter().map(sample).collect() }

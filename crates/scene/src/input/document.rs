@@ -85,7 +85,7 @@ impl Document {
     }
 
     fn apply_one(&mut self, path: &str, node: YamlNode, origin: &Origin, diagnostics: &mut Diagnostics) {
-        let root = YamlNode { line: None, content: YamlContent::Map(vec![(path.into(), node)]) };
+        let root = YamlNode::new(YamlContent::Map(vec![(path.into(), node)]));
         self.apply(&root, origin, Path::new(""), diagnostics);
     }
 

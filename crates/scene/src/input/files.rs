@@ -43,7 +43,7 @@ pub fn preset<'a>(
         let problem = format!("presets lie more than {MAX_CHAIN} deep, or are more than {}", MAX_PASSES / 2);
         return Err(Mistake::new(problem, "merge some of them"));
     }
-    let (name, library) = (literal::path(name)?, library());
+    let (name, library) = (literal::path(name, folder)?, library());
     let places = [folder, &library].map(|folder| [folder.join(&name), folder.join(format!("{name}.yaml"))]);
     let path = places.into_iter().flatten().find(|path| path.is_file()).ok_or_else(|| {
         let problem = format!("there is no {name} beside this file, or in the library {}", library.display());
@@ -78,7 +78,7 @@ pub fn follow(path: &Path, text: &str, chain: &mut Vec<SourceFile>, diagnostics:
             return Some(());
         };
         // A value that is no path is reported with the file's other keys.
-        let path = source.folder.join(literal::path(node).ok()?);
+        let path = source.folder.join(literal::path(node, &source.folder).ok()?);
         let text =
             diagnostics.check(&source.origin.at(node.line), key!("scene").as_str(), read_scene(&path, &mut seen))?;
         chain.push(parse(&path, &text, diagnostics)?);
@@ -119,7 +119,7 @@ fn parse(path: &Path, text: &str, diagnostics: &mut Diagnostics) -> Option<Sourc
         return None;
     }
     // The keys of a newer format would only bury this under errors of their own.
-    if let Some(YamlNode { line, content: YamlContent::Text(version) }) = root.get(key!("version").as_str())
+    if let Some(YamlNode { line, content: YamlContent::Text(version), .. }) = root.get(key!("version").as_str())
         && let Ok(version @ 2..) = version.parse::<u64>()
     {
         let mistake = Mistake::new(format!("the file has format {version}, and this Welkin reads 1"), "upgrade Welkin");

@@ -19,7 +19,7 @@ pub fn read(key: &Key, node: &YamlNode, folder: &Path) -> Result<Value, Mistake>
         Kind::Switch if says(node, &["false", "no", "off"]) => Value::Numbers(vec![0.0]),
         Kind::Switch => return Err(node.is_not("true or false")),
         Kind::Names(words) => Value::List(names(words, node)?.into_iter().map(KeySlot::new).collect()),
-        Kind::Path => Value::Path(folder.join(path(node)?)),
+        Kind::Path => Value::Path(folder.join(path(node, folder)?)),
         Kind::Text => Value::Text(node.text("a name")?.into()),
         Kind::Date => Value::Date(time::date(node.text("a date such as 2024-03-05")?)?),
         Kind::Zone => Value::Zone(time::zone(node.text("a zone such as Europe/Oslo")?)?),
@@ -54,9 +54,17 @@ pub fn says_none(node: &YamlNode) -> bool {
     says(node, &["none", "no", "off", "false"])
 }
 
-pub fn path(node: &YamlNode) -> Result<String, Mistake> {
+/// As it was typed if `folder` has such a file, or a folder to hold it, and else with its slips mended.
+pub fn path(node: &YamlNode, folder: &Path) -> Result<String, Mistake> {
     const WANTED: &str = "the path of a file";
-    let text = node.text(WANTED)?;
+    let (text, typed) = (node.text(WANTED)?, node.as_typed.as_deref());
+    let parent = |name: &str| Some(folder.join(name).parent()?.to_path_buf());
+    let is_there = |name: &&str| {
+        folder.join(name).is_file() || parent(name).is_some_and(|own| own.is_dir() && Some(own) != parent(text))
+    };
+    if let Some(name) = [typed, Some(text)].into_iter().flatten().find(is_there) {
+        return Ok(name.into());
+    }
     // Between double quotes, the `\n` of a Windows path has become a line break.
     if text.contains(char::is_control) {
         return Err(Mistake::new("a backslash in the path was read as an escape", "write it with forward slashes"));

@@ -23,6 +23,7 @@ mod quantity;
 mod reference;
 mod slot;
 mod snapshot;
+mod spacing;
 mod sweep;
 mod time;
 mod track;

@@ -63,6 +63,11 @@ impl KeySlot {
         !matches!(self.value, Value::Absent)
     }
 
+    /// Whether a file or a flag gives its value.
+    pub fn is_given(&self) -> bool {
+        self.origin.is_some() && self.has_value()
+    }
+
     /// Whether this slot and all below it hold what the user meant, so that rules between keys can trust them.
     pub fn is_valid(&self) -> bool {
         !self.is_refused && self.children().iter().all(Self::is_valid)

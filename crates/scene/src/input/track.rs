@@ -10,7 +10,7 @@ pub struct Instant {
 }
 
 impl Instant {
-    pub fn of_frame(frame: i32) -> Self {
+    pub const fn of_frame(frame: i32) -> Self {
         Self { frame, offset: 0.0 }
     }
 

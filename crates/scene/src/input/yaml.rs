@@ -9,6 +9,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt};
+use super::spacing;
 
 /// The tree's memory once aliases are expanded, which bounds an alias bomb.
 const MAX_TREE_BYTES: usize = 128 << 20;
@@ -21,6 +22,8 @@ pub struct YamlNode {
     /// That of the node's key or first word, or else of its parent. Text from the command line has none.
     pub line: Option<u32>,
     pub content: YamlContent,
+    /// Its text with the odd spaces and quotes that were taken out, which a file's name may really have.
+    pub as_typed: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,8 +36,12 @@ pub enum YamlContent {
 }
 
 impl YamlNode {
+    pub fn new(content: YamlContent) -> Self {
+        Self { line: None, content, as_typed: None }
+    }
+
     pub fn from_text(text: &str) -> Self {
-        Self { line: None, content: YamlContent::Text(text.into()) }
+        Self::new(YamlContent::Text(text.into()))
     }
 
     pub fn get(&self, name: &str) -> Option<&YamlNode> {
@@ -76,9 +83,7 @@ pub fn parse_value(text: &str, origin: &Origin, diagnostics: &mut Diagnostics) -
 }
 
 fn parse(text: &str, origin: &Origin, numbered: bool, diagnostics: &mut Diagnostics) -> Option<YamlNode> {
-    // Text pasted from a web page is spaced with characters that YAML takes for letters.
-    let text = text.replace(['\u{a0}', '\u{202f}'], " ").replace(['\u{200b}', '\u{feff}'], "");
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = spacing::mend_between_values(&text.replace("\r\n", "\n").replace('\r', "\n"));
     let line_ends = numbered.then(|| text.match_indices('\n').map(|(offset, _)| offset).collect());
     let source =
         ParseContext { text: &text, line_ends, bytes: Cell::new(0), origin, diagnostics: RefCell::new(diagnostics) };
@@ -86,7 +91,7 @@ fn parse(text: &str, origin: &Origin, numbered: bool, diagnostics: &mut Diagnost
         source.diagnostics.borrow_mut().error(&origin.at(source.line(Some(offset))), "", too_deep());
         return None;
     }
-    let mut root = YamlNode { line: None, content: YamlContent::Empty };
+    let mut root = YamlNode::new(YamlContent::Empty);
     for document in serde_yaml::Deserializer::from_str(&text) {
         let (line, mistake) = match (NodeBuilder { source: &source, line: numbered.then_some(1) }).deserialize(document)
         {
@@ -198,7 +203,7 @@ struct NodeBuilder<'s, 'a> {
 impl NodeBuilder<'_, '_> {
     fn node<E: de::Error>(self, line: Option<u32>, content: YamlContent) -> Result<YamlNode, E> {
         self.source.spend(if let YamlContent::Text(text) = &content { text.len() } else { 0 })?;
-        Ok(YamlNode { line: line.or(self.line), content })
+        Ok(YamlNode { line: line.or(self.line), content, as_typed: None })
     }
 
     fn scalar<E: de::Error>(self, value: impl ToString) -> Result<YamlNode, E> {
@@ -270,7 +275,10 @@ impl<'de> Visitor<'de> for NodeBuilder<'_, '_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<YamlNode, E> {
-        self.node(self.source.line(self.source.offset(text)), YamlContent::Text(without_curly_quotes(text).into()))
+        let mended = without_curly_quotes(&spacing::mend(text)).to_string();
+        self.source.spend(text.len())?;
+        let as_typed = (mended != text).then(|| text.into());
+        Ok(YamlNode { as_typed, ..self.node(self.source.line(self.source.offset(text)), YamlContent::Text(mended))? })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<YamlNode, A::Error> {
@@ -331,7 +339,7 @@ impl Visitor<'_> for KeyReader<'_, '_> {
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
         self.0.spend(text.len())?;
-        Ok((without_curly_quotes(text).into(), self.0.offset(text)))
+        Ok((without_curly_quotes(&spacing::mend(text)).into(), self.0.offset(text)))
     }
 }
 

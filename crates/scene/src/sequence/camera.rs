@@ -1,17 +1,19 @@
 //! The camera's keys as poses.
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 use welkin_core::math::{PLANET_RADIUS_M, planet};
 use welkin_formats::chan::Row;
 use welkin_frame::geometry::model::ModelCamera;
 use welkin_optics::camera::{Camera, Gate, Lens, Pose, Projection};
 
 use super::Sequence;
+use super::models::Imported;
 use crate::input::keys::{self, RotationOrder};
 use crate::input::{Instant, key};
 
 /// Of a perspective view.
 pub const WIDEST_DEG: f64 = 179.0;
+const USUAL_FOV_X_DEG: f64 = 60.0;
 
 /// A file's vertical field of view is held within these. The upper is just short of π, where its tangent is infinite.
 const MIN_FOV_Y_DEG: f64 = 0.01;
@@ -30,28 +32,37 @@ impl Sequence {
         self.camera([instant; 3]).poses[1]
     }
 
-    /// What the camera's file says, in its own space: the pose's position and turn, and how much it sees.
+    /// What the camera's file says, in its own space: the pose's position and turn, and how much it sees
+    /// unless the keys give a lens.
     fn imported(&self, keys: &keys::Camera, instant: Instant) -> Option<(DVec3, DQuat, Option<ModelCamera>)> {
-        let instant = Instant { frame: instant.frame.saturating_add(keys.import.frame_offset), ..instant };
-        if !self.models.chan.is_empty() {
-            return Some(along(&self.models.chan, instant.in_frames(), keys.import.rotation_order));
-        }
-        let (place, sight) =
-            self.models.model(keys.file.as_deref()?)?.camera(keys.index as usize, self.shot.seconds(instant))?;
-        let (_, turn, position) = place.to_scale_rotation_translation();
-        Some((position, if turn.is_finite() { turn.normalize() } else { DQuat::IDENTITY }, Some(sight)))
+        let (position, turn, sight) = if self.models.chan.is_empty() {
+            let Imported { model, clips } = self.models.camera.as_ref()?;
+            let [playback, ..] = clips.playbacks([instant; 3], [None; 3], false);
+            let (place, sight) = model.camera(keys.index as usize, &playback)?;
+            // A parent's scale may stretch or mirror the axes. The line of sight is kept, and then the up.
+            let (back, right) = (place.z_axis.normalize(), place.y_axis.cross(place.z_axis).normalize());
+            let turn = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
+            (place.translation, if turn.is_finite() { turn.normalize() } else { DQuat::IDENTITY }, Some(sight))
+        } else {
+            along(
+                &self.models.chan,
+                instant.in_frames() + f64::from(keys.import.frame_offset),
+                keys.import.rotation_order,
+            )
+        };
+        Some((position, turn, sight.filter(|_| keys.fov_x_deg.or(keys.focal_length_mm).is_none())))
     }
 
     pub(super) fn camera(&self, shutter: [Instant; 3]) -> Camera {
         let (root, now) = (self.document.root(), shutter[1]);
         let (slot, size): (_, [u32; 2]) = (root.get(key!("camera")), root.get(key!("render.size")).read(now));
         let keys: keys::Camera = slot.read(now);
-        let sight = self
-            .imported(&keys, now)
-            .and_then(|imported| imported.2)
-            .filter(|_| slot.get(key!(Camera, "projection")).origin.is_none());
-        let projection =
-            if let Some(ModelCamera::Orthographic { .. }) = sight { Projection::Orthographic } else { keys.projection };
+        let sight = self.imported(&keys, now).and_then(|imported| imported.2);
+        let is_given = |key| slot.get(key).is_given();
+        let projection = match sight {
+            Some(ModelCamera::Orthographic { .. }) if !is_given(key!(Camera, "projection")) => Projection::Orthographic,
+            _ => keys.projection,
+        };
         let is_framed = projection != Projection::Latlong;
         let pixel_aspect = if is_framed { root.get(key!("render.pixel_aspect")).read(now) } else { 1.0 };
         let aspect = pixel_aspect * f64::from(size[0]) / f64::from(size[1]);
@@ -104,10 +115,9 @@ impl Sequence {
         Camera {
             projection,
             poses,
-            width_m: if let Some(ModelCamera::Orthographic { height_m }) = sight {
-                aspect * height_m
-            } else {
-                keys.width_m
+            width_m: match sight {
+                Some(ModelCamera::Orthographic { height_m }) if !is_given(key!(Camera, "width_m")) => aspect * height_m,
+                _ => keys.width_m,
             },
             gate: Gate {
                 shift: DVec2::new(keys.shift_x_mm, keys.shift_y_mm) * (f64::from(is_framed) / back_mm(&keys)),
@@ -166,6 +176,6 @@ fn pose(keys: &keys::Camera, north_yaw_deg: f64, back_mm: f64) -> Pose {
     Pose {
         position_m: keys.position_m,
         world_from_camera,
-        fov_x_deg: keys.focal_length_mm.map_or(keys.fov_x_deg, of_lens),
+        fov_x_deg: keys.focal_length_mm.map(of_lens).or(keys.fov_x_deg).unwrap_or(USUAL_FOV_X_DEG),
     }
 }

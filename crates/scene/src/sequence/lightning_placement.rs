@@ -94,7 +94,7 @@ impl Sequence {
         let thickest = layers.iter().max_by(|a, b| a.thickness_m.total_cmp(&b.thickness_m));
         let (base_m, thickness_m) =
             thickest.map_or((floor_m + USUAL_BASE_M, 0.0), |layer| (layer.base_m.into(), f64::from(layer.thickness_m)));
-        let terrain = self.terrain(scene.terrain.as_ref());
+        let terrain = self.terrain(scene.terrain.as_ref(), floor_m);
         let on_ground = |place_m: DVec2| {
             let land_m = terrain.as_ref().map_or(0.0, |terrain| terrain.relief(place_m, 1.0).height_m.max(0.0));
             planet::at_altitude(place_m, floor_m + f64::from(land_m))

@@ -56,7 +56,7 @@ impl Sequence {
             disc_brightness,
             tint,
             earthshine,
-            texture: self.textures.get(keys.texture.as_deref()).map(|file| file.texture),
+            texture: self.textures.get(keys.texture.as_deref(), keys.color_space).map(|file| file.texture.clone()),
         })
     }
 
@@ -69,15 +69,16 @@ impl Sequence {
         let gained = (keys.speed - 1.0) * (angle(middle) - angle(Instant::of_frame(self.shot.start)));
         let swept = keys.speed * (angle(close) - angle(open));
         let trail = TAU * keys.trail_s / SIDEREAL_DAY_S;
-        let map = self.textures.get(keys.file.as_deref());
+        let map = self.textures.get(keys.file.as_deref(), keys.color_space);
         Some(Stars {
             world_from_stars: DQuat::from_axis_angle(axis, gained) * turned(scene, 0.0) * sky.local_from_stars,
             sweep: axis * if swept < 0.0 { swept - trail } else { swept + trail },
             brightness: keys.brightness,
             tint: keys.tint,
             milky_way: keys.milky_way,
-            map: map
-                .map(|file| (file.texture, keys.luminance_cd_m2.or(file.white_cd_m2).unwrap_or(STAR_MAP_WHITE_CD_M2))),
+            map: map.map(|file| {
+                (file.texture.clone(), keys.luminance_cd_m2.or(file.white_cd_m2).unwrap_or(STAR_MAP_WHITE_CD_M2))
+            }),
         })
     }
 
@@ -102,8 +103,8 @@ impl Sequence {
 
     pub(super) fn environment(&self, scene: &Scene, gradient: Option<Gradient>) -> Environment {
         let keys = &scene.environment;
-        let map = self.textures.get(keys.file.as_deref()).map(|file| SkyMap {
-            texture: file.texture,
+        let map = self.textures.get(keys.file.as_deref(), keys.color_space).map(|file| SkyMap {
+            texture: file.texture.clone(),
             white_cd_m2: keys.luminance_cd_m2.or(file.white_cd_m2).unwrap_or(ENVIRONMENT_WHITE_CD_M2),
             world_from_map: turned(scene, keys.rotation_deg),
             is_visible: keys.visible,

@@ -1,43 +1,37 @@
-//! The grey maps that a sequence names, each read once.
+//! The grey maps and the height map that a sequence names.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use welkin_core::map::Map;
+use welkin_formats::elevation::{self, Elevation};
 use welkin_formats::map;
 
-use crate::input::{Diagnostics, Instant, KeyPath, KeySlot, Mistake, key};
+use super::loaded::Loaded;
+use crate::input::{Diagnostics, KeyPath, KeySlot, key};
 
-/// A failure is kept too, so that each key that names the file can report it.
 #[derive(Debug)]
-pub struct Maps(HashMap<PathBuf, Result<Arc<Map>, Mistake>>);
+pub struct Maps {
+    greys: Loaded<Arc<Map>>,
+    pub elevation: Option<Elevation>,
+}
 
 impl Maps {
     pub fn load(root: &KeySlot, diagnostics: &mut Diagnostics) -> Self {
         const TERRAIN: KeyPath = key!("terrain.height_map.file");
-        let mut maps = HashMap::new();
-        let layers = root.get(key!("clouds")).children().iter().enumerate();
-        let of_layers = layers.flat_map(|(index, layer)| {
-            key!(Cloud, ["coverage_map.file", "image.file"])
-                .map(|key| (format!("clouds[{index}].{key}"), layer.get(key)))
-        });
-        for (label, file) in of_layers.chain([(TERRAIN.to_string(), root.get(TERRAIN))]) {
-            if let (Some(path), Some(origin)) = (file.read::<Option<PathBuf>>(Instant::of_frame(0)), &file.origin)
-                && let Err(mistake) = maps.entry(path).or_insert_with_key(|path| read(path))
-            {
-                diagnostics.error(origin, &label, mistake.clone());
+        let mut greys = Loaded::default();
+        for (index, layer) in root.get(key!("clouds")).children().iter().enumerate() {
+            for key in key!(Cloud, ["coverage_map.file", "image.file"]) {
+                let file = (&*format!("clouds[{index}].{key}"), layer.get(key));
+                greys.load(file, None, diagnostics, |path, _| map::read(path).map(Arc::new));
             }
         }
-        Self(maps)
+        let file = (TERRAIN.as_str(), root.get(TERRAIN));
+        let elevation = Loaded::default().load(file, None, diagnostics, |path, _| elevation::read(path)).cloned();
+        Self { greys, elevation }
     }
 
     pub fn get(&self, path: &Path) -> Option<Arc<Map>> {
-        self.0.get(path)?.as_ref().ok().cloned()
+        self.greys.get(Some(path), None).cloned()
     }
-}
-
-fn read(path: &Path) -> Result<Arc<Map>, Mistake> {
-    let map = map::read(path).map(Arc::new);
-    map.map_err(|error| Mistake::new(format!("cannot read {}: {error}", path.display()), error.fix()))
 }

@@ -4,6 +4,7 @@ mod accumulation;
 mod almanac;
 mod camera;
 mod carry;
+mod clips;
 mod clock;
 mod clouds;
 mod drift;
@@ -16,6 +17,7 @@ mod inputs;
 mod lightning;
 mod lightning_placement;
 mod lights;
+mod loaded;
 pub mod logbook;
 mod look;
 mod maps;
@@ -50,6 +52,7 @@ use std::sync::{Arc, OnceLock};
 use jiff::ZonedDateTime;
 use welkin_core::color::Space;
 use welkin_formats::exr::Compression;
+use welkin_formats::texture::TextureFile;
 use welkin_frame::film::{Layer, Window};
 use welkin_frame::geometry::lattice::Viewer;
 use welkin_optics::camera::Projection;
@@ -64,11 +67,11 @@ pub use editing::FreeCamera;
 use elapsed::Elapsed;
 use grids::Grids;
 pub use inputs::Inputs;
+use loaded::Loaded;
 use maps::Maps;
 use models::Models;
 pub use overrides::Overrides;
 pub use report::Report;
-use textures::Textures;
 use timeline::WeatherTimeline;
 pub use variants::Variants;
 
@@ -101,7 +104,7 @@ pub struct Sequence {
     aurora_clock: Option<Elapsed>,
     grids: Grids,
     maps: Maps,
-    textures: Textures,
+    textures: Loaded<TextureFile>,
     models: Models,
     /// These are for the whole shot, and are worked out when a frame first needs them.
     drifts: Vec<OnceLock<drift::DriftTable>>,
@@ -196,8 +199,8 @@ impl Sequence {
         let root = document.root();
         let grids = Grids::new(root.get(key!("volumes")), &frames, &mut diagnostics);
         let maps = Maps::load(root, &mut diagnostics);
-        let models = Models::load(root, &mut diagnostics);
-        let textures = Textures::load(root, &mut diagnostics);
+        let models = Models::load(root, shot, &mut diagnostics);
+        let textures = textures::load(root, &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);
             media_rules::check(root, &mut diagnostics);

@@ -1,90 +1,108 @@
-//! The models and images that a sequence's objects and camera name, each read once.
+//! The models, images and tracks that a sequence's objects and camera name.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use welkin_formats::chan::{self, ChanError};
-use welkin_formats::model::{self, Folder, ModelError, ModelFile};
+use welkin_formats::decal;
+use welkin_formats::model::ModelReader;
+use welkin_formats::raster::space::ImageSpace;
 use welkin_frame::geometry::model::Model;
 use welkin_optics::material::decal::DecalImage;
 
-use crate::input::{Diagnostics, Instant, KeyPath, KeySlot, Mistake, Origin, key, read_text};
+use super::ShotClock;
+use super::clips::Clips;
+use super::loaded::Loaded;
+use super::section_check::SectionCheck;
+use crate::input::{Diagnostics, Instant, KeySlot, Mistake, Origin, key, read_text};
 
-/// A failure is kept too, so that each key that names the file can report it.
+/// These keys take no track.
+const ANY: Instant = Instant::of_frame(0);
+
+/// A file's model, and those of its clips that play.
+#[derive(Debug)]
+pub struct Imported {
+    pub model: Arc<Model>,
+    pub clips: Clips,
+}
+
 #[derive(Debug, Default)]
 pub struct Models {
-    models: HashMap<PathBuf, Result<Model, ModelError>>,
-    images: HashMap<PathBuf, Result<Arc<DecalImage>, ModelError>>,
+    /// For each of the objects.
+    pub objects: Vec<Option<Imported>>,
+    pub camera: Option<Imported>,
     /// The camera's, if its file is a `.chan`.
     pub chan: Vec<chan::Row>,
+    pub images: Loaded<Arc<DecalImage>>,
     /// The buffers, libraries and images that the models name.
     pub side_files: Vec<PathBuf>,
+    files: Loaded<Arc<Model>>,
 }
 
 impl Models {
-    pub fn load(root: &KeySlot, diagnostics: &mut Diagnostics) -> Self {
-        const CAMERA: KeyPath = key!("camera.file");
+    pub fn load(root: &KeySlot, shot: ShotClock, diagnostics: &mut Diagnostics) -> Self {
         let mut loaded = Self::default();
-        let of_objects = root.get(key!("objects")).children().iter().enumerate().flat_map(|(index, object)| {
-            key!(Object, ["file", "material.texture"])
-                .map(|key| (key, format!("objects[{index}].{key}"), object.get(key)))
-        });
-        for (key, label, slot) in of_objects.chain([(CAMERA, CAMERA.to_string(), root.get(CAMERA))]) {
-            let (Some(path), Some(origin)) = (slot.read::<Option<PathBuf>>(Instant::of_frame(0)), &slot.origin) else {
-                continue;
-            };
-            if key == CAMERA && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("chan")) {
-                let unreadable =
-                    |error| Mistake::new(format!("cannot read {}: {error}", path.display()), "check the path");
-                match diagnostics
-                    .check(origin, &label, read_text(&path).map_err(unreadable))
-                    .map(|text| chan::parse(&text))
-                {
-                    Some(Ok(rows)) => loaded.chan = rows,
-                    Some(Err(ChanError { line, problem, fix })) => {
-                        diagnostics.error(
-                            &Origin::new(&path.to_string_lossy()).at(Some(line)),
-                            "",
-                            Mistake::new(problem, fix),
-                        );
-                    }
-                    None => {}
-                }
-                continue;
+        for (index, slot) in root.get(key!("objects")).children().iter().enumerate() {
+            let (path, texture) = (format!("objects[{index}]"), slot.get(key!(Object, "material.texture")));
+            let space: Option<ImageSpace> = slot.get(key!(Object, "material.color_space")).read(ANY);
+            let file = (&*format!("{path}.material.texture"), texture);
+            loaded.images.load(file, space, diagnostics, |path, _| decal::read(path, space).map(Arc::new));
+
+            let file = (&*format!("{path}.file"), slot.get(key!(Object, "file")));
+            let model = loaded.model(file, space.filter(|_| !texture.has_value()), diagnostics);
+            let mut object = SectionCheck { path, slot, diagnostics };
+            loaded
+                .objects
+                .push(model.map(|model| Imported { clips: Clips::of_object(&model, shot, &mut object), model }));
+        }
+
+        let slot = root.get(key!("camera"));
+        let file = (key!("camera.file").as_str(), slot.get(key!(Camera, "file")));
+        match file.1.read::<Option<PathBuf>>(ANY) {
+            Some(path) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("chan")) => {
+                loaded.chan = track(&path, slot, shot, diagnostics).unwrap_or_default();
             }
-            let mut read = || {
-                let mut folder = Folder::of(&path);
-                let read = model::read(&path, &folder);
-                loaded.side_files.append(folder.opened.get_mut());
-                let ModelFile { model, warnings } = read?;
-                for warning in warnings {
-                    let fix = "bake its effect into the file, if it shows";
-                    diagnostics.warn(origin, &label, Mistake::new(format!("{}: {warning}", path.display()), fix));
-                }
-                Ok(model)
-            };
-            let failure = if key == key!(Object, "material.texture") {
-                loaded.images.entry(path.clone()).or_insert_with(|| model::read_image(&path)).as_ref().err()
-            } else {
-                loaded.models.entry(path.clone()).or_insert_with(&mut read).as_ref().err()
-            };
-            if let Some(ModelError { problem, fix }) = failure {
-                diagnostics.error(
-                    origin,
-                    &label,
-                    Mistake::new(format!("cannot read {}: {problem}", path.display()), *fix),
-                );
+            _ => {
+                let model = loaded.model(file, None, diagnostics);
+                let mut camera = SectionCheck { path: key!("camera").to_string(), slot, diagnostics };
+                loaded.camera =
+                    model.map(|model| Imported { clips: Clips::of_camera(&model, shot, &mut camera), model });
             }
         }
         loaded
     }
 
-    pub fn model(&self, path: &Path) -> Option<&Model> {
-        self.models.get(path)?.as_ref().ok()
+    fn model(
+        &mut self,
+        file: (&str, &KeySlot),
+        space: Option<ImageSpace>,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Arc<Model>> {
+        let read = |path: &Path, diagnostics: &mut Diagnostics| {
+            let mut reader = ModelReader { space, ..ModelReader::default() };
+            let model = reader.read(path);
+            self.side_files.append(&mut reader.opened);
+            for (origin, (problem, fix)) in file.1.origin.iter().cycle().zip(reader.warnings) {
+                diagnostics.warn(origin, file.0, Mistake::new(format!("{}: {problem}", path.display()), fix));
+            }
+            model.map(Arc::new)
+        };
+        self.files.load(file, space, diagnostics, read).cloned()
     }
+}
 
-    pub fn image(&self, path: &Path) -> Option<Arc<DecalImage>> {
-        self.images.get(path)?.as_ref().ok().cloned()
+fn track(path: &Path, camera: &KeySlot, shot: ShotClock, diagnostics: &mut Diagnostics) -> Option<Vec<chan::Row>> {
+    let unreadable = |error| Mistake::new(format!("cannot read {}: {error}", path.display()), "check the path");
+    let origin = camera.get(key!(Camera, "file")).origin.as_ref()?;
+    let text = diagnostics.check(origin, key!("camera.file").as_str(), read_text(path).map_err(unreadable))?;
+    match chan::parse(&text, camera.get(key!(Camera, "import.frame_column")).read(ANY)) {
+        Ok(chan::Track { rows, has_frames }) => {
+            let first = if has_frames { 0.0 } else { f64::from(shot.start) };
+            Some(rows.into_iter().map(|row| chan::Row { frame: first + row.frame, ..row }).collect())
+        }
+        Err(ChanError { line, problem, fix }) => {
+            diagnostics.error(&Origin::new(&path.to_string_lossy()).at(Some(line)), "", Mistake::new(problem, fix));
+            None
+        }
     }
 }

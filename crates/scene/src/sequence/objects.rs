@@ -2,20 +2,26 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DVec3};
-use welkin_frame::geometry::model::Model;
-use welkin_frame::geometry::{Part, Role, shapes};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+use welkin_core::color::{aces_cg_from_srgb, luminance};
+use welkin_frame::geometry::model::deformation::posed_mesh;
+use welkin_frame::geometry::model::{Model, Pose, Primitive, PunctualLight};
+use welkin_frame::geometry::{Mesh, Part, Role, shapes};
 use welkin_optics::lamp::{Lamp, LampShape};
 use welkin_optics::material::decal::Decal;
 use welkin_optics::material::{Alpha, Material};
 
 use super::Sequence;
 use super::grids::placement;
+use super::models::Imported;
 use crate::input::keys::{self, LampKind};
 use crate::input::{Instant, key};
 
 /// A box of glass that is thinner than this is a pane.
 const PANE_M: f64 = 0.05;
+/// A light in a file is a point. It gets the size of a bulb, which fits in most fixtures.
+const PUNCTUAL_DIAMETER_M: f64 = 0.04;
+const MAX_INTENSITY_CD: f32 = 1e12;
 
 fn offsets_m(repeat: Option<&keys::Repeat>) -> impl Iterator<Item = DVec3> + use<> {
     let (count, step_m) = repeat.map_or((1, DVec3::ZERO), |repeat| (repeat.count, repeat.step_m));
@@ -39,51 +45,93 @@ fn shape(keys: &keys::Object) -> Model {
     Model::of_mesh((*mesh).clone(), DAffine3::from_translation(centre_m) * DAffine3::from_scale(size_m), material)
 }
 
+/// An object's keys and model at three instants.
+struct Staged<'a> {
+    keys: [keys::Object; 3],
+    poses: [Pose<'a>; 3],
+    /// For each of its copies.
+    world_from_models: Vec<[DAffine3; 3]>,
+}
+
 impl Sequence {
-    /// Each mesh of each copy of one object, at three instants. One that is scaled to nothing or out of the world is `None`.
-    pub(super) fn parts(&self, index: usize, instants: [Instant; 3]) -> Vec<Option<Part>> {
+    fn with_staged<T>(&self, index: usize, instants: [Instant; 3], then: impl FnOnce(&Staged) -> T) -> T {
         let keys: [keys::Object; 3] =
             instants.map(|at| self.document.root().get(key!("objects")).children()[index].read(at));
         let shapes = keys.each_ref().map(shape);
-        let file = keys[1].file.as_deref().and_then(|path| self.models.model(path));
-        let model = file.unwrap_or(&shapes[1]);
-        let clocks_s = [0, 1, 2].map(|at| keys[at].animation_s.unwrap_or(self.shot.seconds(instants[at])));
-        // The whole shutter keeps to one lap, so the jump back does not smear.
-        let laps =
-            if keys[1].r#loop && model.duration_s > 0.0 { (clocks_s[1] / model.duration_s).floor() } else { 0.0 };
-        let poses = [0, 1, 2].map(|at| file.unwrap_or(&shapes[at]).poses(clocks_s[at] - laps * model.duration_s));
+        let poses = match &self.models.objects[index] {
+            Some(Imported { model, clips }) => {
+                let given_s = keys.each_ref().map(|keys| keys.animation_s);
+                clips.playbacks(instants, given_s, keys[1].r#loop).map(|playback| model.pose(playback))
+            }
+            None => shapes.each_ref().map(|shape| shape.pose(Default::default())),
+        };
         let placed = keys.each_ref().map(|keys| placement(keys.scale.0, keys.rotation_deg, keys.position_m));
         let offsets_m = keys.each_ref().map(|keys| offsets_m(keys.repeat.as_ref()).collect::<Vec<_>>());
-        let mut parts = Vec::new();
-        for (number, node) in model.nodes.iter().enumerate() {
-            for (mesh, material) in &node.meshes {
-                let material = Arc::new(self.material_with_keys(material, &keys[1].material));
-                parts.extend((0..offsets_m[1].len()).map(|copy| {
-                    let pose =
-                        |at: usize| DAffine3::from_translation(offsets_m[at][copy]) * placed[at] * poses[at][number];
-                    let is_valid = |pose: &DAffine3| {
-                        pose.abs_diff_eq(DAffine3::ZERO, 1e9) && pose.inverse().abs_diff_eq(DAffine3::ZERO, 1e16)
-                    };
-                    let now = Some(pose(1)).filter(is_valid)?;
-                    let world_from_mesh = [0, 1, 2].map(|at| Some(pose(at)).filter(is_valid).unwrap_or(now));
-                    Some(Part {
-                        mesh: mesh.clone(),
-                        material: material.clone(),
-                        world_from_mesh,
-                        role: Role::Object(index),
-                        showing: keys[1].visibility,
-                    })
-                }));
+        let copy = |copy: usize| [0, 1, 2].map(|at| DAffine3::from_translation(offsets_m[at][copy]) * placed[at]);
+        then(&Staged { keys, poses, world_from_models: (0..offsets_m[1].len()).map(copy).collect() })
+    }
+
+    /// Each mesh of each copy of one object, at three instants. One that is scaled to nothing or out of the world is `None`.
+    pub(super) fn parts(&self, index: usize, instants: [Instant; 3]) -> Vec<Option<Part>> {
+        self.parts_with(index, instants, posed_mesh)
+    }
+
+    /// The same, but skins and morph targets keep their meshes at rest, which is far quicker.
+    pub(super) fn rigid_parts(&self, index: usize, instants: [Instant; 3]) -> Vec<Option<Part>> {
+        self.parts_with(index, instants, |_, _, primitive| primitive.mesh.clone())
+    }
+
+    fn parts_with(
+        &self,
+        index: usize,
+        instants: [Instant; 3],
+        mesh: fn(&[Pose; 3], usize, &Primitive) -> Arc<Mesh>,
+    ) -> Vec<Option<Part>> {
+        let is_valid =
+            |pose: &DAffine3| pose.abs_diff_eq(DAffine3::ZERO, 1e9) && pose.inverse().abs_diff_eq(DAffine3::ZERO, 1e16);
+        self.with_staged(index, instants, |Staged { keys, poses, world_from_models }| {
+            let mut parts = Vec::new();
+            for (number, node) in poses[1].model.nodes.iter().enumerate() {
+                for primitive in &node.primitives {
+                    let material = Arc::new(self.material_with_keys(&primitive.material, &keys[1].material));
+                    let model_from_mesh = poses.each_ref().map(|pose| pose.model_from_mesh(number, primitive));
+                    let mesh = mesh(poses, number, primitive);
+                    parts.extend(world_from_models.iter().map(|world_from_model| {
+                        let pose = |at: usize| Some(world_from_model[at] * model_from_mesh[at]).filter(is_valid);
+                        let now = pose(1)?;
+                        Some(Part {
+                            mesh: mesh.clone(),
+                            material: material.clone(),
+                            world_from_mesh: [0, 1, 2].map(|at| pose(at).unwrap_or(now)),
+                            role: Role::Object(index),
+                            showing: keys[1].visibility,
+                        })
+                    }));
+                }
             }
+            parts
+        })
+    }
+
+    /// The lights in one object's file.
+    pub(super) fn lamps_of_object(&self, index: usize, keys: &keys::Object, now: Instant) -> Vec<Lamp> {
+        if !keys.lamps || self.models.objects[index].as_ref().is_none_or(|file| file.model.lights() == 0) {
+            return Vec::new();
         }
-        parts
+        self.with_staged(index, [now; 3], |Staged { poses: [_, pose, _], world_from_models, .. }| {
+            let nodes = pose.model.nodes.iter().zip(&pose.model_from_nodes);
+            let lights = nodes.filter_map(|(node, place)| Some((node.light(&pose.playback)?, *place)));
+            let copies =
+                |(light, place)| world_from_models.iter().filter_map(move |copy| punctual_lamp(light, copy[1] * place));
+            lights.flat_map(copies).collect()
+        })
     }
 
     fn material_with_keys(&self, own: &Material, keys: &keys::Material) -> Material {
         let mut material = own.clone();
-        if let Some(image) = keys.texture.as_deref().and_then(|path| self.models.image(path)) {
+        if let Some(image) = self.models.images.get(keys.texture.as_deref(), keys.color_space) {
             (material.colour_map, material.colour, material.alpha) =
-                (Some(Decal::new(image)), [1.0; 3], Alpha::Mask(0.5));
+                (Some(Decal::new(image.clone())), [1.0; 3], Alpha::Mask(0.5));
         }
         Material {
             colour: keys.color.unwrap_or(material.colour),
@@ -103,6 +151,25 @@ impl Sequence {
     }
 }
 
+fn lamp_body(axis: DVec3, size_m: DVec3) -> DMat3 {
+    let level = axis.cross(DVec3::Y).normalize_or(DVec3::X);
+    DMat3::from_cols(level, axis, level.cross(axis)) * DMat3::from_diagonal(size_m)
+}
+
+/// `None` if it is off, or out of the world. Its node's scale changes neither its size nor its light.
+fn punctual_lamp(light: PunctualLight, world_from_node: DAffine3) -> Option<Lamp> {
+    let colour = aces_cg_from_srgb(light.colour.clamp(Vec3::ZERO, Vec3::splat(MAX_INTENSITY_CD)));
+    let body = lamp_body((-world_from_node.z_axis).normalize_or(DVec3::NEG_Y), DVec3::splat(PUNCTUAL_DIAMETER_M));
+    let intensity_cd = light.intensity_cd * luminance(colour);
+    (intensity_cd > 0.0 && world_from_node.translation.abs_diff_eq(DVec3::ZERO, 1e8)).then(|| Lamp {
+        beam: light.beam,
+        world_from_body: DAffine3::from_mat3_translation(body, world_from_node.translation),
+        intensity_cd: intensity_cd.min(MAX_INTENSITY_CD),
+        temperature_k: None,
+        colour: (colour / colour.max_element()).into(),
+    })
+}
+
 /// With its copies, unless it is off.
 pub fn lamps(keys: &keys::Lamp) -> Vec<Lamp> {
     let cos = |share: f32| libm::cosf(keys.cone_deg.to_radians() / 2.0 * share);
@@ -115,8 +182,7 @@ pub fn lamps(keys: &keys::Lamp) -> Vec<Lamp> {
         LampKind::Area => (LampShape::Area, DVec3::new(keys.size_m.x, 1.0, keys.size_m.y)),
     };
     let axis = keys.look_at_m.map_or(DVec3::NEG_Y, |target| (target - keys.position_m).normalize_or(DVec3::NEG_Y));
-    let level = axis.cross(DVec3::Y).normalize_or(DVec3::X);
-    let body = DMat3::from_cols(level, axis, level.cross(axis)) * DMat3::from_diagonal(size_m);
+    let body = lamp_body(axis, size_m);
     let lamp = |offset_m: DVec3| {
         let world_from_body = DAffine3::from_mat3_translation(body, keys.position_m + offset_m);
         let lamp =

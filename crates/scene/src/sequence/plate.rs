@@ -93,7 +93,9 @@ impl Sequence {
             let parts = (0..scene.objects.len()).flat_map(|index| self.parts(index, span)).flatten();
             Neighbour {
                 camera: self.camera([then; 3]),
-                world_from_meshes: parts.map(|part| part.world_from_mesh[2]).collect(),
+                parts: parts
+                    .map(|part| (part.world_from_mesh[2], part.mesh.geometry.deforms().then_some(part.mesh)))
+                    .collect(),
                 moves: clouds.chain(fog.chain(volumes).chain([showers]).map(DAffine3::from_translation)).collect(),
             }
         })
@@ -113,6 +115,8 @@ impl Sequence {
         let mut scene = SectionCheck { path: String::new(), slot: root, diagnostics };
         let imports = key!([
             "camera.import.rotation_order",
+            "camera.import.frame_column",
+            "camera.clip",
             "camera.import.unit_m",
             "camera.import.heading_deg",
             "camera.import.origin_m",
@@ -120,7 +124,7 @@ impl Sequence {
         ]);
         match &self.models.chan[..] {
             _ if camera.file.is_none() => scene.warn_unused(&imports, "without camera.file"),
-            [] => scene.warn_unused(&imports[..1], "on a glTF camera"),
+            [] => scene.warn_unused(&imports[..2], "on a glTF camera"),
             rows @ [first, ..] => {
                 let (last, offset) = (rows[rows.len() - 1], f64::from(camera.import.frame_offset));
                 if let Some(frame) = self
@@ -134,15 +138,16 @@ impl Sequence {
                     );
                     scene.warn(key!("camera.file"), &problem, "change frames, or give camera.import.frame_offset");
                 }
-                scene.warn_unused(&key!(["camera.index"]), "on a .chan file");
+                scene.warn_unused(&key!(["camera.index", "camera.clip"]), "on a .chan file");
             }
         }
-        let has_lens = self.models.chan.first().is_none_or(|row| row.fov_y_deg.is_some());
-        if camera.file.is_some() && has_lens {
-            scene.warn_unused(
-                &key!(["camera.fov_x_deg", "camera.focal_length_mm"]),
-                "when the camera's file has a field of view",
-            );
+        let keyed =
+            self.models.camera.as_ref().and_then(|file| file.clips.frames()).filter(|[first, last]| last > first);
+        if let Some([first, last]) =
+            keyed.filter(|&[first, last]| first > self.range[1].into() || last < self.range[0].into())
+        {
+            let problem = format!("its keys land on frames {first:.0} to {last:.0}, so the camera stands still");
+            scene.warn(key!("camera.file"), &problem, "check frames and fps, or give camera.import.frame_offset");
         }
         let ground_m = root.get(key!("ground.altitude_m")).read::<Option<f64>>(ANY).filter(|_| camera.file.is_some());
         let is_buried = |&&frame: &&i32| {

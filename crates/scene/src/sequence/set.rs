@@ -1,12 +1,12 @@
 //! From the keys of one frame to its set.
 
-use glam::{Vec2, Vec4, Vec4Swizzles};
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 use welkin_core::math::sin_cos_turns;
 use welkin_core::zone::Patchwork;
 use welkin_frame::Set;
 use welkin_frame::geometry::Showing;
 use welkin_optics::material::weathering::{Mask, RAIN, SNOW, Weathering};
-use welkin_optics::terrain::{Landform, Terrain};
+use welkin_optics::terrain::{HeightMap, Landform, Terrain};
 
 use super::{Sequence, objects};
 use crate::input::Instant;
@@ -18,6 +18,8 @@ const MOUNTAIN_HEIGHT_M: f32 = 1700.0;
 const MOUNTAIN_ASPECT: f32 = 3.6;
 const HILL_HEIGHT_M: f32 = 250.0;
 const HILL_ASPECT: f32 = 7.0;
+/// Where neither a key nor the file gives it.
+const HEIGHT_MAP_WIDTH_M: f64 = 40_000.0;
 
 impl Sequence {
     /// Without its trails.
@@ -64,6 +66,8 @@ impl Sequence {
         if !weathering.is_dry() || scene.water.is_some() {
             weathering.trails = self.trails(scene, now);
         }
+        let imported_lamps =
+            scene.objects.iter().enumerate().flat_map(|(index, keys)| self.lamps_of_object(index, keys, now));
         Set {
             parts: (0..scene.objects.len()).flat_map(|index| self.parts(index, shutter)).flatten().collect(),
             names: (0..)
@@ -71,8 +75,8 @@ impl Sequence {
                 .map(|(index, keys)| keys.name.clone().unwrap_or(format!("object_{index}")))
                 .collect(),
             ground: scene.ground.0.as_ref().map_or(Showing::Shown, |ground| ground.visibility),
-            lamps: scene.lamps.iter().flat_map(objects::lamps).collect(),
-            terrain: self.terrain(scene.terrain.as_ref()).filter(|_| is_grounded),
+            lamps: scene.lamps.iter().flat_map(objects::lamps).chain(imported_lamps).collect(),
+            terrain: scene.ground.0.as_ref().and_then(|ground| self.terrain(scene.terrain.as_ref(), ground.altitude_m)),
             water: scene.water.as_ref().filter(|_| is_grounded).map(|water| self.water(water, wind.speed_m_s as f32)),
             weathering,
             falling: weather::slants(wind.speed_m_s, wind.from_deg + scene.location.north_yaw_deg),
@@ -80,22 +84,39 @@ impl Sequence {
         }
     }
 
-    pub(super) fn terrain(&self, keys: Option<&keys::Terrain>) -> Option<Terrain> {
+    pub(super) fn terrain(&self, keys: Option<&keys::Terrain>, ground_m: f64) -> Option<Terrain> {
         let keys = keys?;
         let (usual_m, aspect) = if keys.r#type == Landform::Mountains {
             (MOUNTAIN_HEIGHT_M, MOUNTAIN_ASPECT)
         } else {
             (HILL_HEIGHT_M, HILL_ASPECT)
         };
-        let height_m = keys.height_m.unwrap_or(usual_m);
-        let map = |plan: &keys::Plan| Some((self.maps.get(plan.file.as_deref()?)?, plan.centre_m, plan.width_m));
+        let elevation = self.maps.elevation.as_ref();
+        let range_m =
+            elevation.and_then(|own| own.range_m).map(|range_m| range_m.map(|altitude_m| altitude_m - ground_m as f32));
+        let range_m = match (range_m, keys.height_m) {
+            (Some([low_m, high_m]), Some(height_m)) if high_m > 0.0 => [low_m * height_m / high_m.max(1e-3), height_m],
+            (Some(range_m), _) => range_m,
+            (None, height_m) => [0.0, height_m.unwrap_or(usual_m)],
+        };
+        let height_m = range_m[1].max(1.0);
+        let map = keys.height_map.as_ref().zip(elevation).map(|(plan, elevation)| {
+            let shape = elevation.size_m.unwrap_or(DVec2::from(elevation.shares.size().map(|side| side as f64)));
+            let width_m = plan.width_m.or(elevation.size_m.map(|size_m| size_m.x)).unwrap_or(HEIGHT_MAP_WIDTH_M);
+            HeightMap {
+                shares: elevation.shares.clone(),
+                range_m,
+                centre_m: plan.centre_m,
+                size_m: shape / shape.x * width_m,
+            }
+        });
         Some(Terrain {
             form: keys.r#type,
             height_m,
             width_m: aspect * height_m * keys.scale,
             seed: keys.seed,
             valley_m: keys.valley_m,
-            map: keys.height_map.as_ref().and_then(map),
+            map,
             forest: keys.forest,
             broadleaf: keys.broadleaf,
             hedges: keys.hedges,

@@ -34,6 +34,12 @@ impl Sequence {
             }
             scene.warn_unused(&key!(["terrain.scale", "terrain.valley_m"]), "with a height map");
         }
+        let ground_m = root.get(key!("ground.altitude_m")).read::<Option<f32>>(first);
+        let highest_m = self.maps.elevation.as_ref().and_then(|own| own.range_m).map(|[_, high_m]| high_m);
+        if let Some((highest_m, _)) = highest_m.zip(ground_m).filter(|(highest_m, ground_m)| highest_m <= ground_m) {
+            let problem = format!("its highest point, at {highest_m:.0} m, is not above the ground, which hides it");
+            scene.warn(key!("terrain.height_map.file"), &problem, "lower ground.altitude_m");
+        }
         if !scene.has(key!("camera.f_stop")) {
             scene.warn_unused(&key!(["camera.focus_m"]), "without f_stop");
         }
@@ -55,7 +61,7 @@ impl Sequence {
         if camera.file.is_none() && camera.projection == welkin_optics::camera::Projection::Perspective {
             scene.warn_unused(&key!(["camera.width_m", "camera.index"]), "on this camera");
         }
-        let found = camera.file.as_deref().and_then(|path| self.models.model(path)).map(|model| model.cameras.len());
+        let found = self.models.camera.as_ref().map(|file| file.model.cameras.len());
         if let Some(found) = found.filter(|&found| camera.index as usize >= found) {
             let problem = format!("there is no camera {}, as the file has {found}", camera.index);
             scene.refuse(key!("camera.file"), &problem, "export it with its cameras, and count camera.index from 0");
@@ -64,15 +70,17 @@ impl Sequence {
         // Lamps and objects have the same `repeat`.
         let copies =
             |item: &KeySlot| item.get(key!(Object, "repeat.count")).read::<Option<u32>>(first).unwrap_or(1) as usize;
-        let meshes = |object: &KeySlot| {
-            let file = object.get(key!(Object, "file")).read::<Option<std::path::PathBuf>>(first);
-            file.and_then(|path| self.models.model(&path)).map_or(1, |model| model.meshes())
-        };
-        let lamps: usize = root.get(key!("lamps")).children().iter().map(copies).sum();
-        let parts: usize =
-            root.get(key!("objects")).children().iter().map(|object| copies(object) * meshes(object)).sum();
+        let mut lamps: usize = root.get(key!("lamps")).children().iter().map(copies).sum();
+        let (own_lamps, mut parts) = (lamps, 0);
+        for (object, file) in root.get(key!("objects")).children().iter().zip(&self.models.objects) {
+            parts += copies(object) * file.as_ref().map_or(1, |file| file.model.meshes());
+            if object.get(key!(Object, "lamps")).read(first) {
+                lamps += copies(object) * file.as_ref().map_or(0, |file| file.model.lights());
+            }
+        }
+        let lamps_key = if own_lamps > MOST_LAMPS { key!("lamps") } else { key!("objects") };
         for (key, count, most, what) in
-            [(key!("lamps"), lamps, MOST_LAMPS, "lamps"), (key!("objects"), parts, MOST_PARTS, "meshes")]
+            [(lamps_key, lamps, MOST_LAMPS, "lamps"), (key!("objects"), parts, MOST_PARTS, "meshes")]
         {
             if count > most {
                 scene.refuse(
@@ -102,7 +110,8 @@ impl Sequence {
             diagnostics,
             |[position, terrain, ground], instant| {
                 let (position_m, keys): (glam::DVec3, keys::Terrain) = (position.read(instant), terrain.read(instant));
-                let land_m = f64::from(self.terrain(Some(&keys))?.relief(position_m.xz(), 1.0).height_m);
+                let land_m =
+                    f64::from(self.terrain(Some(&keys), ground.read(instant))?.relief(position_m.xz(), 1.0).height_m);
                 let depth_m = land_m + ground.read::<f64>(instant) - planet::altitude_m(position_m);
                 (depth_m > 0.0 && land_m > 0.0).then(|| {
                     let fix = format!("raise the y of camera.position_m above {:.1}", position_m.y + depth_m + 0.05);
@@ -117,7 +126,10 @@ fn object(item: &mut SectionCheck) {
     if item.has(key!(Object, "file")) {
         return;
     }
-    item.warn_unused(&key!(Object, ["animation_s", "loop", "material.vertex_caps"]), "on a shape");
+    if !item.has(key!(Object, "material.texture")) {
+        item.warn_unused(&key!(Object, ["material.color_space"]), "without a texture");
+    }
+    item.warn_unused(&key!(Object, ["animation_s", "loop", "clip", "lamps", "material.vertex_caps"]), "on a shape");
     if let Some(origin) = item
         .slot
         .origin

@@ -1,7 +1,6 @@
 //! The trails that given paths and moving objects have left by a frame.
 
 use glam::{DVec2, Vec3Swizzles};
-use welkin_frame::geometry::model::NodeTransform;
 use welkin_optics::material::trails::{Trail, TrailSegment};
 
 use super::Sequence;
@@ -35,7 +34,7 @@ impl Sequence {
         let given = scene.trails.iter().map(|keys| self.path_strokes(keys, now));
         let moved = (scene.objects.iter().enumerate())
             .filter(|(_, keys)| keys.trail)
-            .flat_map(|(index, keys)| self.object_strokes(index, keys, now));
+            .flat_map(|(index, _)| self.object_strokes(index, now));
         given.chain(moved).filter(|strokes| !strokes.is_empty()).map(Trail::new).collect()
     }
 
@@ -83,10 +82,8 @@ impl Sequence {
     }
 
     /// The path of the bottom of each part, which is as wide as the part is across it.
-    fn object_strokes(&self, index: usize, keys: &keys::Object, now: Instant) -> Vec<Vec<TrailSegment>> {
-        let model = keys.file.as_deref().and_then(|path| self.models.model(path));
-        let is_animated =
-            model.is_some_and(|model| model.nodes.iter().any(|node| matches!(node.pose, NodeTransform::Moving(_))));
+    fn object_strokes(&self, index: usize, now: Instant) -> Vec<Vec<TrailSegment>> {
+        let is_animated = self.models.objects[index].as_ref().is_some_and(|file| file.clips.frames().is_some());
         if !is_animated && self.document.root().get(key!("objects")).children()[index].keyed_frames().is_empty() {
             return Vec::new();
         }
@@ -94,7 +91,7 @@ impl Sequence {
         let steps = steps(self.shot.start, now.in_frames().ceil() as i32, EVEN_STEPS).skip(1);
         let (mut trails, mut from) = (std::collections::BTreeMap::<usize, Vec<TrailSegment>>::new(), start);
         for to in steps.map(|frame| f64::from(frame).min(now.in_frames())) {
-            let parts = self.parts(index, [from, to, to].map(Instant::between_frames));
+            let parts = self.rigid_parts(index, [from, to, to].map(Instant::between_frames));
             for (number, part) in parts.iter().enumerate().filter_map(|(number, part)| Some((number, part.as_ref()?))) {
                 let [before, [low, high]] = [0, 1].map(|pose| part.bounds_m(pose));
                 let ends_m = [(before[0] + before[1]).xz() / 2.0, (low + high).xz() / 2.0];

@@ -34,11 +34,9 @@ impl Sequence {
     /// From which the camera stands still.
     fn last_camera_frame(&self, scene: &Scene) -> i32 {
         let keyed = VIEW_KEYS.iter().flat_map(|&path| self.written.root().get(path).keyed_frames());
-        let model = scene.camera.file.as_deref().and_then(|path| self.models.model(path));
-        let animated = model.map(|model| f64::from(self.shot.start) + model.duration_s / self.shot.duration_s(1.0));
-        let imported = self.models.chan.last().map(|row| row.frame).or(animated);
-        let imported =
-            imported.map(|frame| (frame - f64::from(scene.camera.import.frame_offset)).clamp(-1e8, 1e8) as i32);
+        let tracked = self.models.chan.last().map(|row| row.frame - f64::from(scene.camera.import.frame_offset));
+        let animated = self.models.camera.as_ref().and_then(|file| file.clips.frames()).map(|[_, last]| last.round());
+        let imported = tracked.or(animated).map(|frame| frame.clamp(-1e8, 1e8) as i32);
         keyed.chain(imported).fold(self.shot.start, i32::max)
     }
 
@@ -46,8 +44,8 @@ impl Sequence {
     pub(super) fn viewers(&self, scene: &Scene) -> Vec<Viewer> {
         let (root, [width, height]) = (self.document.root(), scene.render.size.map(f64::from));
         let first = Instant::of_frame(self.shot.start);
-        let terrain = self.terrain(root.get(key!("terrain")).read::<Option<keys::Terrain>>(first).as_ref());
         let ground_m = root.get(key!("ground.altitude_m")).read::<Option<f64>>(first).unwrap_or(0.0);
+        let terrain = self.terrain(root.get(key!("terrain")).read::<Option<keys::Terrain>>(first).as_ref(), ground_m);
         let viewer = |frame: i64| {
             let camera = self.camera(camera::shutter(frame as i32, 0.0));
             let pose = camera.poses[1];

@@ -123,6 +123,7 @@ impl TopLevelBvh {
                         self.placed[part].triangles.cast::<S>(
                             origin,
                             direction,
+                            ray.time,
                             limit,
                             |triangle, distance_m, weights, limit| {
                                 let hit = Hit { part, triangle, distance_m, weights };
@@ -179,6 +180,7 @@ impl TopLevelBvh {
         self.placed[hit.part].triangles.cast::<Scalar>(
             origin,
             direction.normalize(),
+            0.0,
             f32::MAX,
             |triangle, distance, _, limit| {
                 is_hidden |= triangle != hit.triangle && distance > least;
@@ -194,16 +196,17 @@ impl TopLevelBvh {
         Some(*values.get(a)? * hit.weights.x + values[b] * hit.weights.y + values[c] * hit.weights.z)
     }
 
-    pub fn uv(&self, hit: Hit) -> Vec2 {
-        self.blend(hit, &self.parts[hit.part].mesh.geometry.uvs).unwrap_or_default()
+    pub fn uvs(&self, hit: Hit) -> [Vec2; 2] {
+        self.parts[hit.part].mesh.geometry.uvs.each_ref().map(|set| self.blend(hit, set).unwrap_or_default())
     }
 
-    /// The base colour and the opacity, from the material, its map and the vertices.
+    /// The base colour and the opacity, from the material, its maps and the vertices.
     pub fn colour(&self, hit: Hit) -> Vec4 {
         let Part { material, mesh, .. } = &self.parts[hit.part];
         let painted = self.blend(hit, &mesh.geometry.colours).filter(|_| !material.is_capped_by_vertices);
-        let mapped = material.colour_map.as_ref().map_or(Vec4::ONE, |map| map.colour(self.uv(hit)));
-        Vec3::from(material.colour).extend(material.opacity) * mapped * painted.unwrap_or(Vec4::ONE)
+        let mapped = material.colour_map.as_ref().map_or(Vec4::ONE, |map| map.colour(self.uvs(hit)));
+        let opacity = material.opacity * material.opacity_map.as_ref().map_or(1.0, |map| map.data(self.uvs(hit)).z);
+        Vec3::from(material.colour).extend(opacity) * mapped * painted.unwrap_or(Vec4::ONE)
     }
 
     /// The caps on wetness and snow, from the material and the vertices.
@@ -215,9 +218,10 @@ impl TopLevelBvh {
     }
 
     /// Of the triangle's front.
-    pub fn facet_normal(&self, hit: Hit, mesh_from_bvh: &Affine3A) -> Vec3 {
-        let [a, b, c] = self.parts[hit.part].mesh.geometry.corners(hit.triangle);
-        (mesh_from_bvh.matrix3.transpose() * (b - a).cross(c - a).normalize_or(Vec3::Y)).normalize_or(Vec3::Y)
+    pub fn facet_normal(&self, hit: Hit, time: f32) -> Vec3 {
+        let [a, b, c] = self.parts[hit.part].mesh.geometry.corners_at(hit.triangle, time);
+        let own = (b - a).cross(c - a).normalize_or(Vec3::Y);
+        (self.mesh_from_bvh(hit.part, time).matrix3.transpose() * own).normalize_or(Vec3::Y)
     }
 
     #[inline]

@@ -17,6 +17,8 @@ pub struct MeshBvh {
     /// The items' numbers, in the BVH's order.
     order: Vec<u32>,
     blocks: Vec<TriangleBlock>,
+    /// Of a mesh that deforms: the same, as the shutter opens and as it closes.
+    shutter_blocks: Option<[Vec<TriangleBlock>; 2]>,
 }
 
 /// By corner, then axis, then triangle.
@@ -27,7 +29,8 @@ struct TriangleBlock([[[f32; MAX_LANES]; 3]; 3]);
 impl Bake for MeshBvh {
     const NAME: &'static str = "mesh bvhs";
     fn bytes(&self) -> usize {
-        self.bvh.bytes() + size_of_val(&self.order[..]) + size_of_val(&self.blocks[..])
+        let poses = if self.shutter_blocks.is_some() { 3 } else { 1 };
+        self.bvh.bytes() + size_of_val(&self.order[..]) + poses * size_of_val(&self.blocks[..])
     }
 }
 
@@ -35,21 +38,24 @@ impl MeshBvh {
     pub fn new(mesh: &Mesh) -> Self {
         let (geometry, clump) = (&mesh.geometry, if mesh.is_coherent { CLUMP } else { 1 });
         let members = |item: usize| item * clump..((item + 1) * clump).min(geometry.triangles.len());
-        let bounds = |item| {
-            let corners = members(item).flat_map(|triangle| geometry.corners(triangle));
-            corners.fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| [low.min(corner), high.max(corner)])
-        };
-        let (bvh, order) = Bvh::new((0..geometry.triangles.len().div_ceil(clump)).map(bounds), MAX_LANES / clump);
-        // A place that is left empty has no area, and is never hit.
-        let mut blocks = vec![TriangleBlock::default(); (order.len() * clump).div_ceil(MAX_LANES)];
-        for (rank, &item) in order.iter().enumerate() {
-            for (place, triangle) in (rank * clump..).zip(members(item as usize)) {
-                for (rows, corner) in blocks[place / MAX_LANES].0.iter_mut().zip(geometry.corners(triangle)) {
-                    (0..3).for_each(|axis| rows[axis][place % MAX_LANES] = corner[axis]);
+        let bounds = (0..geometry.triangles.len().div_ceil(clump)).map(|item| geometry.bounds(members(item)));
+        let (bvh, order) = Bvh::new(bounds, MAX_LANES / clump);
+        let blocks_at = |time: f32| {
+            // A place that is left empty has no area, and is never hit.
+            let mut blocks = vec![TriangleBlock::default(); (order.len() * clump).div_ceil(MAX_LANES)];
+            for (rank, &item) in order.iter().enumerate() {
+                for (place, triangle) in (rank * clump..).zip(members(item as usize)) {
+                    for (rows, corner) in
+                        blocks[place / MAX_LANES].0.iter_mut().zip(geometry.corners_at(triangle, time))
+                    {
+                        (0..3).for_each(|axis| rows[axis][place % MAX_LANES] = corner[axis]);
+                    }
                 }
             }
-        }
-        Self { bvh, clump, order, blocks }
+            blocks
+        };
+        let (blocks, shutter_blocks) = (blocks_at(0.0), geometry.deforms().then(|| [-0.5, 0.5].map(blocks_at)));
+        Self { bvh, clump, order, blocks, shutter_blocks }
     }
 
     /// Calls `hit` with a triangle, its distance in lengths of `direction`, and the weights of its corners. That returns the
@@ -59,11 +65,13 @@ impl MeshBvh {
         &self,
         origin: Vec3,
         direction: Vec3,
+        time: f32,
         limit: f32,
         mut hit: impl FnMut(usize, f32, Vec3, f32) -> f32,
     ) -> f32 {
         let z = direction.abs().max_position();
         let (x, y, shear) = ((z + 1) % 3, (z + 2) % 3, direction / direction[z]);
+        let ends = self.shutter_blocks.as_ref().map(|ends| &ends[usize::from(time > 0.0)]);
         self.bvh.traverse::<S>(
             origin,
             direction,
@@ -73,10 +81,17 @@ impl MeshBvh {
                 let (first, end) = (items.start * self.clump, items.end * self.clump);
                 for at in (first / S::LANES * S::LANES..end).step_by(S::LANES) {
                     let mut corners = [[F::<S>::from(0.0); 3]; 3];
-                    for (corner, rows) in corners.iter_mut().zip(&self.blocks[at / MAX_LANES].0) {
-                        let depth = F::load(&rows[z][at % MAX_LANES..]) - origin[z];
-                        let across = F::load(&rows[x][at % MAX_LANES..]) - origin[x] - depth * shear[x];
-                        *corner = [across, F::load(&rows[y][at % MAX_LANES..]) - origin[y] - depth * shear[y], depth];
+                    for (number, corner) in corners.iter_mut().enumerate() {
+                        for (value, axis) in corner.iter_mut().zip([x, y, z]) {
+                            *value = F::load(&self.blocks[at / MAX_LANES].0[number][axis][at % MAX_LANES..]);
+                            if let Some(ends) = ends {
+                                let end = F::load(&ends[at / MAX_LANES].0[number][axis][at % MAX_LANES..]);
+                                *value = *value + (end - *value) * (2.0 * time.abs());
+                            }
+                        }
+                        let depth = corner[2] - origin[z];
+                        let across = corner[0] - origin[x] - depth * shear[x];
+                        *corner = [across, corner[1] - origin[y] - depth * shear[y], depth];
                     }
                     let [a, b, c] = corners;
                     let (u, v, w) = (c[0] * b[1] - c[1] * b[0], a[0] * c[1] - a[1] * c[0], b[0] * a[1] - b[1] * a[0]);
@@ -112,7 +127,7 @@ mod tests {
     use welkin_frame::geometry::{Geometry, shapes};
 
     fn nearest(triangles: &MeshBvh, origin: Vec3, direction: Vec3) -> f32 {
-        triangles.cast::<Scalar>(origin, direction, 1e9, |_, distance, _, _| distance)
+        triangles.cast::<Scalar>(origin, direction, 0.0, 1e9, |_, distance, _, _| distance)
     }
 
     #[test]

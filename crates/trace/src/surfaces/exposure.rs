@@ -52,7 +52,7 @@ impl WeatherExposure {
         let hit = objects.nearest(&down, Sees::Objects, 0.0);
         let below = match hit {
             Some(hit) => {
-                let level = objects.facet_normal(hit, &objects.mesh_from_bvh(hit.part, 0.0)).dot(up).abs();
+                let level = objects.facet_normal(hit, 0.0).dot(up).abs();
                 Some((hit.distance_m, objects.caps(hit), level))
             }
             None if set.water.is_some() && relief.is_none() => return Self { open, amounts: [1.0, 0.0], object: None },

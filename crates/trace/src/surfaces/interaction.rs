@@ -102,9 +102,9 @@ impl Surfaces {
     pub(super) fn dry(&self, ray: &Ray, hit: Hit) -> DrySurface {
         let (bvh, Part { mesh, material, role, .. }) = (&self.bvh, &self.bvh.parts[hit.part]);
         let (geometry, space) = (&mesh.geometry, bvh.mesh_from_bvh(hit.part, ray.time));
-        let (corners, from_mesh) = (geometry.corners(hit.triangle), space.inverse());
-        let own = bvh.blend(hit, &geometry.positions).unwrap_or_default();
-        let front = bvh.facet_normal(hit, &space);
+        let (corners, from_mesh) = (geometry.corners_at(hit.triangle, ray.time), space.inverse());
+        let own = corners[0] * hit.weights.x + corners[1] * hit.weights.y + corners[2] * hit.weights.z;
+        let front = bvh.facet_normal(hit, ray.time);
         let is_inside = front.dot(ray.direction) > 0.0;
         let (geometric_normal, position) = (if is_inside { -front } else { front }, from_mesh.transform_point3(own));
         let smooth =
@@ -144,11 +144,11 @@ impl Surfaces {
                 let scale = Vec3::from([0, 1, 2].map(|axis| from_mesh.matrix3.col(axis).length()));
                 spot.own_m = (own * scale).as_dvec3();
                 spot.own_normal = space.transform_vector3(geometric_normal) * scale;
-                let (uv, colour) = (bvh.uv(hit), bvh.colour(hit));
-                let packed = material.metal_map.as_ref().map_or(Vec4::ONE, |map| map.data(uv));
+                let (uvs, colour) = (bvh.uvs(hit), bvh.colour(hit));
+                let roughness = material.roughness * material.roughness_map.as_ref().map_or(1.0, |map| map.data(uvs).y);
                 let mut params = BsdfParams {
-                    metallic: material.metallic * packed.z,
-                    alpha: (material.roughness * packed.y) * (material.roughness * packed.y),
+                    metallic: material.metallic * material.metal_map.as_ref().map_or(1.0, |map| map.data(uvs).z),
+                    alpha: roughness * roughness,
                     ior: material.ior,
                     transmission: material.transmission,
                     porosity: material.porosity,
@@ -157,7 +157,7 @@ impl Surfaces {
                 material.pattern.apply(&mut params, &spot, material.pattern_scale);
                 opacity = if material.alpha == Alpha::Blend { colour.w.clamp(0.0, 1.0) } else { 1.0 };
                 emission = Vec3::from(material.emission_cd_m2)
-                    * material.emission_map.as_ref().map_or(Vec3::ONE, |map| map.colour(uv).xyz());
+                    * material.emission_map.as_ref().map_or(Vec3::ONE, |map| map.colour(uvs).xyz());
                 (params, 0.0)
             }
         };
@@ -168,18 +168,20 @@ impl Surfaces {
     /// The map's red runs along u, and its green up the image.
     fn mapped_normal(&self, hit: Hit, from_mesh: &glam::Affine3A, normal: Vec3, is_inside: bool) -> Vec3 {
         let Part { mesh, material, .. } = &self.bvh.parts[hit.part];
-        let Some((map, scale)) = material.normal_map.as_ref().filter(|_| !mesh.geometry.uvs.is_empty()) else {
+        let Some((map, scale)) = &material.normal_map else { return normal };
+        let uvs = &mesh.geometry.uvs[map.uv_set];
+        if uvs.is_empty() {
             return normal;
-        };
+        }
         let [a, b, c] = mesh.geometry.corners(hit.triangle);
-        let [ua, ub, uc] = mesh.geometry.triangles[hit.triangle].map(|vertex| mesh.geometry.uvs[vertex as usize]);
+        let [ua, ub, uc] = mesh.geometry.triangles[hit.triangle].map(|vertex| uvs[vertex as usize]);
         let (first, second) = (map.from_uv.transform_vector2(ub - ua), map.from_uv.transform_vector2(uc - ua));
         let side = first.perp_dot(second).signum() * if is_inside { -1.0 } else { 1.0 };
         let along =
             |own: Vec3| (from_mesh.transform_vector3(own).reject_from_normalized(normal) * side).normalize_or_zero();
         let (right, down) =
             (along((b - a) * second.y - (c - a) * first.y), along((c - a) * first.x - (b - a) * second.x));
-        let tilt = map.data(self.bvh.uv(hit)).xyz() * 2.0 - 1.0;
+        let tilt = map.data(self.bvh.uvs(hit)).xyz() * 2.0 - 1.0;
         ((right * tilt.x - down * tilt.y) * *scale + normal * tilt.z.max(0.01)).normalize_or(normal)
     }
 

@@ -1,6 +1,6 @@
 //! Where what a pixel shows is on the frames before and after.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, Vec2, Vec3};
 use welkin_core::math::planet::FAR_M;
 use welkin_frame::{Frame, Neighbour};
 use welkin_optics::camera::View;
@@ -39,10 +39,14 @@ impl<'a> MotionVectors<'a> {
         self.neighbours.each_ref().map(|(other, view)| {
             let point_m = space.transform_point3(point.as_dvec3());
             let of_part = || {
-                let part = first.hit?.part;
-                let (then, now) =
-                    (other.world_from_meshes.get(part)?, world.set.as_ref()?.bvh.parts[part].world_from_mesh[1]);
-                (*then != now).then(|| then.transform_point3(now.inverse().transform_point3(point_m)) - point_m)
+                let (hit, bvh) = (first.hit?, &world.set.as_ref()?.bvh);
+                let ((then, deformed), now) = (other.parts.get(hit.part)?, bvh.parts[hit.part].world_from_mesh[1]);
+                let deformation = deformed.as_ref().map_or(Vec3::ZERO, |mesh| {
+                    let [now, then] = [0.0, 0.5].map(|time| mesh.geometry.corners_at(hit.triangle, time));
+                    (0..3).map(|corner| (then[corner] - now[corner]) * hit.weights[corner]).sum()
+                });
+                let own = now.inverse().transform_point3(point_m) + deformation.as_dvec3();
+                (*then != now || deformed.is_some()).then(|| then.transform_point3(own) - point_m)
             };
             let moved_m = if is_cloud {
                 other.moves[world.sources[media.medium]].transform_point3(point_m) - point_m

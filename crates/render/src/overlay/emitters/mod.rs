@@ -183,8 +183,7 @@ fn is_seen_otherwise(world: &World, ray: &VisibilityRay, source: Source) -> bool
     // A ray through an edge meets both of its triangles.
     refracting.dedup_by_key(|(hit, _)| hit.distance_m);
     let refracted = refracting.iter().fold(ray.direction, |direction, &(hit, normal)| {
-        let is_entering =
-            set.bvh.facet_normal(hit, &set.bvh.mesh_from_bvh(hit.part, ray.time)).dot(ray.direction) < 0.0;
+        let is_entering = set.bvh.facet_normal(hit, ray.time).dot(ray.direction) < 0.0;
         let ior = set.bvh.parts[hit.part].material.ior;
         direction.refract(normal, if is_entering { 1.0 / ior } else { ior })
     });

@@ -93,7 +93,7 @@ impl ParticleScene for NearScene<'_> {
         let ray = Ray { limit_m: ground.map_or(limit_m, |ground| ground.0 + 1e-3), ..Ray::new(origin, direction) };
         let solid = self.world.set.as_ref().and_then(|set| {
             let hit = set.bvh.nearest(&ray, Sees::AllButLamps, 0.0)?;
-            let normal = set.bvh.facet_normal(hit, &set.bvh.mesh_from_bvh(hit.part, 0.0));
+            let normal = set.bvh.facet_normal(hit, 0.0);
             Some((hit.distance_m, normal * -normal.dot(direction).signum()))
         });
         solid.or(ground)

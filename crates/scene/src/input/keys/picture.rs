@@ -57,10 +57,12 @@ section!(Render {
 section!(Camera {
     /// A `latlong` image is the whole sphere. It is level, and its centre looks along the azimuth.
     projection: Projection = "perspective";
-    /// A `.chan` track, by frame number, or a `.gltf` or `.glb` file, on shot time. It gives the pose and the field of view.
+    /// A `.chan` track, or a `.gltf` or `.glb` file. It gives the pose, and the field of view unless a key does.
     file: Option<PathBuf>;
     /// Which of that file's cameras, counting from 0.
     index: u32 = "0", range(0.0, 1e6), fixed();
+    /// Which of that file's clips play, where several drive the camera. Commas part their names.
+    _clip: Option<String>;
     /// How that file's space and time become the shot's.
     import: Import;
     /// Y is up, and the origin is at sea level.
@@ -73,8 +75,8 @@ section!(Camera {
     elevation_deg: f64 = "12", range(-90.0, 90.0);
     /// Turns the camera clockwise about its line of sight, as its operator sees it.
     roll_deg: f64 = "0", range(-36_000.0, 36_000.0);
-    /// The horizontal field of view. Only a fisheye's may pass 179.
-    fov_x_deg: f64 = "60", range(0.01, 360.0);
+    /// The horizontal field of view. Only a fisheye's may pass 179. Left out, it is the camera file's, or else 60.
+    fov_x_deg: Option<f64>, range(0.01, 360.0);
     /// Of an orthographic view.
     width_m: f64 = "100", range(0.001, 1e7);
     /// Gives the field of view, with `sensor_width_mm`.
@@ -110,7 +112,9 @@ section!(Import {
     heading_deg: f64 = "0", bearing(), fixed();
     /// Where the file's origin is.
     origin_m: DVec3 = "[0, 0, 0]", range(-FAR_M, FAR_M), fixed();
-    /// Added to the frame number to give the file's.
+    /// Whether the rows of a `.chan` file start with a frame. If not, they start with the shot. Left out, the rows tell.
+    _frame_column: Option<bool>;
+    /// Added to the frame number to give the file's. If it is given, a glTF file's time counts from the shot's first frame.
     frame_offset: i32 = "0", range(-2e8, 2e8), fixed();
 });
 

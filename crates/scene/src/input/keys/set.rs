@@ -4,18 +4,20 @@ use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 use welkin_core::color::Rgb;
+use welkin_formats::raster::space::ImageSpace;
 use welkin_frame::geometry::Showing;
 use welkin_optics::material::pattern::SurfacePattern;
 use welkin_optics::material::weathering::MaskShape;
 use welkin_optics::terrain::Landform;
 
-use super::{FAR_M, MAX_SEED, Plan, Sphere};
+use super::{FAR_M, MAX_SEED, Sphere};
 use crate::input::key_type::{Scale, choice, section};
 
 section!(Terrain {
     /// `mountains` have crests and gullies, and `hills` are round.
     r#type: Landform = "mountains";
-    /// From the ground's level to the highest peaks, or to white in the map. Left out, it is 1700, or 250 for hills.
+    /// From the ground's level to the highest peaks, or to white in the map. Left out, it is 1700, or 250 for hills, and a
+    /// map in metres keeps its own heights.
     height_m: Option<f32>, range(1.0, 9000.0), fixed();
     /// Multiplies the distance from one range to the next.
     scale: f32 = "1", range(0.5, 10.0), fixed();
@@ -23,8 +25,8 @@ section!(Terrain {
     seed: u32 = "1", range(0.0, MAX_SEED), fixed();
     /// The half width of a level valley at the origin, which is longer along z. `water` makes it a lake. At 0 there is none.
     valley_m: f32 = "500", range(0.0, 1e5), fixed();
-    /// Heights in place of the made-up ones: black is the ground's level. Beyond its edges the land sinks to that.
-    height_map: Option<Plan>;
+    /// Heights in place of the made-up ones. Beyond its edges the land sinks to the ground's level.
+    height_map: Option<HeightMap>;
     /// Roughly the share of the land below the tree line that is wooded.
     forest: f32 = "0.6", range(0.0, 1.0), fixed();
     /// Roughly the share of the lower woods that is broadleaved, and in summer leaf. The rest are conifers.
@@ -35,6 +37,15 @@ section!(Terrain {
     tree_line_m: f32 = "450", range(0.0, 9000.0), fixed();
     /// Above the ground's level, where snow lies all year.
     snow_line_m: f32 = "1050", range(0.0, 20_000.0);
+});
+
+section!(HeightMap {
+    /// A grey image, whose black is the ground's level, or an elevation model of altitudes in metres. Its top is toward −Z.
+    _file: Option<PathBuf>;
+    /// On the ground below its middle.
+    centre_m: DVec2 = "[0, 0]", range(-FAR_M, FAR_M);
+    /// Its length follows from its shape. Left out, it is a GeoTIFF's own, or else 40,000.
+    width_m: Option<f64>, range(1.0, 1e7);
 });
 
 section!(Water {
@@ -50,7 +61,7 @@ section!(Object {
     /// What `probe --at` and Cryptomatte call it.
     name: Option<String>;
     /// A `.gltf`, `.glb` or `.obj` model.
-    file: Option<PathBuf>;
+    _file: Option<PathBuf>;
     /// A box, by its lowest and its highest corner.
     box_m: Option<[DVec3; 2]>, range(-FAR_M, FAR_M), instead_of(&["file"]);
     /// A sphere.
@@ -63,10 +74,14 @@ section!(Object {
     rotation_deg: DVec3 = "[0, 0, 0]", range(-36_000.0, 36_000.0);
     /// Last, moves its origin to here.
     position_m: DVec3 = "[0, 0, 0]", range(-FAR_M, FAR_M);
-    /// The time in the file's animations. Left out, it is shot time.
+    /// Which of the file's clips play, where several drive one node. Commas part their names.
+    _clip: Option<String>;
+    /// The time in the file's animations. Left out, keys land on their own frames, or start with the shot if they start at 0.
     animation_s: Option<f64>, range(-1e8, 1e8);
     /// Starts the file's animations again when the longest has ended.
     r#loop: bool = "false";
+    /// Whether the file's point and spot lights shine, as lamps.
+    lamps: bool = "true";
     /// A row of copies, which share its memory.
     repeat: Option<Repeat>;
     /// Each key that is given replaces that of every material in the file.
@@ -87,8 +102,10 @@ section!(Repeat {
 section!(Material {
     /// Multiplies the texture. Left out, a shape is 0.4, or white if it has a texture or is glass.
     color: Option<Rgb>, range(0.0, 1.0);
-    /// An sRGB image. A shape has it once on each face, and a hole wherever its alpha is below a half.
+    /// An image. A shape has it once on each face, and a hole wherever its alpha is below a half.
     texture: Option<PathBuf>;
+    /// Of that image, or else of the model's own pictures of colours. Left out, each file tells.
+    color_space: Option<ImageSpace>;
     /// 1 is metal, and a shape is 0.
     metallic: Option<f32>, range(0.0, 1.0);
     /// 0 is a mirror. Left out, a shape is 0.7, or 0 if it is glass.
@@ -194,6 +211,10 @@ pub enum LampKind {
     Area,
 }
 
+choice!(ImageSpace {
+    "srgb" => SRGB, "display_p3" => DISPLAY_P3, "rec709" => REC_709, "rec2020" => REC_2020, "p3_d65" => P3_D65,
+    "acescg" => ACES_CG, "aces2065" => ACES_2065,
+});
 choice!(Landform { "mountains" => Mountains, "hills" => Hills });
 choice!(WaterKind { "lake" => Lake, "sea" => Sea });
 choice!(LampKind { "point" => Point, "spot" => Spot, "area" => Area });

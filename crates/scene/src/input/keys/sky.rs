@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use glam::DVec2;
 use welkin_core::color::Rgb;
+use welkin_formats::raster::space::ImageSpace;
 
 use super::{FAR_M, MAX_PHASE_S, MAX_SEED};
 use crate::input::key_type::section;
@@ -68,6 +69,8 @@ section!(Moon {
     earthshine: f32 = "1", range(0.0, 10_000.0);
     /// A lat-long image of its surface, with north at the top and the near side in the middle.
     texture: Option<PathBuf>;
+    /// Of that image: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, the file tells.
+    color_space: Option<ImageSpace>;
 });
 
 section!(Stars {
@@ -84,6 +87,8 @@ section!(Stars {
     /// A lat-long map instead of the stars and the Milky Way. North is at the top, and right ascension is 0 in the
     /// middle and grows to the left.
     file: Option<PathBuf>;
+    /// Of that image: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, the file tells.
+    color_space: Option<ImageSpace>;
     /// Of a pixel of 1 in `file`. Left out, it is an EXR's `whiteLuminance`, or else 0.01.
     luminance_cd_m2: Option<f32>, range(0.0, 1e7);
 });
@@ -149,8 +154,10 @@ section!(Environment {
     /// Of a uniform white sky, which is black if left out. With `file` it is of a pixel of 1, and left out it is an
     /// EXR's `whiteLuminance`, or else 10,000.
     luminance_cd_m2: Option<f32>, range(0.0, 1e7);
-    /// A lat-long EXR or Radiance HDR. Its centre looks north, and azimuth grows to the right.
+    /// A lat-long image, best an EXR or a Radiance HDR. Its centre looks north, and azimuth grows to the right.
     file: Option<PathBuf>;
+    /// Of that image: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, the file tells.
+    color_space: Option<ImageSpace>;
     /// Turns the map clockwise, seen from above.
     rotation_deg: f64 = "0", bearing();
     /// If false, the map lights the scene and the camera does not see it.

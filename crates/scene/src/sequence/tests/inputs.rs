@@ -476,8 +476,8 @@ fn a_town_has_its_luminance_in_any_colour_and_the_look_reaches_the_frame() {
 #[test]
 fn the_schema_has_each_key_with_its_range_its_default_and_its_track() {
     let keys = &json_schema()["properties"];
-    let fov = &keys["camera"]["properties"]["fov_x_deg"];
-    assert_eq!((fov["default"].as_f64(), fov["maximum"].as_f64()), (Some(60.0), Some(360.0)));
+    let shutter = &keys["camera"]["properties"]["shutter_deg"];
+    assert_eq!((shutter["default"].as_f64(), shutter["maximum"].as_f64()), (Some(180.0), Some(360.0)));
     let tracks = &keys["tracks"]["properties"];
     assert!(tracks["camera.fov_x_deg"].is_object() && tracks["fps"].is_null());
 }
