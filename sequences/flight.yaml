@@ -10,7 +10,7 @@ clouds:
     thickness_m: 2500
     clearings: [{centre_m: [0, -600], radius_m: 1200}]
     heroes: [{position_m: [500, -2500], width_m: 2400, height_m: 1300}]
-  - {type: cirrus, coverage: 0.3}
+  - {type: cirrus, species: fibratus, coverage: 0.3}
 tracks:
   camera.position_m: {1: [0, 1900, 0], 240: [100, 1750, -1800]}
   camera.roll_deg: {1: -5, 240: 4}

@@ -60,7 +60,7 @@ impl Plan {
             / mean(points.iter().map(|p| (p[0] - x) * (p[0] - x)))
     }
 
-    /// The best correlation of the top left corner with any other place. Slow changes, which any two places may share
+    /// The best correlation of the top left corner with any place that does not overlap it, as a long streak matches itself. Slow changes, which any two places may share
     /// by chance, are taken out first.
     fn best_match(&self) -> f32 {
         const PATCH: usize = 48;
@@ -76,7 +76,7 @@ impl Plan {
             sums.iter().sum::<f32>()
         };
         let places = (0..side - PATCH).flat_map(|y| (0..side - PATCH).map(move |x| (x, y)));
-        let (places, own) = (places.filter(|(x, y)| x + y > 8).map(|(x, y)| y * side + x), dot(0, 0));
+        let (places, own) = (places.filter(|(x, y)| *x.max(y) >= PATCH).map(|(x, y)| y * side + x), dot(0, 0));
         assert!(own > 1.0, "the corner is blank");
         places.map(|place| dot(0, place) / (own * dot(place, place) + 1e-9).sqrt()).fold(0.0, f32::max)
     }
@@ -111,8 +111,15 @@ fn long_a_field_of_200_km_has_no_repeat() {
         let best = Plan::of(&shot(&format!("type: {genus}, coverage: 0.5")), 200e3, 512, "").best_match();
         tally.holds(best < 0.35, format!("{genus}: {best:.2}"));
     }
-    let best = Plan::of(&shot("coverage: 0.5, scale: 0.75"), 200e3, 512, "").best_match();
-    tally.holds(best > 0.35, format!("cumulus shrunk to repeat after 154 km: {best:.2}"));
+    // Each of these spans three of its layer's baked tiles.
+    for (layer, width_m) in [("coverage: 0.5, scale: 0.4", 200e3), ("type: altocumulus, coverage: 0.5, seed: 3", 30e3)]
+    {
+        let best = Plan::of(&shot(layer), width_m, 512, "").best_match();
+        tally.holds(best < 0.35, format!("{layer}: {best:.2}"));
+    }
+    let mut tiled = Plan::of(&shot("coverage: 0.5"), 200e3, 512, "");
+    tiled.opacity.copy_within(..512 * 100, 512 * 300);
+    tally.holds(tiled.best_match() > 0.35, "a repeat is found".into());
     tally.finish();
 }
 
@@ -215,6 +222,53 @@ fn long_coverage_holds_for_every_other_genus() {
     let errors: Vec<_> =
         genera.split(' ').map(|genus| (genus, coverage_errors(genus, &[0.05, 0.3, 0.7, 1.0]))).collect();
     assert!(errors.iter().flat_map(|(_, errors)| errors).all(|error| error.abs() < 0.06), "{errors:?}");
+}
+
+#[test]
+fn streets_run_along_the_axis_and_ripples_across_it() {
+    // How much more the opacity changes from west to east than from north to south.
+    let anisotropy = |layer: String| {
+        let plan = Plan::of(&shot(&layer), if layer.contains("alto") { 12e3 } else { 60e3 }, 96, "");
+        let change = |by: usize| mean(plan.opacity.iter().zip(&plan.opacity[by..]).map(|(a, b)| (a - b).abs()));
+        change(2) / change(2 * 96)
+    };
+    let mut tally = Tally::default();
+    for genus in ["cumulus", "altocumulus"] {
+        for (keys, is_along) in [
+            ("streets: 1, ripples: 0, stretch: 1", true),
+            ("streets: 0, ripples: 1, stretch: 1", false),
+            ("streets: 0, ripples: 0, stretch: 4", true),
+        ] {
+            let [north, east] =
+                [0, 90].map(|axis| anisotropy(format!("type: {genus}, coverage: 0.4, axis_deg: {axis}, {keys}")));
+            let ratio = if is_along { north / east } else { east / north };
+            tally.holds(ratio > 1.15, format!("{genus}, {keys}: {north:.2} and {east:.2}"));
+        }
+    }
+    tally.finish();
+}
+
+#[test]
+fn shear_leans_a_tower_downwind_and_virga_hangs_below_it() {
+    let side = |keys: &str| {
+        let shot = Shot::new(&format!(
+            "sun: none\natmosphere: none\nrender: {{layers: [clouds]}}\nweather: {{wind: {{from_deg: 270}}}}\n\
+             camera: {{position_m: [0, 4000, 0], azimuth_deg: 0, elevation_deg: 0, projection: orthographic, width_m: 8000}}\n\
+             clouds: [{{coverage: 0, base_m: 2000, heroes: [{{width_m: 3000, height_m: 4000}}], {keys}}}]"
+        ));
+        Plan { side: 48, width_m: 8000.0, opacity: shot.picture("--quality draft --samples 1 --size 48x48").opacity }
+    };
+    let (plain, changed) = (side("shear: 0, virga: 0"), side("shear: 1, virga: 1"));
+    let is_east_of_top = |x: f64, down: f64| x > 1.5 && down < 0.0;
+    assert!(changed.cover(is_east_of_top) > plain.cover(is_east_of_top) + 0.05);
+    let is_below = |x: f64, down: f64| x.abs() < 1.5 && (2.3..2.8).contains(&down);
+    assert!(plain.cover(is_below) == 0.0 && changed.cover(is_below) > 0.05, "{}", changed.cover(is_below));
+}
+
+#[test]
+fn a_species_of_another_genus_is_refused_with_the_choices() {
+    let output = shot("type: cirrus, species: congestus").command("check", "").output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("fibratus, uncinus"));
 }
 
 #[test]

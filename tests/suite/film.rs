@@ -174,7 +174,18 @@ fn maps_show_shelter_and_the_shadows_of_clouds_and_of_three_hours() {
     let shot = Shot::new(&format!("{sky}\nvolumes: [{{box_m: [[-20, 10, -10], [0, 20, 90]], extinction_per_m: 0.1}}]"));
     let map = |flags: &str| {
         let path = shot.say(&format!("export map shot.yaml --box -30,-30,30,30 --pixels 60 {flags}")).unwrap();
-        let image = image::open(shot.folder().join(path.trim())).unwrap().into_rgb32f();
+        let path = shot.folder().join(path.trim());
+        let image = match path.extension().is_some_and(|extension| extension == "png") {
+            true => image::open(path).unwrap().into_rgb32f(),
+            false => {
+                let blank = |size: exr::math::Vec2<usize>, _: &_| image::Rgb32FImage::new(size.0 as u32, size.1 as u32);
+                let put =
+                    |image: &mut image::Rgb32FImage, at: exr::math::Vec2<usize>, (r, g, b, _): (f32, f32, f32, f32)| {
+                        image.put_pixel(at.0 as u32, at.1 as u32, [r, g, b].into())
+                    };
+                exr::prelude::read_first_rgba_layer_from_file(path, blank, put).unwrap().layer_data.channel_data.pixels
+            }
+        };
         move |x: i32, z: i32| image.get_pixel((x + 30) as u32, (z + 30) as u32).0.map(|share| (share * 100.0).round())
     };
     let (shelter, hours, cloud) =

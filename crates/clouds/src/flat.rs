@@ -4,14 +4,16 @@ use glam::{Affine3A, DAffine3, DVec3};
 use welkin_core::bake::Store;
 use welkin_core::map::Map;
 use welkin_core::math::{level, narrow};
-use welkin_core::simd::{F, Simd, V3};
+use welkin_core::simd::{F, Level, Simd, V3};
 use welkin_frame::cloud::{CloudLayer, StageImage};
 use welkin_trace::medium::shell::{Shell, world_from_level};
-use welkin_trace::medium::{Analytic, Density, Detail, Homogeneous, MediumProperties, RaySpan};
+use welkin_trace::medium::{Analytic, Density, Detail, Homogeneous, MarchSample, MediumProperties, RaySpan};
 use welkin_trace::world::World;
 
+use crate::model::CloudModel;
+use crate::moisture::{LayerCloud, MoistureField};
 use crate::properties;
-use crate::stratiform::{self, Stratiform};
+use crate::stratiform::Stratiform;
 
 /// The optical depth of an image's white, at a density of 1.
 const WHITE_DEPTH: f32 = 5.0;
@@ -25,14 +27,17 @@ struct Flat {
 }
 
 enum FlatDensity {
-    Noise(Box<Stratiform>),
+    Noise(Box<FlatNoise>),
     Image { map: std::sync::Arc<Map>, image_from_level: Affine3A },
 }
 
 pub fn add(world: &mut World, layer: &CloudLayer, store: &mut Store) {
     let space = &world.world_from_tracing;
     let (flat, majorant_per_m) = match &layer.image {
-        None => (Flat::of_noise(layer, stratiform::bake(layer, space, store), space), layer.extinction_per_m()),
+        None => (
+            Flat::of_noise(layer, FlatNoise::calibrated(world.level, layer, space, store), space),
+            layer.extinction_per_m(),
+        ),
         Some(image) => Flat::of_image(layer, image, space),
     };
     let properties =
@@ -42,11 +47,10 @@ pub fn add(world: &mut World, layer: &CloudLayer, store: &mut Store) {
 
 impl Flat {
     fn new(layer: &CloudLayer, source: FlatDensity, world_from_tracing: &DAffine3) -> Self {
-        let bounds = [layer.base_m, layer.base_m + layer.thickness_m];
-        Self { shell: Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing), source }
+        Self { shell: shell(layer, world_from_tracing), source }
     }
 
-    fn of_noise(layer: &CloudLayer, cloud: Stratiform, world_from_tracing: &DAffine3) -> Self {
+    fn of_noise(layer: &CloudLayer, cloud: FlatNoise, world_from_tracing: &DAffine3) -> Self {
         Self::new(layer, FlatDensity::Noise(cloud.into()), world_from_tracing)
     }
 
@@ -65,10 +69,7 @@ impl Flat {
     fn density<S: Simd>(&self, p: V3<S>) -> F<S> {
         let level = V3 { y: self.shell.bottom_m.into(), ..self.shell.level(p) };
         match &self.source {
-            FlatDensity::Noise(cloud) => {
-                let column = cloud.column(level);
-                cloud.eroded(level, column.fullness, column.patch, Detail::fine())
-            }
+            FlatDensity::Noise(cloud) => cloud.density(level),
             FlatDensity::Image { map, image_from_level } => {
                 let place = level.transformed(image_from_level);
                 let inside = (place.x.min(1.0 - place.x).min(place.z).min(1.0 - place.z) / FRINGE).clamp(0.0, 1.0);
@@ -107,4 +108,55 @@ impl Homogeneous for Flat {
         let density = self.density(span.origin + direction * span.from.when(meets, 0.0));
         (span, density)
     }
+}
+
+/// The middle of a sheet, at every height.
+#[derive(Clone)]
+struct FlatNoise {
+    sheet: Stratiform,
+    shell: Shell,
+}
+
+impl FlatNoise {
+    #[inline(always)]
+    fn density<S: Simd>(&self, level: V3<S>) -> F<S> {
+        let (moisture, zero) = (self.sheet.moisture.at(level), F::from(0.0));
+        self.sheet.eroded(level, self.sheet.fullness(moisture), zero, moisture.weather, zero, Detail::fine())
+    }
+}
+
+impl LayerCloud for FlatNoise {
+    fn new(simd: Level, layer: &CloudLayer, world_from_tracing: &DAffine3, store: &mut Store) -> Self {
+        Self { sheet: Stratiform::new(simd, layer, world_from_tracing, store), shell: shell(layer, world_from_tracing) }
+    }
+
+    fn moisture(&mut self) -> &mut MoistureField {
+        &mut self.sheet.moisture
+    }
+}
+
+/// For its calibration.
+impl CloudModel for FlatNoise {
+    #[inline(always)]
+    fn shell(&self) -> &Shell {
+        &self.shell
+    }
+
+    fn majorant_per_m(&self) -> f32 {
+        self.sheet.majorant_per_m()
+    }
+
+    fn feature_m(&self) -> f32 {
+        self.shell.top_m - self.shell.bottom_m
+    }
+
+    #[inline(always)]
+    fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, _: F<S>, _: Detail<S>) -> MarchSample<S> {
+        let density = self.density(V3 { y: self.shell.bottom_m.into(), ..level });
+        MarchSample { density, ..MarchSample::clear_for(0.0.into()) }
+    }
+}
+
+fn shell(layer: &CloudLayer, world_from_tracing: &DAffine3) -> Shell {
+    Shell::new([layer.base_m, layer.base_m + layer.thickness_m], layer.motion.shutter_drift_m, world_from_tracing)
 }

@@ -24,7 +24,7 @@ const FULLNESS_GAIN: f32 = 1.6;
 #[derive(Clone)]
 pub(crate) enum SheddingCloud {
     Even,
-    Cumuliform(Box<Cumuliform>),
+    Cumuliform(Vec<Cumuliform>),
     Stratiform(Box<Stratiform>),
 }
 
@@ -68,10 +68,23 @@ impl PrecipitationSource {
     /// Above a point in level coordinates: 0 or less beside the clouds, and 1 or more under their middles.
     #[inline(always)]
     pub fn footprint<S: Simd>(&self, level: V3<S>) -> F<S> {
-        match &self.cloud {
-            SheddingCloud::Even => 1.0.into(),
-            SheddingCloud::Cumuliform(cloud) => cloud.footprint(level),
-            SheddingCloud::Stratiform(cloud) => cloud.column(level).fullness * FULLNESS_GAIN + 0.5,
+        self.cloud.footprint(level)
+    }
+}
+
+impl SheddingCloud {
+    #[inline(always)]
+    pub fn footprint<S: Simd>(&self, level: V3<S>) -> F<S> {
+        match self {
+            Self::Even => 1.0.into(),
+            Self::Cumuliform(bodies) => {
+                let mut most = F::from(f32::MIN);
+                for body in bodies {
+                    most = most.max(body.shower_footprint(level));
+                }
+                most
+            }
+            Self::Stratiform(cloud) => cloud.fullness(cloud.moisture.at(level)) * FULLNESS_GAIN + 0.5,
         }
     }
 }

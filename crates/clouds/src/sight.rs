@@ -6,8 +6,11 @@ use welkin_core::math::{PLANET_RADIUS_M, level, planet};
 use welkin_frame::Frame;
 use welkin_frame::cloud::{CloudForm, CloudLayer};
 
-use crate::cumuliform::{Population, Swath};
-use crate::stratiform::StratiformShape;
+use crate::cirriform::CirrusStyle;
+use crate::cumuliform::{Convection, PERIOD, Swath};
+use crate::stratiform::SheetStyle;
+use crate::synoptic::Synoptic;
+use crate::virga;
 
 /// The most that a shower lags behind its cloud, for each metre that it falls.
 const MOST_LAG: f64 = 0.6;
@@ -15,8 +18,6 @@ const MOST_LAG: f64 = 0.6;
 const REFRACTION_RADIANS: f64 = 0.02;
 /// Widens each line, against rounding.
 const SLACK_RADIANS: f64 = 1e-3;
-/// A line is followed this far above the tallest puff, in the field's units, to clear the billows on it.
-const ABOVE_PUFFS: f32 = 400.0;
 /// A layer's shower may fall from the base of one that is this much higher.
 const HIGHER_BASE_M: f32 = 1500.0;
 /// The optical depth of an overcast that lets no beam through.
@@ -56,28 +57,36 @@ impl LinesOfSight {
 
     /// Rounds a stratiform layer's clock, so that a run of frames shares one bake of its pattern.
     pub fn round_evolution(layer: &mut CloudLayer) {
-        if layer.genus.traits().form != CloudForm::Cumuliform {
-            let step_s = f64::from(StratiformShape::of(layer.genus).life_s) / MOMENTS;
-            layer.motion.evolution_s = (layer.motion.evolution_s / step_s).round() * step_s;
-        }
+        let life_s = match layer.genus.traits().form {
+            CloudForm::Cumuliform => return,
+            CloudForm::Cirriform => CirrusStyle::of(layer).moisture.life_s,
+            CloudForm::Stratiform | CloudForm::Flat => SheetStyle::of(layer).moisture.life_s,
+        };
+        let step_s = f64::from(life_s) / MOMENTS;
+        layer.motion.evolution_s = (layer.motion.evolution_s / step_s).round() * step_s;
     }
 
     /// The ground that the lines pass over until they leave a layer.
-    pub(crate) fn swaths(&self, layer: &CloudLayer, population: &Population) -> Vec<Swath> {
-        let (unit_m, motion) = (f64::from(population.unit_m), &layer.motion);
+    pub(crate) fn swaths(&self, layer: &CloudLayer, unit_m: f32, height_m: f32) -> Vec<Swath> {
+        let (unit_m, motion) = (f64::from(unit_m), &layer.motion);
         let in_field = |world_m: DVec3| {
             (motion.stage_from_world().transform_point3(level(world_m.xz())) - motion.drift_m()).xz() / unit_m
         };
-        let top_m = PLANET_RADIUS_M + f64::from(layer.base_m) + f64::from(population.top + ABOVE_PUFFS) * unit_m;
+        let top_m = PLANET_RADIUS_M + f64::from(layer.base_m) + f64::from(height_m);
         let from_centre_m = self.eye_m + DVec3::Y * PLANET_RADIUS_M;
         let lag_m =
             f64::from(self.is_raining && layer.sheds > 0.0) * MOST_LAG * f64::from(layer.base_m + HIGHER_BASE_M);
+        // Virga trails behind its cloud, and far away the weather systems bend the field.
+        let lag_m = lag_m.max(if Convection::of(layer).virga > 0.0 { f64::from(virga::FARTHEST_M) } else { 0.0 });
         let swath = |&(way, radius): &(DVec3, f64)| {
             let along_m = from_centre_m.dot(way) - from_centre_m.length() * (radius + REFRACTION_RADIANS);
             let length_m =
                 (along_m * along_m + top_m * top_m - from_centre_m.length_squared()).max(0.0).sqrt() - along_m;
             let length_m = length_m.max(0.0);
-            let reach = (lag_m + length_m * (radius + SLACK_RADIANS) + motion.shutter_drift_m.length()) / unit_m;
+            let bend_m =
+                Synoptic::most_bend_m(layer, PERIOD * unit_m as f32, [self.eye_m, self.eye_m + way * length_m]);
+            let reach =
+                (lag_m + bend_m + length_m * (radius + SLACK_RADIANS) + motion.shutter_drift_m.length()) / unit_m;
             Swath { ends: [self.eye_m, self.eye_m + way * length_m].map(in_field), reach }
         };
         self.lines.iter().map(swath).collect()

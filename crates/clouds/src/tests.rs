@@ -1,26 +1,76 @@
-use glam::DAffine3;
+use glam::{DAffine3, DVec2, Vec2};
 use welkin_core::bake::Store;
-use welkin_core::noise::Noise;
-use welkin_core::simd::SimdChoice;
-use welkin_frame::cloud::{CloudLayer, Genus};
+use welkin_core::simd::{Level, SimdChoice};
+use welkin_frame::cloud::{CloudForm, CloudLayer, Genus, Hero, Species, Variety};
 use welkin_trace::medium::skip_errors;
 
-use crate::cumuliform::{CloudSdf, Cumuliform, Population};
-use crate::stratiform;
+use crate::cirriform::Cirriform;
+use crate::model::{CloudModel, InView};
+use crate::moisture::LayerCloud;
+use crate::stratiform::Stratiform;
+use crate::{coverage, cumuliform};
+
+const SPACE: &DAffine3 = &DAffine3::IDENTITY;
+
+fn simd() -> Level {
+    SimdChoice::Auto.into()
+}
+
+/// Evaluates `$body` with the first of a layer's models.
+macro_rules! with_model {
+    ($layer:expr, $store:expr, $model:ident => $body:expr) => {
+        match $layer.genus.traits().form {
+            CloudForm::Cumuliform => {
+                let $model = cumuliform::bodies(simd(), $layer, None, SPACE, $store).remove(0);
+                $body
+            }
+            CloudForm::Cirriform => {
+                let $model = Cirriform::calibrated(simd(), $layer, SPACE, $store);
+                $body
+            }
+            _ => {
+                let $model = Stratiform::calibrated(simd(), $layer, SPACE, $store);
+                $body
+            }
+        }
+    };
+}
 
 #[test]
 fn sure_skips_miss_nothing_that_shows_and_likely_ones_little() {
-    let (store, space) = (&mut Store::default(), &DAffine3::IDENTITY);
-    let layer = |genus| CloudLayer { coverage: 0.6, ..CloudLayer::of(genus) };
-    let cumulus = layer(Genus::Cumulus);
-    let population = Population::new(&cumulus);
-    let sdf = CloudSdf::new(SimdChoice::Auto.into(), &population, None);
-    let cloud = Cumuliform::new(&cumulus, &population, sdf.into(), Noise::shared(store), space);
-    let mut errors = vec![skip_errors(&cloud, [cloud.shell.bottom_m, cloud.shell.top_m])];
-    for genus in [Genus::Stratus, Genus::Stratocumulus, Genus::Altocumulus, Genus::Cirrus, Genus::Cirrocumulus] {
-        let cloud = stratiform::bake(&layer(genus), space, store);
-        errors.push(skip_errors(&cloud, [cloud.shell.bottom_m, cloud.shell.top_m]));
-    }
+    use Genus::*;
+    let hero = Hero { position_m: DVec2::ZERO, width_m: 9000.0, height_m: 4000.0, age: 0.55, seed: 1 };
+    let layers = [Cumulus, Stratus, Stratocumulus, Altocumulus, Cirrus, Cirrocumulus]
+        .map(|genus| CloudLayer { coverage: 0.6, ..CloudLayer::of(genus) });
+    let store = &mut Store::default();
+    let mut errors = |layer: &CloudLayer| {
+        with_model!(layer, store, model => {
+            let bounds_m = [model.shell().bottom_m, model.shell().top_m];
+            skip_errors(&InView(model, Default::default()), bounds_m)
+        })
+    };
+    let mut found: Vec<_> = layers.iter().map(&mut errors).collect();
+    found.push(errors(&CloudLayer { heroes: vec![hero], coverage: 0.0, ..CloudLayer::of(Cumulus) }));
     let holds = |&[mean, sure, likely]: &[f32; 3]| mean > 0.0 && sure <= 1e-4 * mean && likely < 0.03 * mean;
-    assert!(errors.iter().all(holds) && errors.iter().any(|error| error[2] > 0.0), "{errors:?}");
+    assert!(found.iter().all(holds) && found.iter().any(|error| error[2] > 0.0), "{found:?}");
+}
+
+#[test]
+fn every_species_has_its_coverage_in_other_places_than_were_measured() {
+    use Genus::*;
+    let places_m: Vec<Vec2> =
+        (0..64 * 64).map(|at| (Vec2::new((at % 64) as f32, (at / 64) as f32) - 31.3) * 6173.0).collect();
+    let (store, mut misses) = (&mut Store::default(), Vec::new());
+    for genus in [Cumulus, Cumulonimbus, Stratus, Altocumulus, Cirrus, Cirrostratus] {
+        for (&species, seed) in genus.species().iter().zip(3..) {
+            let variety = Variety { species: Some(species), ..Variety::default() };
+            let thickness_m = genus.usual_thickness_m(Some(species));
+            let coverage = if species == Species::Fractus { 0.2 } else { 0.45 };
+            let layer = CloudLayer { variety, seed, thickness_m, coverage, ..CloudLayer::of(genus) };
+            let cover = with_model!(&layer, store, model => coverage::cover(simd(), &model, &places_m));
+            misses.extend(((cover - coverage).abs() > 0.06).then_some((genus, species, cover)));
+            store.start_frame();
+        }
+    }
+    assert!(misses.is_empty(), "{misses:?}");
 }

@@ -62,6 +62,9 @@ const WORST_SAMPLE_VARIANCE: f32 = 0.16;
 /// Paths for the near cache: in a full-HD `production` frame, and the range for a draft.
 const PRODUCTION_PATHS: f32 = 4.5e6;
 const DRAFT_PATHS: [u64; 2] = [60_000, 150_000];
+/// A thumbnail needs no more than this for each pixel, down to a least count.
+const DRAFT_PATHS_PER_PIXEL: u64 = 8;
+const LEAST_DRAFT_PATHS: u64 = 20_000;
 /// The effective samples for a cell of the near and the far cache, once the near one has so many paths.
 const CELL_SAMPLES: [f32; 2] = [40.0, 50.0];
 const AMPLE_PATHS: f32 = 3e6;
@@ -97,7 +100,13 @@ impl SamplingPlan {
                     if pixels <= SMALL_PIXELS { SMALL_VERTEX } else { NEAR_VERTEX },
                 )
             }
-            Quality::Draft => ((4, 4), (pixels / 2).clamp(DRAFT_PATHS[0], DRAFT_PATHS[1]), DRAFT_VERTEX),
+            Quality::Draft => (
+                (4, 4),
+                (pixels / 2)
+                    .clamp(DRAFT_PATHS[0], DRAFT_PATHS[1])
+                    .min(LEAST_DRAFT_PATHS.max(DRAFT_PATHS_PER_PIXEL * pixels)),
+                DRAFT_VERTEX,
+            ),
         };
         let near_paths = match settings.samples {
             Some(samples) if settings.quality == Quality::Production => {

@@ -8,17 +8,18 @@
 use glam::Vec3;
 use welkin_core::color::{Rgb, SRGB_FROM_ACES_CG};
 
-/// Sun and sky together on a clear afternoon. It is shown as white, as by a camera's daylight setting.
-const DAYLIGHT: Vec3 = Vec3::new(1.048, 0.99, 0.955);
+/// The sun and a little sky on a clear afternoon. It is shown as white, as by a camera's daylight setting. A cooler white would
+/// leave the bases of clouds olive, as they mix that sun with light from green land.
+const DAYLIGHT: Vec3 = Vec3::new(1.08, 0.985, 0.915);
 
 /// The scene value of a grey card, on which the curve pivots.
 const SCENE_GREY: f32 = 0.18;
 /// In linear light. It is code value 121 of 255.
 const DISPLAY_GREY: f32 = 0.19;
 /// The curve's slope in the shadows, on log-log axes.
-const CONTRAST: f32 = 1.5;
+const CONTRAST: f32 = 1.6;
 /// How late and how sharply it bends toward white. 1 is the Naka-Rushton curve.
-const SHOULDER: f32 = 1.45;
+const SHOULDER: f32 = 1.2;
 /// The scene value that reaches the display's white.
 const SCENE_WHITE: f32 = 16.0;
 
@@ -92,7 +93,7 @@ mod tests {
 
     #[test]
     fn daylight_is_grey_and_meets_their_marks() {
-        for (scene, code) in [(0.0, 0.0), (0.02, 21.0), (0.18, 121.0), (0.7, 224.0), (2.0, 251.0), (16.0, 255.0)] {
+        for (scene, code) in [(0.0, 0.0), (0.02, 19.0), (0.18, 121.0), (0.7, 222.0), (2.0, 250.0), (16.0, 255.0)] {
             let shown = 255.0 * Vec3::from(srgb_from_scene((DAYLIGHT * scene).into()));
             assert!(shown.abs_diff_eq(Vec3::splat(code), 1.0), "{scene} is shown as {shown}");
         }

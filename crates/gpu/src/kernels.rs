@@ -114,17 +114,20 @@ impl WgslWriter {
             let span = field.record_span([a.vector(), a.vector()], a.float(), a.float());
             joined(&[span.origin, span.direction, V3 { x: span.from, y: span.to, z: span.to }])
         });
-        self.function(&name("density"), "vec2f", |a| field.record_density(a.vector(), Detail(a.float())).into());
+        self.function(&name("density"), "vec3f", |a| {
+            let sample = field.record_density(a.vector(), Detail(a.float()));
+            [sample.density, sample.clear_m, sample.stride]
+        });
         self.function(&name("column"), "vec2f", |a| {
             medium.medium.record_column([a.vector(), a.vector()], [a.float(), a.float(), a.float()]).into()
         });
-        self.function(&name("step"), "vec2f", |a| {
-            let (t, start, truncation, detail, is_shadow) =
-                (a.float(), a.float(), a.whole(), Detail(a.float()), a.switch());
-            let ray = RecordedMarch { t, start, truncation, detail };
+        self.function(&name("step"), "f32", |a| {
+            let (t, start, stride, truncation, detail, is_shadow) =
+                (a.float(), a.float(), a.float(), a.whole(), Detail(a.float()), a.switch());
+            let ray = RecordedMarch { t, start, stride, truncation, detail };
             let [flight, shadow] =
                 [Tracking::March, Tracking::ShadowMarch].map(|mode| medium.medium.record_step(medium, mode, &ray));
-            [0, 1].map(|part| shadow[part].when(is_shadow, flight[part]))
+            [shadow.when(is_shadow, flight)]
         });
     }
 
@@ -150,7 +153,7 @@ impl WgslWriter {
             for (number, medium) in (0..).zip(&world.media).filter(|(_, medium)| medium.is_haze) {
                 let span = medium.medium.field().record_span([p, Vec3::Y.into()], 0.0.into(), 1.0.into());
                 let density =
-                    medium.medium.field().record_density(p, Detail::fine()).0.when(span.from.lt(span.to), 0.0);
+                    medium.medium.field().record_density(p, Detail::fine()).density.when(span.from.lt(span.to), 0.0);
                 let beam = world.phases.eval(((kind::MEDIUM + number) * TRUNCATIONS as u32).into(), cos);
                 let unscattered =
                     (transmittance.max(1e-20).ln() * (world.extinction_ratios[number as usize] - 1.0)).exp();

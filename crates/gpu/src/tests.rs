@@ -111,7 +111,7 @@ weather: {intensity: 0.7}",
         let wgsl = |shift: f32| {
             format!(
                 "let q = span_{number}(p + {shift:?}, d, 0.0, 1.0)[0];
-                 return vec4f(density_{number}(q, 0.0), density_{number}(q, 1.0).x, density_{number}(q, 2.0).x);"
+                 return vec4f(density_{number}(q, 0.0).xy, density_{number}(q, 1.0).x, density_{number}(q, 2.0).x);"
             )
         };
         let rust = |world: &World, p: Vec3, d: Vec3| {

@@ -1,220 +1,257 @@
-//! Where a layer's clouds stand and how large they grow. Each cell of each size class holds one cloud after another,
-//! which appears if the convective strength there overcomes its inhibition. A full sky adds a deck between them.
+//! Where a layer's clouds stand and how large they grow. Each cell of each size class holds one cloud after another, which
+//! appears if the moisture there overcomes its inhibition. As the sky fills they widen, and at last spread into a deck.
 
-use glam::{DVec2, Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 use serde::Serialize;
-use welkin_core::math::lerp;
+use welkin_core::math::{lerp, sin_cos_turns};
 use welkin_core::noise::value_noise;
 use welkin_core::sampling::{Random, key};
+use welkin_core::simd::Level;
+use welkin_frame::cloud::CloudLayer;
 use welkin_frame::cloud::direction::Direction;
-use welkin_frame::cloud::{CloudLayer, Hero};
 
-use super::puffs::{ClockAndWind, Cumulus, EROSION_DEPTH, Puff, VANISHED_RADIUS};
-use super::species::{SizeClass, Species};
+use super::cloud::{Cumulus, Puff, VANISHED_RADIUS};
+use super::convection::Convection;
+use super::grid::{Grid, Layout, RANGE, Wanted};
+use crate::coverage::CoverageCurve;
 use crate::interval::Interval;
 
-/// The field repeats after this distance.
-pub const PERIOD: f32 = 204_800.0;
+/// The width of the baked tile.
+pub const PERIOD: f32 = 163_840.0;
 
-/// The time in which a thermal rises and evaporates, over its cloud's life.
-const THERMAL_LIFE: f32 = 0.4;
+/// Clouds of one size. Numbers fall with about the square of the size, as in real fields (Neggers et al., J. Atmos. Sci.
+/// 60, 2003).
+struct SizeClass {
+    /// Along the edge of the tile, for cumulus and for storms.
+    cells: [u32; 2],
+    radius: f32,
+    /// The share of the layer's thickness that the tallest reach, likewise.
+    height: [f32; 2],
+    plumes: u32,
+    life_s: f32,
+    /// They appear at a moisture that is lower by this much: in a shallow layer, and in a deep one, whose towers dry the air between
+    /// them.
+    head_start: Interval,
+}
+
+const CLASSES: [SizeClass; 4] = [
+    SizeClass {
+        cells: [27, 15],
+        radius: 2000.0,
+        height: [1.0, 1.0],
+        plumes: 12,
+        life_s: 4800.0,
+        head_start: Interval(0.09, 0.12),
+    },
+    SizeClass {
+        cells: [56, 40],
+        radius: 1000.0,
+        height: [0.85, 0.45],
+        plumes: 7,
+        life_s: 2700.0,
+        head_start: Interval(0.0, -0.03),
+    },
+    SizeClass {
+        cells: [104, 80],
+        radius: 480.0,
+        height: [0.5, 0.2],
+        plumes: 3,
+        life_s: 1500.0,
+        head_start: Interval(-0.1, -0.16),
+    },
+    SizeClass {
+        cells: [170, 130],
+        radius: 230.0,
+        height: [0.3, 0.1],
+        plumes: 1,
+        life_s: 900.0,
+        head_start: Interval(-0.02, -0.1),
+    },
+];
+
+/// The thicknesses from a shallow layer to a deep one.
+const DEEP: Interval = Interval(1200.0, 3500.0);
 
 /// A cloud's radius over that of its class.
-const SIZE: Interval = Interval(0.6, 1.25);
+const SIZE: Interval = Interval(0.6, 1.3);
+/// A factor on that, over these moistures.
+const WIDENING: Interval = Interval(1.0, 1.5);
+const WIDENING_OVER: Interval = Interval(0.3, 0.9);
 
-/// A factor on the radius, by which clouds close the gaps in a sky that is filling.
-fn widening(convective_strength: f32) -> f32 {
-    const FROM_STRENGTH: f32 = 0.75;
-    const PER_STRENGTH: f32 = 0.9;
-    1.0 + PER_STRENGTH * (convective_strength - FROM_STRENGTH).max(0.0)
-}
-
-/// The convective strength from which the clouds spread into a deck.
-const DECK_STRENGTH: f32 = 1.0;
-
-/// An octave of value noise over the field.
-struct FieldOctave {
-    /// Along the field's edge.
-    cells: i32,
-    weight: f32,
-}
+/// Along the tile's edge. Each holds one slab of the deck.
+const DECK_CELLS: u32 = 96;
+const DECK_OVER: Interval = Interval(0.6, 1.0);
 
 /// All that decides a layer's puffs.
 #[derive(Serialize)]
 pub struct Population {
-    pub species: &'static Species,
-    pub unit_m: f32,
-    /// Up to the tallest puff, which may be a hero's.
-    pub top: f32,
-    thickness: f32,
+    convection: Convection,
     coverage: f32,
+    curve: CoverageCurve,
     seed: u32,
-    conditions: ClockAndWind,
-    heroes: Vec<Cumulus>,
-    /// With the way from the field to the stage.
+    /// With the way from the tile to the stage.
     direction: Option<(Direction, Vec2)>,
 }
 
 impl Population {
-    pub fn new(layer: &CloudLayer) -> Self {
-        /// A hero's thermals, over those of the largest class.
-        const HERO_THERMALS: u32 = 2;
-
-        let species = Species::of(layer.genus);
-        let (unit_m, motion) = (species.unit_m * layer.scale, &layer.motion);
-        let wrap = |metres: DVec2| (metres / f64::from(unit_m)).rem_euclid(DVec2::splat(PERIOD.into())).as_vec2();
-        let largest = &species.classes[0];
-        let hero = |hero: &Hero| Cumulus {
-            id: key([hero.seed]),
-            centre: wrap(hero.position_m - motion.first_drift_m),
-            radius: hero.width_m / (2.0 * unit_m),
-            height: hero.height_m / unit_m,
-            age: hero.age,
-            thermals: HERO_THERMALS * largest.thermals,
-            thermal_life_s: THERMAL_LIFE * largest.life_s,
-            has_anvil: species.anvils,
-        };
-        let (heroes, thickness): (Vec<_>, _) = (layer.heroes.iter().map(hero).collect(), layer.thickness_m / unit_m);
-        let downwind = welkin_core::math::direction(motion.downwind_deg, 0.0).xz().as_vec2();
-        Self {
-            species,
-            unit_m,
-            top: heroes.iter().map(|hero| hero.height).fold(thickness, f32::max),
-            thickness,
-            coverage: layer.coverage,
-            seed: layer.seed,
-            conditions: ClockAndWind { evolution_s: motion.evolution_s, downwind },
-            heroes,
-            direction: (!layer.direction.is_empty()).then(|| (layer.direction.clone(), wrap(motion.drift_m().xz()))),
-        }
+    pub fn new(layer: &CloudLayer, convection: Convection, curve: CoverageCurve) -> Self {
+        let drift = layer.motion.drift_m().xz() / f64::from(convection.unit_m);
+        let drift = drift.map(|along| along.rem_euclid(PERIOD.into())).as_vec2();
+        let direction = (!layer.direction.is_empty()).then(|| (layer.direction.clone(), drift));
+        Self { convection, coverage: layer.coverage, curve, seed: layer.seed, direction }
     }
 
-    fn convective_strength(&self, at: Vec2) -> f32 {
+    pub fn bake(&self, simd: Level, wanted: Wanted) -> Grid {
+        let classes = CLASSES.iter().map(|class| (Some(class), class.cells[usize::from(self.convection.is_storm)]));
+        let mut strips = Vec::new();
+        for (class, cells) in classes.chain([(None, DECK_CELLS)]) {
+            let radius = class.map_or(2.0 * PERIOD / cells as f32, |class| self.radius(class, SIZE.1, 1.0));
+            let margin = self.convection.reach(radius, self.convection.thickness) + RANGE + PERIOD / cells as f32;
+            let rows = wanted.cells(cells as usize, PERIOD, margin);
+            strips.extend((0..).zip(rows).map(|(z, row)| (class, cells, z, row)));
+        }
+        let strip = |(class, cells, z, row): (Option<&SizeClass>, u32, u32, Vec<bool>)| {
+            let mut puffs = Vec::new();
+            for (x, _) in (0..).zip(row).filter(|cell| cell.1) {
+                match class {
+                    Some(class) => self.cloud(class, cells, [x, z], &mut puffs),
+                    None => puffs.extend(self.deck([x, z])),
+                }
+            }
+            puffs
+        };
+        let puffs: Vec<_> = strips.into_par_iter().map(strip).collect();
+        Grid::new(simd, Layout::periodic(PERIOD, self.convection.thickness), &puffs, wanted)
+    }
+
+    fn moisture(&self, at: Vec2) -> f32 {
         /// Each place is on the stage once, within half a period of its origin. The two sides blend at that seam.
         const SEAM: Interval = Interval(0.45 * PERIOD, 0.55 * PERIOD);
 
-        let Some((direction, drift)) = &self.direction else { return self.species.convective_strength(self.coverage) };
+        let Some((direction, drift)) = &self.direction else { return self.curve.moisture(self.coverage) };
         let on_stage = (at + *drift + PERIOD / 2.0).rem_euclid(Vec2::splat(PERIOD)) - PERIOD / 2.0;
         let beyond = on_stage.abs().map(|distance| SEAM.smoothstep(distance));
         let mut coverage = 0.0;
         for flip in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE] {
             let share = (flip * beyond + (1.0 - flip) * (1.0 - beyond)).element_product();
             if share > 0.0 {
-                coverage += share * direction.coverage(self.coverage, on_stage * (1.0 - 2.0 * flip) * self.unit_m);
+                let at_m = on_stage * (1.0 - 2.0 * flip) * self.convection.unit_m;
+                coverage += share * direction.coverage(self.coverage, at_m);
             }
         }
-        self.species.convective_strength(coverage)
+        self.curve.moisture(coverage)
     }
 
-    fn noise(&self, at: Vec2, FieldOctave { cells, weight }: FieldOctave) -> f32 {
-        weight * value_noise(at * (cells as f32 / PERIOD), cells, key([self.seed, cells as u32]))
+    /// From −½ to ½.
+    fn noise(&self, at: Vec2, cells: i32) -> f32 {
+        value_noise(at * (cells as f32 / PERIOD), cells, key([self.seed, cells as u32])) - 0.5
     }
 
-    /// Where the air favours clouds, from 0 to 1, so that they gather in clusters with clear lanes between.
-    fn clustering(&self, at: Vec2) -> f32 {
-        const BROAD: FieldOctave = FieldOctave { cells: 5, weight: 0.25 };
-        const MIDDLE: FieldOctave = FieldOctave { cells: 17, weight: 0.35 };
-        const FINE: FieldOctave = FieldOctave { cells: 41, weight: 0.4 };
-        self.noise(at, BROAD) + self.noise(at, MIDDLE) + self.noise(at, FINE)
+    /// The moisture above which a cloud appears. Clouds gather in clusters, streets and bands, with clear lanes between.
+    /// `chance` is uniform in 0..1.
+    fn inhibition(&self, at: Vec2, chance: f32) -> f32 {
+        const MEAN: f32 = 0.3;
+        const CHANCE: f32 = 0.4;
+        /// Cells along the tile's edge, and weights.
+        const CLUSTERS: [(i32, f32); 3] = [(7, 0.2), (19, 0.34), (47, 0.3)];
+        /// Of streets and of ripples: their spacing, and their weight.
+        const STREET: [f32; 2] = [4200.0, 0.45];
+        const RIPPLE: [f32; 2] = [3000.0, 0.4];
+        /// Cells of the noise by which both wander, and how far in their spacings.
+        const WANDER: (i32, f32) = (11, 1.2);
+
+        let Convection { clustering, streets, ripples, axis, .. } = self.convection;
+        let clusters: f32 = CLUSTERS.iter().map(|&(cells, weight)| weight * self.noise(at, cells)).sum();
+        let wander = WANDER.1 * self.noise(at, WANDER.0);
+        let rows = |across: Vec2, [spacing, weight]: [f32; 2]| {
+            weight * sin_cos_turns((across * (PERIOD / spacing)).round().dot(at) / PERIOD + wander).x
+        };
+        let rows = streets * rows(axis.perp(), STREET) + ripples * rows(axis, RIPPLE);
+        (MEAN + CHANCE * (chance - 0.5) - clustering * clusters - rows).max(0.0)
     }
 
-    /// The convective strength above which a cloud appears. `u` is uniform in 0..1.
-    fn inhibition(&self, class: &SizeClass, centre: Vec2, u: f32) -> f32 {
-        /// The part that is left to chance. Less makes tighter clusters.
-        const RANDOM: f32 = 0.55;
-        /// Where the clustering is below `LANES_BELOW`, each unit that it lacks adds `LANES`.
-        const LANES_BELOW: f32 = 0.68;
-        const LANES: f32 = 1.2;
-        let inhibition = RANDOM * u + LANES * (LANES_BELOW - self.clustering(centre)).max(0.0) - class.head_start;
-        // A coverage of 0 leaves the sky empty.
-        inhibition.max(self.species.strengths[0])
+    /// Shallow convection makes no wide clouds.
+    fn radius(&self, class: &SizeClass, size: f32, moisture: f32) -> f32 {
+        /// The radius that is halved, over the layer's thickness.
+        const WIDE: f32 = 3.2;
+        let radius = class.radius * size * self.convection.size;
+        radius / (1.0 + radius / (WIDE * self.convection.thickness)) * WIDENING.lerp(WIDENING_OVER.smoothstep(moisture))
     }
 
-    /// No puff reaches farther from its cloud's middle. It must be kept ahead of the shapes in `puffs`.
-    pub fn bounding_radius(&self, class: &SizeClass) -> f32 {
-        /// In the cloud's radii, with and without an anvil.
-        const ANVIL_RADII: f32 = 4.6;
-        const TOWER_RADII: f32 = 2.4;
-        /// For each unit of height, as towers lean and anvils are thick.
-        const PER_HEIGHT: f32 = 0.3;
-        let radius = SIZE.1 * class.radius * widening(self.species.convective_strength((2.0 * self.coverage).min(1.0)));
-        let radii = if self.species.anvils { ANVIL_RADII } else { TOWER_RADII };
-        radius * radii + PER_HEIGHT * self.top * class.height + EROSION_DEPTH
-    }
-
-    pub fn hero_puffs(&self, mut emit: impl FnMut(Puff)) {
-        self.heroes.iter().for_each(|hero| hero.puffs(self.conditions, |_| 1.0, &mut emit));
-    }
-
-    /// The puffs of the cloud in one cell.
-    pub fn cell_puffs(&self, class: &SizeClass, cell: [u32; 2], emit: impl FnMut(Puff)) {
+    fn cloud(&self, class: &SizeClass, cells: u32, cell: [u32; 2], puffs: &mut Vec<Puff>) {
         /// A cloud's life over that of its class.
         const LIFE: Interval = Interval(0.8, 1.25);
-        /// The excess of convective strength over its inhibition, through which a cloud develops fully.
-        const DEVELOPING: Interval = Interval(0.0, 0.3);
-        /// Its height over that of its class. Storms all come near the tropopause.
-        const TALLNESS: Interval = Interval(0.55, 1.0);
+        /// The excess of moisture over its inhibition, through which a cloud develops fully.
+        const DEVELOPING: Interval = Interval(0.0, 0.14);
+        /// The moisture by which the least inhibited have all appeared.
+        const FIRST_CLOUDS: f32 = 0.1;
+        /// Its height over the most that it might have. Storms all come near the tropopause.
+        const TALLNESS: Interval = Interval(0.5, 1.0);
         const STORM_TALLNESS: Interval = Interval(0.85, 1.0);
-        /// A factor on that, from undeveloped to fully developed.
-        const STUNTING: Interval = Interval(0.4, 1.0);
 
-        let cell_key = [self.seed, class.cells, cell[0], cell[1]];
+        let (convection, cell_key) = (&self.convection, [self.seed, cells, cell[0], cell[1]]);
         let random = &mut Random::keyed(cell_key);
-        let (age, generation) =
-            self.conditions.cycle(class.life_s * LIFE.sample(random), Interval::UNIT.sample(random));
+        let life_s = class.life_s * LIFE.sample(random) * if convection.is_storm { 2.0 } else { 1.0 };
+        let (age, generation) = convection.cycle(life_s, Interval::UNIT.sample(random));
         let id = key([key(cell_key), generation]);
         let random = &mut Random::keyed([id, 0]);
-        let jittered = Vec2::from(cell.map(|corner| corner as f32 + Interval::UNIT.sample(random)));
-        let centre = jittered * (PERIOD / class.cells as f32);
-
-        let inhibition = self.inhibition(class, centre, Interval::UNIT.sample(random));
-        let development = |strength: f32| DEVELOPING.smoothstep(strength - inhibition);
-        let strength = self.convective_strength(centre);
-        if development(strength) <= 0.0 {
+        let centre =
+            Vec2::from(cell.map(|corner| corner as f32 + Interval::UNIT.sample(random))) * (PERIOD / cells as f32);
+        let moisture = self.moisture(centre);
+        let head_start = class.head_start.lerp(DEEP.smoothstep(convection.thickness));
+        // The few that need no moisture still appear one by one.
+        let chance = Interval::UNIT.sample(random);
+        let inhibition = (self.inhibition(centre, chance) - head_start).max(FIRST_CLOUDS * chance);
+        if moisture <= inhibition {
             return;
         }
-        let has_anvil = self.species.anvils && class.height == 1.0;
-        let size = SIZE.sample(random);
-        let tallness = if has_anvil { STORM_TALLNESS.sample(random) } else { TALLNESS.sample(random) * size.min(1.0) };
+        let development = |moisture: f32| DEVELOPING.smoothstep(moisture - inhibition);
+        let share = class.height[usize::from(convection.is_storm)];
+        let radius = self.radius(class, SIZE.sample(random), moisture);
+        let height = match convection.is_storm && share == 1.0 {
+            true => convection.thickness * STORM_TALLNESS.sample(random),
+            false => (convection.thickness * share).min(convection.aspect * radius) * TALLNESS.sample(random),
+        };
         let cloud = Cumulus {
             id,
             centre,
-            radius: class.radius * size * widening(strength),
-            height: self.thickness * class.height * tallness * STUNTING.lerp(development(strength)),
+            radius,
+            height,
             age,
-            thermals: class.thermals,
-            thermal_life_s: THERMAL_LIFE * class.life_s,
-            has_anvil,
+            development: development(moisture),
+            plumes: class.plumes,
+            is_hero: false,
         };
-        cloud.puffs(self.conditions, |at| development(strength.min(self.convective_strength(at))), emit);
+        match self.direction {
+            Some(_) => cloud.puffs(convection, &|at| development(self.moisture(at)), puffs),
+            None => cloud.puffs(convection, &|_| 1.0, puffs),
+        }
     }
 
-    /// The height of the deck into which the clouds spread as the sky fills. Where it is negative there is none.
-    pub fn deck_top(&self, at: Vec2) -> f32 {
-        /// The relief is a sum of noises from 0 to 1. It stands highest where the clouds cluster.
-        const CLUSTERING_WEIGHT: f32 = 0.4;
-        const COARSE: FieldOctave = FieldOctave { cells: 97, weight: 0.35 };
-        const FINE: FieldOctave = FieldOctave { cells: 233, weight: 0.25 };
-        /// The relief that leaves the top where it is, and the height of one unit of relief.
-        const NEUTRAL_RELIEF: f32 = 0.4;
-        const RELIEF_HEIGHT: f32 = 900.0;
-        /// The top at [`DECK_STRENGTH`], so low that no relief shows.
-        const SUNKEN_TOP: f32 = VANISHED_RADIUS - 550.0;
-        /// The top in a full sky: a share of the layer's thickness, and a height on top of that.
-        const FULL_SHARE: f32 = 0.15;
-        const FULL_HEIGHT: f32 = 200.0;
+    /// A slab of the stratocumulus into which the clouds spread. They overlap once all are grown.
+    fn deck(&self, cell: [u32; 2]) -> Option<Puff> {
+        /// How far through the deck's growth a slab begins, and what more it takes to finish.
+        const LAG: Interval = Interval(0.0, 0.6);
+        const GROWTH: f32 = 0.4;
+        /// In cells: its distance from the middle of its own, and its radius.
+        const JITTER: Interval = Interval::within(0.3);
+        const DISC: f32 = 1.15;
+        /// Half its thickness: a part that billows cannot pierce, and a share of the layer's thickness.
+        const LEAST: f32 = 210.0;
+        const SHARE: Interval = Interval(0.02, 0.08);
+        const VIGOUR: f32 = 0.55;
 
-        let relief = CLUSTERING_WEIGHT * self.clustering(at) + self.noise(at, COARSE) + self.noise(at, FINE);
-        let filled = (self.convective_strength(at) - DECK_STRENGTH) / (self.species.strengths[10] - DECK_STRENGTH);
-        let top = lerp(SUNKEN_TOP, FULL_SHARE * self.thickness + FULL_HEIGHT, filled);
-        (top + RELIEF_HEIGHT * (relief - NEUTRAL_RELIEF)).min(self.thickness)
-    }
-
-    pub fn has_deck(&self) -> bool {
-        /// Of convective strength. A deck is in the distance field a little before it shows.
-        const MARGIN: f32 = 0.2;
-        let bank = self.direction.as_ref().and_then(|(direction, _)| direction.bank);
-        let most_coverage = self.coverage * (1.0 + bank.map_or(0.0, |bank| bank.amount));
-        self.species.convective_strength(most_coverage) > DECK_STRENGTH - MARGIN
+        let (random, width) = (&mut Random::keyed([self.seed, 0, cell[0], cell[1]]), PERIOD / DECK_CELLS as f32);
+        let at = Vec2::from(cell.map(|corner| corner as f32 + 0.5 + JITTER.sample(random))) * width;
+        let grown = (self.moisture(at) - DECK_OVER.0) / (DECK_OVER.1 - DECK_OVER.0);
+        let grown = ((grown - LAG.sample(random)) / GROWTH).min(1.0);
+        let half = LEAST + SHARE.sample(random) * self.convection.thickness;
+        (grown > 0.0).then(|| Puff {
+            centre: Vec3::new(at.x, 0.4 * half, at.y),
+            disc: DISC * width * grown,
+            radius: lerp(VANISHED_RADIUS, half, grown * (2.0 - grown)),
+            vigour: VIGOUR * grown,
+        })
     }
 }

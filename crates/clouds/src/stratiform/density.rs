@@ -1,248 +1,219 @@
-//! The density of the stratiform genera, as `shapes` describes it.
+//! The density of a sheet. Where the moisture has an excess, a lens-shaped element swells from the middle of the layer, in a
+//! thin veil. Billows stand on its top, and wisps tear its edges and its base.
 
 use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
-use welkin_core::bake::plane::{Plane, SIDE};
-use welkin_core::math::{narrow, wrapped};
-use welkin_core::noise::Noise;
-use welkin_core::simd::{F, Simd, V3};
+use welkin_core::bake::Store;
+use welkin_core::bake::plane::Plane;
+use welkin_core::simd::{F, Level, Simd, V3};
 use welkin_frame::cloud::CloudLayer;
-use welkin_trace::medium::shell::{Shell, world_from_level};
-use welkin_trace::medium::{Density, Detail, RaySpan};
+use welkin_trace::medium::shell::Shell;
+use welkin_trace::medium::{Detail, MarchSample};
 
-use super::patterns::CELLS;
-use super::shapes::StratiformShape;
-use crate::drifting;
+use super::pattern::{CELLS, SheetPattern};
+use super::style::SheetStyle;
+use crate::footprint::weight;
+use crate::level_direction;
+use crate::model::CloudModel;
+use crate::moisture::{LayerCloud, Moisture, MoistureField};
+use crate::texture::stirring::wave;
+use crate::texture::{Billows, texels};
 
-/// The look-ups of noise.
-const BROAD_WEATHER: usize = 0;
-const PATCH_WEATHER: usize = 1;
-const BILLOW: usize = 2;
-const COARSE_WISP: usize = 3;
-const FINE_WISP: usize = 4;
-/// For each, the widths by which it moves in the life of a cell.
-const TURNOVERS: [f64; 5] = [0.04, 0.1, 2.0, 3.0, 7.0];
-
-/// The larger weather is this much wider than the smaller, and the coarse wisps than the fine.
-const WEATHER_LACUNARITY: f32 = 5.3;
-const WISP_LACUNARITY: f32 = 4.3;
-/// The depth of the fine wisps over that of the coarse.
-const FINE_WISP_GAIN: f32 = 0.55;
-/// A marching ray takes at least so many steps across an element, and across a coarse wisp.
-const STEPS_PER_THICKNESS: f32 = 5.0;
-const STEPS_PER_WISP: f32 = 2.0;
-/// For empty-space skipping: the steepest likely slopes, in standard deviations across a patch and across a cell.
-const WEATHER_SLOPE: f32 = 7.0;
-const PATTERN_SLOPE: f32 = 9.0;
-/// No pattern stands higher, in standard deviations.
-const PATTERN_LIMIT: f32 = 3.0;
-/// The share of the thickness by which billows and wisps may stand out of the layer.
+/// Each size of wisp over the next, and the next one's depth over its own.
+const LACUNARITY: f32 = 4.2;
+const GAIN: f32 = 0.8;
+/// The finest fade out once a pixel is wider than this share of the largest.
+const FINEST_SHARE: f32 = 0.035;
+/// They are deeper by this for each deviation by which the weather is dry, within these factors.
+const DRY_TEARING: f32 = 0.3;
+const TEARING: [f32; 2] = [0.3, 1.5];
+/// The billows on a base, over those on a top.
+const BASE_BILLOWS: f32 = 0.3;
+/// A wisp's size along the axis, up and across, in its widths.
+const WISP_SHAPE: Vec3 = Vec3::new(1.0, 0.8, 1.0);
+/// The widths by which the largest billows and wisps move in the life of an element.
+const TURNOVER: f64 = 2.0;
+/// The share of the thickness by which they may stand out of the layer.
 const MARGIN: f32 = 0.15;
-const TEXELS_PER_CELL: f32 = SIDE as f32 / CELLS as f32;
-
-#[derive(Clone)]
-pub enum MoistureThreshold {
-    Even(f32),
-    Directed(Arc<Plane>),
-}
+/// A marching ray takes at least so many steps across an element, and across the largest wisps.
+const STEPS_PER_THICKNESS: f32 = 8.0;
+const STEPS_PER_WISP: f32 = 6.0;
+/// For empty-space skipping: the pattern's steepest likely slope, in standard deviations across a cell.
+const PATTERN_SLOPE: f32 = 16.0;
+/// The depth outside an element to which its veil reaches.
+const VEIL_DEPTH: f32 = 0.22;
+/// Noise moves the veil so many times as far, which tears it into filaments and scud.
+const VEIL_TEARING: f32 = 2.2;
+/// The depth rises no faster than this from the bound that rays skip to, or that bound would show as an edge.
+const BOUND_SLOPE: f32 = 1.5;
+/// The most that billows and wisps may add to that. Whatever would stand out farther is cut off.
+const MOST_BULGE: f32 = 0.45;
 
 #[derive(Clone)]
 pub struct Stratiform {
-    pub shell: Shell,
-    shape: StratiformShape,
-    threshold: MoistureThreshold,
-    pattern: Arc<Plane>,
-    noise: Arc<Noise>,
+    shell: Shell,
+    pub moisture: MoistureField,
+    pub style: SheetStyle,
+    majorant_per_m: f32,
+    lifts: Arc<Plane>,
+    billows: Arc<Billows>,
     base_m: f32,
     thickness_m: f32,
-    /// The distances over which the weather and the pattern may change by a standard deviation.
-    slopes_m: [f32; 2],
-    /// The longest step that resolves its shapes.
-    pub feature_m: f32,
-    stage_from_level: Affine3A,
-    pattern_from_level: Affine3A,
-    texels_from_level: [Affine3A; 5],
+    wisp_m: f32,
+    slope_m: f32,
+    /// For each metre of height, in level coordinates.
+    lean: Vec3,
+    billows_from_level: Affine3A,
+    wisps_from_level: [Affine3A; 3],
 }
 
-/// What does not change with height.
-pub struct LayerColumn<S: Simd> {
-    /// From −1 to 1, and positive where there is cloud.
-    pub fullness: F<S>,
-    /// The smaller weather.
-    pub patch: F<S>,
-    /// If the fullness is so low that nothing could grow on it, how far that holds. Otherwise 0.
-    skip_m: F<S>,
+impl LayerCloud for Stratiform {
+    fn new(simd: Level, layer: &CloudLayer, world_from_tracing: &DAffine3, store: &mut Store) -> Self {
+        let mut style = SheetStyle::of(layer);
+        (style.billow, style.wisp) = (style.billow * layer.detail, style.wisp * layer.detail);
+        let (space, lives) = (style.moisture.space(layer, world_from_tracing), style.moisture.lives(layer));
+        let [moistures, lifts] = SheetPattern::shared(simd, style.weave, layer.seed, lives, store).0.clone();
+        let bounds = [-MARGIN, 1.0 + MARGIN].map(|share| layer.base_m + share * layer.thickness_m);
+        let (wisp_m, shape) = (style.wisp_m * layer.scale, Vec3::new(style.elongation, 1.0, style.elongation.recip()));
+        let wisps = |octave: usize| {
+            let finer = [1.0, LACUNARITY, LACUNARITY * LACUNARITY][octave];
+            texels(
+                &space,
+                octave as u32,
+                shape * WISP_SHAPE * (wisp_m / finer),
+                DVec3::Y * (lives * TURNOVER * f64::from(finer.sqrt())),
+            )
+        };
+        Self {
+            shell: Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing),
+            moisture: MoistureField::new(simd, layer, style.moisture, moistures, world_from_tracing, store),
+            style,
+            majorant_per_m: layer.extinction_per_m() * style.water,
+            lifts,
+            billows: Billows::shared(store),
+            base_m: layer.base_m,
+            thickness_m: layer.thickness_m,
+            wisp_m,
+            slope_m: style.moisture.tile_m[0].min(style.moisture.tile_m[1]) * layer.scale / (CELLS * PATTERN_SLOPE),
+            lean: level_direction(layer, layer.motion.downwind_deg) * style.lean,
+            billows_from_level: texels(
+                &space,
+                3,
+                shape * (style.billow_m * layer.scale),
+                DVec3::Y * (lives * TURNOVER),
+            ),
+            wisps_from_level: std::array::from_fn(wisps),
+        }
+    }
+
+    fn moisture(&mut self) -> &mut MoistureField {
+        &mut self.moisture
+    }
 }
 
 impl Stratiform {
-    pub fn new(
-        layer: &CloudLayer,
-        mut shape: StratiformShape,
-        threshold: MoistureThreshold,
-        pattern: Arc<Plane>,
-        noise: Arc<Noise>,
-        world_from_tracing: &DAffine3,
-    ) -> Self {
-        let space = drifting(layer, world_from_tracing).along(layer.motion.downwind_deg);
-        let lives = layer.motion.evolution_s / f64::from(shape.life_s);
-        let texels = |octave: usize, size_m: Vec3| {
-            space.texels(octave as u32, size_m * layer.scale, DVec3::Y * (lives * TURNOVERS[octave]))
-        };
-        // So tall that it is the same at every height.
-        let patch_m = Vec3::new(shape.patch_m[0], 1e12, shape.patch_m[1]);
-        let cell_m = Vec3::new(shape.cell_m[0], 1.0, shape.cell_m[1]) * layer.scale;
-        let pattern_from_layer = DAffine3::from_scale((TEXELS_PER_CELL / cell_m).as_dvec3());
-        let wisp_m = Vec3::from(shape.wisp_m);
-        (shape.billow, shape.wisp) = (shape.billow * layer.detail, shape.wisp * layer.detail);
-        let bounds = [-MARGIN, 1.0 + MARGIN].map(|share| layer.base_m + share * layer.thickness_m);
-        Self {
-            shell: Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing),
-            threshold,
-            pattern,
-            noise,
-            base_m: layer.base_m,
-            thickness_m: layer.thickness_m,
-            slopes_m: [patch_m.min_element() * layer.scale / WEATHER_SLOPE, cell_m.x.min(cell_m.z) / PATTERN_SLOPE],
-            feature_m: (layer.thickness_m * (1.0 - shape.undulation) / STEPS_PER_THICKNESS)
-                .min(wisp_m.min_element() * layer.scale / STEPS_PER_WISP),
-            stage_from_level: narrow(layer.motion.stage_from_world() * world_from_level(world_from_tracing)),
-            pattern_from_level: wrapped(pattern_from_layer * space.from_level, SIDE as f32),
-            texels_from_level: [
-                texels(BROAD_WEATHER, patch_m * WEATHER_LACUNARITY),
-                texels(PATCH_WEATHER, patch_m),
-                texels(BILLOW, Vec3::splat(shape.billow_m)),
-                texels(COARSE_WISP, wisp_m),
-                texels(FINE_WISP, wisp_m / WISP_LACUNARITY),
-            ],
-            shape,
-        }
+    /// From −1 to about 1, and positive where there is cloud.
+    #[inline(always)]
+    pub fn fullness<S: Simd>(&self, Moisture { excess, weather, pattern, .. }: Moisture<S>) -> F<S> {
+        /// In moist weather thin cloud fills the cracks: its relief for each unit of excess, at the least and at the most.
+        const FILLING: f32 = 0.08;
+        const FILLED: [f32; 2] = [0.15, 0.6];
+
+        let relief = pattern * self.style.relief[0] + weather * self.style.relief[1] + 1.0;
+        let relief = relief.max((excess * FILLING).clamp(FILLED[0], FILLED[1]));
+        excess / (excess.abs() + self.style.growth) * relief.when(excess.gt(0.0), 1.0)
     }
 
-    /// The most that billows and wisps can add.
+    /// The density at a depth into an element, which billows and wisps change. `up` is from −1 at its base to 1 at its top.
     #[inline(always)]
-    fn most_displacement(&self) -> f32 {
-        /// In standard deviations: taller wisps are rare.
-        const TALLEST_WISP: f32 = 2.5;
-        /// A depth. Whatever would stand out farther is cut off.
-        const MOST: f32 = 0.6;
-        (self.shape.billow * Noise::BULGE + self.shape.wisp * TALLEST_WISP).min(MOST)
-    }
-
-    #[inline(always)]
-    pub fn column<S: Simd>(&self, level: V3<S>) -> LayerColumn<S> {
-        /// The larger weather's warp of the pattern over the smaller's, and the share of each that acts along the other
-        /// axis.
-        const BROAD_WARP: f32 = 4.0;
-        const CROSS_WARP: f32 = 0.4;
-        /// In moist weather a veil fills the lanes: its relief for each unit of excess, at the least and at the most.
-        const VEIL_PER_EXCESS: f32 = 0.08;
-        const VEIL: [f32; 2] = [0.08, 0.6];
-
-        let (shape, [broad_weight, patch_weight, pattern_weight]) = (&self.shape, self.shape.weights);
-        let broad = self.noise.wisp(level.transformed(&self.texels_from_level[BROAD_WEATHER]));
-        let patch = self.noise.wisp(level.transformed(&self.texels_from_level[PATCH_WEATHER]));
-        let threshold = match &self.threshold {
-            &MoistureThreshold::Even(threshold) => threshold.into(),
-            MoistureThreshold::Directed(plane) => {
-                let on_stage = level.transformed(&self.stage_from_level);
-                plane.on_stage(on_stage.x, on_stage.z)
-            }
-        };
-        let weather = broad * broad_weight + patch * patch_weight - threshold;
-        // The excess at which the fullness is −`most_displacement`.
-        let cloudless = -shape.growth * self.most_displacement() / (1.0 - self.most_displacement());
-        let far_m = (cloudless - weather - PATTERN_LIMIT * pattern_weight) * self.slopes_m[0];
-        // The weather also warps the pattern, which hides its repeat.
-        let texels = level.transformed(&self.pattern_from_level);
-        let (patch_warp, broad_warp) =
-            (patch * (shape.warp_cells * TEXELS_PER_CELL), broad * (BROAD_WARP * shape.warp_cells * TEXELS_PER_CELL));
-        let pattern = self
-            .pattern
-            .at(texels.x + patch_warp + broad_warp * CROSS_WARP, texels.z + broad_warp - patch_warp * CROSS_WARP)
-            .min(PATTERN_LIMIT);
-        let excess = weather + pattern * pattern_weight;
-        let veil = (weather * VEIL_PER_EXCESS).clamp(VEIL[0], VEIL[1]);
-        let relief = (pattern * shape.relief[0] + patch * shape.relief[1] + 1.0).max(veil);
-        LayerColumn {
-            fullness: excess / (excess.abs() + shape.growth) * relief.when(excess.gt(0.0), 1.0),
-            patch,
-            skip_m: ((cloudless - excess) * self.slopes_m[1]).max(far_m).max(0.0),
-        }
-    }
-
-    /// The density at a depth into an element, which billows and wisps change.
-    #[inline(always)]
-    pub fn eroded<S: Simd>(&self, level: V3<S>, smooth: F<S>, patch: F<S>, detail: Detail<S>) -> F<S> {
-        /// Where the level of detail leaves a noise out, a softer edge stands in for it: so many of its depths wide.
-        const BILLOW_BLUR: f32 = 0.4;
-        const WISP_BLUR: f32 = 2.0;
-        /// Domain warp of the coarse wisps, in texels for each depth of billow, and the depth that the weather counts
-        /// for.
-        const COARSE_WARP: Vec3 = Vec3::new(5.0, 7.0, -4.0);
-        const PATCH_WARP: f32 = 0.5;
-        /// The fine wisps take a multiple of that, and so many texels for each standard deviation of the coarse.
-        const INHERITED_WARP: f32 = 3.0;
-        const FINE_WARP: Vec3 = Vec3::new(2.0, -1.5, 1.5);
-        /// The depth rises no faster than this from the bound that rays skip to, or that bound would show as an edge.
-        const BOUND_SLOPE: f32 = 3.0;
-
-        let (shape, mut depth) = (&self.shape, smooth);
-        let mut blur = F::from(shape.billow * BILLOW_BLUR + shape.wisp * WISP_BLUR);
-        let skin = smooth.gt(-self.most_displacement()) & smooth.lt(shape.softness + self.most_displacement());
-        let medium = skin & detail.is_medium();
-        let fine = medium & detail.is_fine();
-        if medium.any() {
-            let billow = self.noise.billow(level.transformed(&self.texels_from_level[BILLOW]));
-            let warp = V3::from(COARSE_WARP) * (billow * shape.billow + patch * PATCH_WARP);
-            let wisp = self.noise.wisp(level.transformed(&self.texels_from_level[COARSE_WISP]) + warp);
-            depth = depth + (wisp * shape.wisp - billow * shape.billow).when(medium, 0.0);
-            blur = blur.when(!medium, 0.0);
-            if fine.any() {
-                let warp = warp * INHERITED_WARP + V3::from(FINE_WARP) * wisp;
-                let fine_wisp = self.noise.wisp(level.transformed(&self.texels_from_level[FINE_WISP]) + warp);
-                depth = depth + (fine_wisp * (FINE_WISP_GAIN * shape.wisp)).when(fine, 0.0);
+    pub fn eroded<S: Simd>(
+        &self,
+        level: V3<S>,
+        smooth: F<S>,
+        up: F<S>,
+        weather: F<S>,
+        footprint_m: F<S>,
+        detail: Detail<S>,
+    ) -> F<S> {
+        let (style, mut noise, reach) = (&self.style, F::from(0.0), VEIL_DEPTH + MOST_BULGE);
+        let near = smooth.gt(-reach);
+        let mut skin = near & smooth.lt(style.softness + MOST_BULGE) & detail.is_medium();
+        if skin.any() {
+            let billow = self.billows.at(level.transformed(&self.billows_from_level));
+            noise = noise
+                - (billow
+                    * (up * (0.5 - 0.5 * BASE_BILLOWS) + (0.5 + 0.5 * BASE_BILLOWS)).clamp(BASE_BILLOWS, 1.0)
+                    * style.billow)
+                    .when(skin, 0.0);
+            let mut gain = (weather * -DRY_TEARING + 1.0).clamp(TEARING[0], TEARING[1]) * style.wisp;
+            let fades = [1.0.into(), 1.0.into(), weight(footprint_m, FINEST_SHARE * self.wisp_m)];
+            for (texels_from_level, fade) in self.wisps_from_level.iter().zip(fades) {
+                skin = skin & fade.gt(0.0);
+                if !skin.any() {
+                    break;
+                }
+                noise = noise
+                    + (self.moisture.wisps.at(level.transformed(texels_from_level)) * gain * fade).when(skin, 0.0);
+                (gain, skin) = (gain * GAIN, skin & detail.is_fine());
             }
         }
-        let inside = ((depth.min((smooth + self.most_displacement()) * BOUND_SLOPE - blur * 0.5) + blur * 0.5)
-            / (blur + shape.softness))
-            .clamp(0.0, 1.0);
-        (inside * inside * (3.0 - inside * 2.0)).when(smooth.gt(-self.most_displacement()), 0.0)
+        // Noise adds less the farther out it is, and nothing at the bound that rays skip to.
+        let most = (smooth + reach) * BOUND_SLOPE - VEIL_DEPTH;
+        let inside = (((smooth + noise).min(most) + smooth.min(0.0)) * (1.0 / style.softness)).clamp(0.0, 1.0);
+        let veiled = ((smooth + noise * VEIL_TEARING).min(most) * (1.0 / VEIL_DEPTH) + 1.0).clamp(0.0, 1.0);
+        let inside = inside * (inside * (1.0 - style.rim) + style.rim);
+        (inside * (1.0 - style.veil) + veiled * veiled * style.veil).when(near, 0.0)
     }
 }
 
-impl Density for Stratiform {
+impl CloudModel for Stratiform {
     #[inline(always)]
-    fn span<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>, limit: F<S>) -> RaySpan<S> {
-        self.shell.span(origin, direction, time, limit)
+    fn shell(&self) -> &Shell {
+        &self.shell
+    }
+
+    fn majorant_per_m(&self) -> f32 {
+        self.majorant_per_m
+    }
+
+    fn feature_m(&self) -> f32 {
+        (self.thickness_m * (1.0 - self.style.undulation) / STEPS_PER_THICKNESS).min(self.wisp_m / STEPS_PER_WISP)
     }
 
     #[inline(always)]
-    fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, detail: Detail<S>) -> (F<S>, F<S>) {
-        /// The smaller weather lifts an element: half of its way at so many standard deviations, and at most by this
-        /// share of the undulation either side of the middle.
-        const HALF_LIFT_AT: f32 = 2.0;
-        const MOST_LIFT: f32 = 0.8;
-        /// No cloud is farther than so many half thicknesses from the widest point. Rays skip this share of the way
-        /// there.
-        const TALLEST: f32 = 1.4;
-        const VERTICAL_SKIP: f32 = 0.7;
-        /// The share of a likely skip that is sure. A test holds it.
-        const SURE_SKIP: f32 = 0.15;
+    fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, footprint_m: F<S>, detail: Detail<S>) -> MarchSample<S> {
+        /// The lift, in standard deviations, that takes an element half of its way.
+        const HALF_LIFT_AT: f32 = 1.8;
+        /// The share of an element's profile that is a parabola. The rest is a wedge, whose rim is thin.
+        const BLUNTNESS: f32 = 0.35;
+        /// Of a lenticular stack, in each half of its height.
+        const PLATES: f32 = 1.9;
+        /// The least likely distance, in half heights, over which the depth changes by 1.
+        const SHALLOWNESS: f32 = 0.3;
+        /// Rays skip this share of the way up or down to the cloud, and this share of a likely skip is sure. A test holds it.
+        const VERTICAL_SKIP: f32 = 0.6;
+        const SURE_SKIP: f32 = 0.1;
 
-        let (level, StratiformShape { undulation, widest_at, .. }) = (self.shell.level(p), self.shape);
-        let column = self.column(level);
-        let height = (level.y - self.base_m) * (1.0 / self.thickness_m);
+        let SheetStyle { undulation, widest_at, growth, .. } = self.style;
+        let above_m = level.y - self.base_m;
+        let moisture = self.moisture.at(level - V3::from(self.lean) * above_m);
+        let reach = VEIL_DEPTH + MOST_BULGE;
+        let beside_m = self.moisture.clear_m(moisture, -growth * reach / (1.0 - reach), self.slope_m);
+        let (height, lift) = (above_m * (1.0 / self.thickness_m), self.lifts.at(moisture.texel[0], moisture.texel[1]));
         // From the element's widest point, in shares of the thickness.
-        let lift = column.patch / (column.patch.abs() + HALF_LIFT_AT);
-        let rise = height - widest_at * (1.0 - undulation) - (lift * MOST_LIFT + 0.5) * undulation;
+        let rise = height - widest_at * (1.0 - undulation) - (lift / (lift.abs() + HALF_LIFT_AT) + 0.5) * undulation;
         let half = F::from(1.0 - widest_at).when(rise.gt(0.0), widest_at) * (1.0 - undulation);
-        let off_centre = rise / half;
-        let density = self.eroded(level, column.fullness - off_centre * off_centre, column.patch, detail);
+        let up = rise / half;
+        let mut smooth = self.fullness(moisture) - up.abs() * (up.abs() * BLUNTNESS + (1.0 - BLUNTNESS));
+        if self.style.plates > 0.0 {
+            smooth = smooth - (wave(up * PLATES + moisture.weather) + 1.0) * self.style.plates;
+        }
+        let density = self.eroded(level, smooth, up, moisture.weather, footprint_m, detail);
         let edge = ((MARGIN + 0.5) - (height - 0.5).abs()) * (1.0 / MARGIN);
 
-        let beside_m = (rise.abs() - half * TALLEST) * self.thickness_m;
-        let skip_m = column.skip_m.max(beside_m * VERTICAL_SKIP) * if EXACT { SURE_SKIP } else { 1.0 };
-        ((density * edge.clamp(0.0, 1.0)).when(!skip_m.gt(0.0), 0.0), skip_m)
+        let apart_m = ((-reach - smooth) * SHALLOWNESS).min(up.abs() - 1.0) * half * (self.thickness_m * VERTICAL_SKIP);
+        let clear_m = beside_m.max(apart_m) * if EXACT { SURE_SKIP } else { 1.0 };
+        MarchSample { density: density * edge.clamp(0.0, 1.0), clear_m, stride: 1.0.into() }
     }
 }

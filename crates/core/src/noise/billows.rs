@@ -2,7 +2,8 @@
 
 use glam::{IVec3, Vec3};
 
-use super::cube::{Cube, unpack};
+use super::Cube;
+use super::cube::unpack;
 use crate::sampling::Random;
 
 /// Of the larger lumps, along the cube's edge.

@@ -1,10 +1,10 @@
-//! Noise for shaping clouds and fog.
+//! Noise for shaping fog, showers and local volumes.
 //!
-//! Two 64³ textures serve every medium: Worley billows, and Perlin noise drawn out by a curl flow. Each use is rotated
+//! Two 64³ textures serve them all: Worley billows, and Perlin noise drawn out by a curl flow. Each use is rotated
 //! its own way, which hides how small they are.
 
 mod billows;
-mod cube;
+pub mod cube;
 pub mod smooth;
 mod wisps;
 
@@ -16,7 +16,8 @@ use crate::bake::{Bake, Store};
 use crate::math::{lerp, smoothstep};
 use crate::sampling::Random;
 use crate::simd::{F, Simd, V3};
-use cube::Cube;
+
+type Cube = cube::Cube<64>;
 
 /// Smooth values between 0 and 1 that vary over one unit and repeat after `period`.
 pub fn value_noise(p: Vec2, period: i32, seed: u32) -> f32 {
@@ -48,7 +49,7 @@ pub struct Noise {
 impl Bake for Noise {
     const NAME: &'static str = "noise";
     fn bytes(&self) -> usize {
-        self.billows.bytes() + self.wisps.bytes()
+        2 * Cube::BYTES
     }
 }
 

@@ -3,7 +3,8 @@
 
 use glam::{IVec3, Vec3};
 
-use super::cube::{Cube, unpack};
+use super::Cube;
+use super::cube::unpack;
 use super::standardise;
 use crate::sampling::Random;
 

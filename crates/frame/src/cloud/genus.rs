@@ -26,6 +26,8 @@ pub enum CloudForm {
     Cumuliform,
     /// Spread in a layer.
     Stratiform,
+    /// Ice that falls in streaks.
+    Cirriform,
     /// A layer whose density does not change with height.
     Flat,
 }
@@ -53,16 +55,16 @@ impl Genus {
     pub fn traits(self) -> Traits {
         use {CloudForm::*, Particles::*};
         let (coverage, base_m, thickness_m, extinction_per_m, particles, form) = match self {
-            Self::Cumulus => (0.3, 1200.0, 1500.0, 0.12, Droplets, Cumuliform),
-            Self::Cumulonimbus => (0.2, 1000.0, 10_000.0, 0.06, Droplets, Cumuliform),
+            Self::Cumulus => (0.3, 1200.0, 1500.0, 0.36, Droplets, Cumuliform),
+            Self::Cumulonimbus => (0.2, 1000.0, 10_000.0, 0.2, Droplets, Cumuliform),
             Self::Stratus => (1.0, 300.0, 400.0, 0.045, Droplets, Stratiform),
-            Self::Stratocumulus => (0.82, 1300.0, 600.0, 0.07, Droplets, Stratiform),
+            Self::Stratocumulus => (0.98, 1300.0, 600.0, 0.2, Droplets, Stratiform),
             Self::Nimbostratus => (1.0, 700.0, 3000.0, 0.025, Droplets, Stratiform),
-            Self::Altocumulus => (0.75, 4000.0, 250.0, 0.025, Droplets, Stratiform),
+            Self::Altocumulus => (0.88, 4000.0, 300.0, 0.12, Droplets, Stratiform),
             Self::Altostratus => (1.0, 3500.0, 2000.0, 0.0055, Ice { pristine: 0.0 }, Stratiform),
-            Self::Cirrus => (0.55, 9000.0, 1200.0, 0.005, Ice { pristine: 0.15 }, Stratiform),
-            Self::Cirrostratus => (1.0, 8000.0, 1200.0, 0.0009, Ice { pristine: 0.4 }, Stratiform),
-            Self::Cirrocumulus => (0.6, 7500.0, 150.0, 0.015, Ice { pristine: 0.0 }, Stratiform),
+            Self::Cirrus => (0.55, 9000.0, 1200.0, 0.022, Ice { pristine: 0.15 }, Cirriform),
+            Self::Cirrostratus => (1.0, 8000.0, 1200.0, 0.0009, Ice { pristine: 0.4 }, Cirriform),
+            Self::Cirrocumulus => (0.6, 7500.0, 150.0, 0.06, Ice { pristine: 0.0 }, Stratiform),
             Self::Flat => (0.55, 3500.0, 100.0, 0.05, Droplets, Flat),
         };
         Traits { coverage, base_m, thickness_m, extinction_per_m, particles, form }

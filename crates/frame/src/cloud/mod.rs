@@ -5,6 +5,7 @@
 
 pub mod direction;
 mod genus;
+mod species;
 
 use std::sync::Arc;
 
@@ -16,10 +17,12 @@ use welkin_core::math::level;
 
 use direction::Direction;
 pub use genus::{CloudForm, Genus};
+pub use species::{Species, Variety};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CloudLayer {
     pub genus: Genus,
+    pub variety: Variety,
     /// The share of the ground that has cloud straight above it. At 1 the clouds merge into an overcast.
     pub coverage: f32,
     /// Altitude of the bases.
@@ -32,6 +35,8 @@ pub struct CloudLayer {
     pub density: f32,
     /// Multiplies the depth of the small billows and wisps.
     pub detail: f32,
+    /// Whether it keeps even the detail that is too fine for the camera.
+    pub has_all_detail: bool,
     pub seed: u32,
     /// Multiplies the colour that the camera sees.
     pub tint: Rgb,
@@ -107,12 +112,14 @@ impl CloudLayer {
         let traits = genus.traits();
         Self {
             genus,
+            variety: Variety::default(),
             coverage: traits.coverage,
             base_m: traits.base_m,
             thickness_m: traits.thickness_m,
             scale: 1.0,
             density: 1.0,
             detail: 1.0,
+            has_all_detail: false,
             seed: 1,
             tint: [1.0; 3],
             shadow_strength: 1.0,
@@ -149,8 +156,8 @@ impl CloudLayer {
     /// Roughly, from top to bottom, once the gaps have closed.
     pub fn optical_depth(&self) -> f32 {
         /// A column's mean extinction over the peak's.
-        const CUMULIFORM_FILL: f32 = 0.12;
-        const STRATIFORM_FILL: f32 = 0.5;
+        const CUMULIFORM_FILL: f32 = 0.06;
+        const STRATIFORM_FILL: f32 = 0.35;
 
         let filled = if self.genus.traits().form == CloudForm::Cumuliform { CUMULIFORM_FILL } else { STRATIFORM_FILL };
         self.extinction_per_m() * self.thickness_m * filled

@@ -35,7 +35,7 @@ fn decal_texel(decal: Decal, at: vec2i, is_colour: bool) -> vec4f {
     let mirrored = select(twice % size, min(twice, 2 * size - 1 - twice), decal.wrap == vec2u(WRAP_MIRROR));
     let texel = vec2u(select(mirrored, clamp(at, vec2i(0), size - 1), decal.wrap == vec2u(WRAP_CLAMP)));
     let number = texel.y * decal.size.x + texel.x;
-    if decal.is_half { return vec4f(unpack2x16float(word(decal.texels + 2u * number)), unpack2x16float(word(decal.texels + 2u * number + 1u))); }
+    if decal.is_half { return vec4f(two_halves(word(decal.texels + 2u * number)), two_halves(word(decal.texels + 2u * number + 1u))); }
     let code = unpack4x8unorm(word(decal.texels + number));
     let light = select(pow((code.rgb + 0.055) / 1.055, vec3f(2.4)), code.rgb / 12.92, code.rgb <= vec3f(0.04045));
     return select(code, vec4f(ACES_CG_FROM_SRGB * light, code.a), is_colour);
@@ -176,4 +176,12 @@ fn intersect(ray: Ray, sees: u32) -> Hit {
 fn is_holdout(hit: Hit) -> bool {
     if !HAS_HOLDOUTS || hit.distance_m >= FAR_M { return false; }
     return select(load_Part(select(hit.part, surfaces.parts, hit.part == NO_PART)).is_holdout, surfaces.is_ground_holdout != 0u, hit.part == NO_PART);
+}
+
+// Of finite halves. `unpack2x16float` needs a capability that some adapters lack.
+fn two_halves(bits: u32) -> vec2f {
+    let halves = vec2u(bits & 0xffffu, bits >> 16u);
+    let exponent = vec2i((halves >> vec2u(10u)) & vec2u(31u));
+    let mantissa = vec2f(halves & vec2u(1023u)) + select(vec2f(0.0), vec2f(1024.0), exponent > vec2i(0));
+    return select(vec2f(1.0), vec2f(-1.0), halves > vec2u(0x7fffu)) * mantissa * exp2(vec2f(max(exponent, vec2i(1)) - 25));
 }

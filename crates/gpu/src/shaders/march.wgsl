@@ -14,35 +14,33 @@ fn march_N(ray: Ray, truncation: u32, detail: f32, is_shadow: bool, max_depth: f
     let start = span[2].x;
     let end = span[2].y;
     var within = random();
-    var t = start + select(within * step_N(start, start, truncation, detail, is_shadow).x * dispatch.step_scale, 0.0, IS_PIECEWISE_N);
+    var t = start;
+    var stride = 1.0;
     var depth = 0.0;
     var found = FAR_M;
     var u = u_choice;
     for (var count = 0u; t < end && depth < max_depth && count < MOST_STEPS; count++) {
-        // Its length, and the length that its point stands for.
-        var step = step_N(t, start, truncation, detail, is_shadow) * dispatch.step_scale;
-        var near = t - 0.5 * step.x;
-        var at = t;
+        var step = step_N(t, start, stride, truncation, detail, is_shadow) * dispatch.step_scale;
         if IS_PIECEWISE_N {
-            step = vec2f(min(step.x, end - t));
-            near = t;
-            at = t + step.x * within;
+            step = min(step, end - t);
             within = fract(within + 0.618034);
         }
+        let at = t + step * within;
         let here = density_N(span[0] + span[1] * at, detail);
-        let more = here.x * step.y * extinction;
+        let more = select(0.0, here.x * step * extinction, at < end);
         if more > 0.0 {
             if is_shadow || u_choice < 0.0 {
-                found = near + step.x * (max_depth - depth) / more;
+                found = t + step * (max_depth - depth) / more;
             } else {
                 let probability = exp(-depth) * opacity_of(more) / opacity_of(depth + more);
                 let takes = u < probability;
                 u = min(select((u - probability) / (1.0 - probability), u / probability, takes), 0.999999);
-                found = select(found, near + step.x * u / (1.0 + 0.5 * more * (1.0 - u)), takes);
+                found = select(found, t + step * u / (1.0 + 0.5 * more * (1.0 - u)), takes);
             }
             depth += more;
         }
-        t += max((floor(here.y / step.x) + 1.0) * step.x, t * 3e-7);
+        t += max(max(step, step * within + here.y), t * 3e-7);
+        stride = here.z;
     }
     return vec2f(depth, clamp(found, 0.0, max(end, 0.0)));
 }

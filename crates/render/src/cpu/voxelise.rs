@@ -50,7 +50,8 @@ pub enum VoxeliseError {
 impl Renderer {
     fn media_alone(&mut self, frame: &Frame) -> World {
         // Without air there are no sky tables to bake.
-        let frame = Frame { atmosphere: None, precipitation: Default::default(), ..frame.clone() };
+        let mut frame = Frame { atmosphere: None, precipitation: Default::default(), ..frame.clone() };
+        frame.clouds.iter_mut().for_each(|layer| layer.has_all_detail = true);
         build::world(self.level, &frame, &mut self.store)
     }
 

@@ -7,7 +7,7 @@ use std::f32::consts::PI;
 
 use glam::{Vec3, Vec3Swizzles};
 use welkin_core::color::{Spectrum, luminance};
-use welkin_core::math::smoothstep;
+use welkin_core::math::{lerp, smoothstep};
 use welkin_core::simd::Scalar;
 use welkin_frame::Frame;
 use welkin_frame::cloud::CloudLayer;
@@ -23,8 +23,13 @@ const WHITE_AT_EV_0: f32 = 1.2;
 /// The reading, in lux, of a clear day; dimmer scenes are exposed to look somewhat dimmer.
 const DAYLIGHT_LUX: f32 = 100_000.0;
 const ADAPTATION: f32 = 0.87;
-/// Puts a sunlit cloud near RGB 1.
-const HEADROOM: f32 = 0.66;
+/// Puts a shallow sunlit cloud near RGB 0.7, where the view transform still shows its shading.
+const HEADROOM: f32 = 0.6;
+/// Deep cloud reflects more. This share is added for layers whose optical depth is well past this.
+const DEEP_HEADROOM: f32 = 0.8;
+const DEEP_OPTICAL_DEPTH: f32 = 60.0;
+/// The coverage from which that counts in full.
+const FEW_CLOUDS: f32 = 0.15;
 /// A sky that is its own light is shown well below white.
 const SKY_MARGIN: f32 = 2.5;
 /// Keeps the exposure finite on the darkest night.
@@ -35,7 +40,9 @@ const CLOSING: [f32; 2] = [0.65, 1.0];
 /// An overcast's two-stream transmittance is 1 / (1 + this × its optical depth).
 const TWO_STREAM: f32 = 0.12;
 /// The power of that transmittance that the meter makes up for. It is under 1 so that heavy cloud looks heavy.
-const OVERCAST_COMPENSATION: f32 = 0.42;
+/// A camera that looks up has the cloud for its subject, and takes the second. The sines of its tilt over which it changes.
+const OVERCAST_COMPENSATION: [f32; 2] = [0.42, 0.1];
+const LOOKING_UP: [f32; 2] = [0.1, 0.35];
 
 /// Sunlight is read no lower than this above the ground, and a town's light this far above the camera: about where low clouds are.
 const CLOUD_HEIGHT_M: f32 = 1500.0;
@@ -99,8 +106,18 @@ fn metered(frame: &Frame, world: &World) -> f32 {
     let cover = |layer: &CloudLayer| layer.coverage * layer.density.min(1.0);
     let reflected = TOWN_RETURN[0] + TOWN_RETURN[1] * frame.clouds.iter().map(cover).fold(0.0, f32::max);
     let towns_lux = reflected * above.value::<Scalar>(0).get();
+    let whiteness = |layer: &CloudLayer| {
+        let squared = layer.optical_depth() * layer.optical_depth();
+        let presence = if layer.heroes.is_empty() { smoothstep(0.0, FEW_CLOUDS, layer.coverage) } else { 1.0 };
+        presence * squared / (squared + DEEP_OPTICAL_DEPTH * DEEP_OPTICAL_DEPTH)
+    };
+    let deep = DEEP_HEADROOM * transmittance * frame.clouds.iter().map(whiteness).fold(0.0, f32::max);
+    let tilt = smoothstep(LOOKING_UP[0], LOOKING_UP[1], world.view.facing(Vec3::Y));
+    let compensation = lerp(OVERCAST_COMPENSATION[0], OVERCAST_COMPENSATION[1], tilt);
     let (lux, headroom) = match world.sky {
-        Some(_) => ((distant_lux + PI * ambient_cd_m2) * libm::powf(transmittance, OVERCAST_COMPENSATION), HEADROOM),
+        Some(_) => {
+            ((distant_lux + PI * ambient_cd_m2) * libm::powf(transmittance, compensation), HEADROOM * (1.0 + deep))
+        }
         None => (distant_lux + PI * ambient_cd_m2, 1.0),
     };
     let lux = (lux + towns_lux) * surroundings.outdoors + surroundings.lamps_lux() + surroundings.glows_lux();

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3Swizzles};
 use welkin_core::math::{direction, level, smoothstep};
 use welkin_frame::cloud::direction::{Bank, Clearing, Direction};
-use welkin_frame::cloud::{CloudLayer, Genus, Hero, Motion, StageImage};
+use welkin_frame::cloud::{CloudLayer, Genus, Hero, Motion, StageImage, Variety};
 use welkin_frame::volume::fog::{Fog, FogKind};
 
 use super::drift::DriftSubject;
@@ -100,7 +100,7 @@ impl Sequence {
 
     fn layer(&self, scene: &Scene, keys: &keys::Cloud, motion: Motion) -> CloudLayer {
         let usual = CloudLayer::of(keys.r#type);
-        let thickness_m = keys.thickness_m.unwrap_or(usual.thickness_m);
+        let thickness_m = keys.thickness_m.unwrap_or(keys.r#type.usual_thickness_m(keys.species));
         let plan = |keys: &keys::Plan| {
             Some(StageImage {
                 map: self.maps.get(keys.file.as_ref()?)?,
@@ -125,12 +125,22 @@ impl Sequence {
         let motion = if image.is_some() { Motion::default() } else { motion };
         CloudLayer {
             genus: keys.r#type,
+            variety: Variety {
+                species: keys.species,
+                ripples: keys.ripples,
+                streets: keys.streets,
+                stretch: keys.stretch,
+                axis_deg: keys.axis_deg.map(|bearing_deg| bearing_deg + scene.location.north_yaw_deg),
+                shear: keys.shear,
+                virga: keys.virga,
+            },
             coverage: image.as_ref().map_or(keys.coverage.unwrap_or(usual.coverage), |image| image.map.mean()),
             base_m: keys.base_m.unwrap_or(ground_m(scene) + usual.base_m),
             thickness_m,
             scale: keys.scale,
             density: keys.density,
             detail: keys.detail,
+            has_all_detail: false,
             seed: keys.seed,
             tint: keys.tint,
             shadow_strength: keys.shadow_strength,

@@ -1,6 +1,6 @@
 //! Rules between the keys of a layer, a fog or a volume.
 
-use welkin_frame::cloud::{CloudForm, Genus};
+use welkin_frame::cloud::{CloudForm, Genus, Species};
 use welkin_frame::volume::fog::FogKind;
 
 use super::section_check::SectionCheck;
@@ -23,6 +23,15 @@ fn layer(item: &mut SectionCheck) {
             "put them in a layer of one of those types",
         );
     }
+    let species: Option<Species> = item.slot.get(key!(Cloud, "species")).read(Instant::of_frame(0));
+    if species.is_some_and(|species| !genus.species().contains(&species)) {
+        let names: Vec<_> = genus.species().iter().map(|species| format!("{species:?}").to_lowercase()).collect();
+        let fix = if names.is_empty() { "remove it".into() } else { format!("choose from {}", names.join(", ")) };
+        item.refuse(key!(Cloud, "species"), &format!("{genus:?} has no such species").to_lowercase(), &fix);
+    }
+    if genus == Genus::Flat {
+        item.warn_unused(&key!(Cloud, ["shear", "virga"]), "on a flat layer");
+    }
     for [name, file] in [key!(Cloud, ["coverage_map", "coverage_map.file"]), key!(Cloud, ["image", "image.file"])] {
         if item.has(name) && !item.has(file) {
             item.refuse(name, "it names no image", "give its file");
@@ -32,6 +41,7 @@ fn layer(item: &mut SectionCheck) {
         item.refuse(key!(Cloud, "image"), "only a flat layer can be an image", "set type to flat, or use coverage_map");
     } else if item.has(key!(Cloud, "image")) {
         let names = key!(Cloud, ["coverage", "scale", "detail", "seed", "wind", "clearings", "coverage_map", "toward"]);
+        item.warn_unused(&key!(Cloud, ["ripples", "streets", "stretch", "axis_deg"]), "on a still image");
         item.warn_unused(&names, "on a still image");
     }
 }

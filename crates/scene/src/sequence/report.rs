@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use serde::Serialize;
-use welkin_frame::cloud::{CloudLayer, Genus};
+use welkin_frame::cloud::{CloudLayer, Genus, Species};
 use welkin_frame::lightning::{Bolt, BoltKind};
 use welkin_frame::volume::fog::{Fog, FogKind};
 use welkin_optics::material::weathering::{RAIN, SNOW};
@@ -94,6 +94,8 @@ pub struct WeatherReport {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CloudReport {
     r#type: Genus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    species: Option<Species>,
     pub coverage: f32,
     pub base_m: f32,
     pub thickness_m: f32,
@@ -153,8 +155,9 @@ impl Sequence {
         let (wind, (mean_m_s, gust)) = (state.wind, self.wind_and_gust(&state, now));
         let layers = self.clouds(&scene, camera::shutter(frame, 0.0));
         let clear: f64 = layers.iter().map(|layer| 1.0 - f64::from(layer.coverage_at(eye_m.xz().as_vec2()))).product();
-        let cloud = |&CloudLayer { genus, coverage, base_m, thickness_m, .. }| CloudReport {
+        let cloud = |&CloudLayer { genus, variety, coverage, base_m, thickness_m, .. }| CloudReport {
             r#type: genus,
+            species: variety.species,
             coverage,
             base_m,
             thickness_m,

@@ -7,7 +7,7 @@ use welkin_core::recorder::Recorder;
 use welkin_core::simd::{F, Level, M, MAX_LANES, Scalar, Simd, V3, chunks};
 use welkin_core::with_simd;
 
-use super::{Density, Detail, RaySpan};
+use super::{Density, Detail, MarchSample, RaySpan};
 
 /// Evenly spaced points along parallel lines in tracing space.
 pub struct Rows<'a> {
@@ -32,7 +32,7 @@ pub trait DensityField: Any + Send + Sync {
     fn record_span(&self, ray: [V3<Recorder>; 2], time: F<Recorder>, limit_m: F<Recorder>) -> RaySpan<Recorder>;
 
     /// As a marching ray sees it.
-    fn record_density(&self, p: V3<Recorder>, detail: Detail<Recorder>) -> (F<Recorder>, F<Recorder>);
+    fn record_density(&self, p: V3<Recorder>, detail: Detail<Recorder>) -> MarchSample<Recorder>;
 }
 
 impl<D: Density> DensityField for D {
@@ -59,8 +59,8 @@ impl<D: Density> DensityField for D {
         self.span(origin, direction, time, limit_m)
     }
 
-    fn record_density(&self, p: V3<Recorder>, detail: Detail<Recorder>) -> (F<Recorder>, F<Recorder>) {
-        self.at::<Recorder, false>(p, detail)
+    fn record_density(&self, p: V3<Recorder>, detail: Detail<Recorder>) -> MarchSample<Recorder> {
+        self.march(p, detail)
     }
 }
 

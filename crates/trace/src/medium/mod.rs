@@ -42,9 +42,32 @@ pub trait Density: Send + Sync + 'static {
     /// skip. Those are surely empty if `EXACT`, or else very likely.
     fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, detail: Detail<S>) -> (F<S>, F<S>);
 
+    /// What a marching ray finds there.
+    #[inline(always)]
+    fn march<S: Simd>(&self, p: V3<S>, detail: Detail<S>) -> MarchSample<S> {
+        let (density, clear_m) = self.at::<S, false>(p, detail);
+        MarchSample { density, clear_m, stride: 1.0.into() }
+    }
+
     /// The density at one point of tracing space, for equiangular sampling.
     fn at_point(&self, p: Vec3) -> f32 {
         field::density_at_point(self, p)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct MarchSample<S: Simd> {
+    /// As from [`Density::at`].
+    pub density: F<S>,
+    pub clear_m: F<S>,
+    /// Multiplies the next step, where the medium is thinner and smoother than at its densest. It is at least 1.
+    pub stride: F<S>,
+}
+
+impl<S: Simd> MarchSample<S> {
+    #[inline(always)]
+    pub fn clear_for(clear_m: F<S>) -> Self {
+        Self { density: 0.0.into(), clear_m, stride: 1.0.into() }
     }
 }
 
@@ -65,8 +88,8 @@ pub trait Medium: Send + Sync {
 
     fn integration(&self) -> Integration;
 
-    /// For the GPU: the length of a marching ray's step, and the length that its point stands for.
-    fn record_step(&self, instance: &MediumInstance, mode: Tracking, ray: &RecordedMarch) -> [F<Recorder>; 2] {
+    /// For the GPU: the length of a marching ray's step.
+    fn record_step(&self, instance: &MediumInstance, mode: Tracking, ray: &RecordedMarch) -> F<Recorder> {
         stepped::record_step(instance, mode, ray)
     }
 
@@ -88,6 +111,7 @@ pub enum Integration {
 pub struct RecordedMarch {
     pub t: F<Recorder>,
     pub start: F<Recorder>,
+    pub stride: F<Recorder>,
     pub truncation: U<Recorder>,
     pub detail: Detail<Recorder>,
 }

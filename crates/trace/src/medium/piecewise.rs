@@ -38,8 +38,8 @@ impl<D: Segmented> Medium for Piecewise<D> {
         Integration::Piecewise
     }
 
-    fn record_step(&self, _: &MediumInstance, mode: Tracking, ray: &RecordedMarch) -> [F<Recorder>; 2] {
-        [self.0.piece_m(ray.t, ray.start, if mode == Tracking::March { ray.detail } else { Detail::coarse() }); 2]
+    fn record_step(&self, _: &MediumInstance, mode: Tracking, ray: &RecordedMarch) -> F<Recorder> {
+        self.0.piece_m(ray.t, ray.start, if mode == Tracking::March { ray.detail } else { Detail::coarse() })
     }
 }
 
@@ -69,7 +69,7 @@ impl Tracker {
     #[inline(always)]
     fn cross_vector<S: Simd>(&mut self, shape: &impl Segmented, at: usize, live: M<S>) {
         let (origin, direction) = (self.active.get3::<S>(0, at), self.active.get3(3, at));
-        let [.., start, end, mut transmittance, threshold, free_path, mut within, ray, detail] =
+        let [.., start, end, mut transmittance, threshold, free_path, mut within, ray, detail, _, _] =
             self.active.records::<S>(at);
         let detail = Detail(detail);
         let stop = threshold.min(OPAQUE).when(detail.is_fine(), threshold);
@@ -98,14 +98,30 @@ fn enter<S: Simd>(
     rays: &RayBatch,
     mode: Tracking,
     at: usize,
-    active: &mut Queue<14>,
+    active: &mut Queue<16>,
 ) {
     let (rays, live) = rays.get::<S>(at);
     let span = density.span(rays.origin, rays.direction, rays.time, rays.limit_m);
     let (free_path, within) = (1.0 / medium.majorant(rays.truncation), Random(hash(rays.key)).unit());
     let (o, d, ray, one) = (span.origin, span.direction, (U::lane_numbers() + at as u32).as_float(), F::from(1.0));
     let Detail(detail) = if mode == Tracking::March { rays.detail } else { Detail::coarse() };
-    let record =
-        [o.x, o.y, o.z, d.x, d.y, d.z, span.from, span.to, one, rays.threshold, free_path, within, ray, detail];
+    let record = [
+        o.x,
+        o.y,
+        o.z,
+        d.x,
+        d.y,
+        d.z,
+        span.from,
+        span.to,
+        one,
+        rays.threshold,
+        free_path,
+        within,
+        ray,
+        detail,
+        one,
+        one,
+    ];
     active.push(live & span.from.lt(span.to), record);
 }

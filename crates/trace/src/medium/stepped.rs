@@ -8,8 +8,8 @@ use welkin_core::simd::{F, Level, M, Scalar, Simd, U, chunks};
 use welkin_core::with_simd;
 
 use super::{
-    Density, DensityField, Detail, Integration, Medium, MediumInstance, OPAQUE, RayBatch, RecordedMarch, Tracker,
-    Tracking,
+    Density, DensityField, Detail, Integration, MarchSample, Medium, MediumInstance, OPAQUE, RayBatch, RecordedMarch,
+    Tracker, Tracking,
 };
 
 /// The most optical depth in one marching step.
@@ -26,9 +26,6 @@ const FLIGHT_STEP_GROWTH: f32 = 0.004;
 const LONGEST_STEP: f32 = 3.0;
 const LONGEST_SHADOW_STEP: f32 = 4.0;
 
-/// The share of a step's growth by which the length that its point stands for lags behind it: about a half.
-const GROWTH_LAG: f32 = 0.47;
-
 // The columns of the rays that are under way.
 const ORIGIN: usize = 0;
 const DIRECTION: usize = 3;
@@ -42,6 +39,9 @@ const FREE_PATH: usize = 10;
 const STATE: usize = 11;
 const RAY: usize = 12;
 const DETAIL: usize = 13;
+/// A marching ray's next step starts at `T` and has this length. Its point lies at this share of it, as in every step.
+const STEP: usize = 14;
+const WITHIN: usize = 15;
 
 /// The usual way to cross a medium.
 pub struct Stepped<D>(pub D);
@@ -102,15 +102,16 @@ impl Tracker {
         let span = density.span(rays.origin, rays.direction, rays.time, rays.limit_m);
         let (free_path, mut random) = (1.0 / medium.majorant(rays.truncation), Random(hash(rays.key)));
         let u = random.unit();
-        let (first, state) = if EXACT {
-            (-u.ln() * free_path, random.0.as_float())
+        let (t, step, state) = if EXACT {
+            (span.from - u.ln() * free_path, 0.0.into(), random.0.as_float())
         } else {
-            (u * Steps::new(medium, mode, free_path, rays.detail).at(span.from), FAR_M.into())
+            (span.from, Steps::new(medium, mode, free_path, rays.detail).at(span.from, 1.0.into()), FAR_M.into())
         };
-        let (o, d, t, one) = (span.origin, span.direction, span.from + first, F::from(1.0));
+        let (o, d, end, one) = (span.origin, span.direction, span.to, F::from(1.0));
         let (ray, detail) = ((U::lane_numbers() + at as u32).as_float(), rays.detail.0);
-        let record = [o.x, o.y, o.z, d.x, d.y, d.z, t, span.to, one, rays.threshold, free_path, state, ray, detail];
-        self.active.push(live & t.lt(span.to), record);
+        let record =
+            [o.x, o.y, o.z, d.x, d.y, d.z, t, end, one, rays.threshold, free_path, state, ray, detail, step, u];
+        self.active.push(live & (t + step * u).lt(end), record);
     }
 
     /// Steps one vector of rays for as long as it stays nearly full.
@@ -132,32 +133,36 @@ impl Tracker {
         let (steps, extinction) = (Steps::new(medium, mode, free_path, detail), 1.0 / free_path);
         let stop =
             if mode == Tracking::March { threshold.min(OPAQUE).when(detail.is_fine(), threshold) } else { threshold };
+        let (mut step, within) = (record[STEP], record[WITHIN]);
         loop {
             // Lanes that have finished ask for no noise.
-            let (density, clear) =
-                shape.at::<S, EXACT>(origin + direction * t, Detail(detail.0.when(going, Detail::coarse().0)));
-            let skip = if EXACT {
+            let detail = Detail(detail.0.when(going, Detail::coarse().0));
+            let (skip, stride) = if EXACT {
+                let (density, clear_m) = shape.at::<S, true>(origin + direction * t, detail);
                 transmittance = (transmittance * (1.0 - density)).when(going, transmittance);
-                clear - random.unit().ln() * free_path
+                (clear_m - random.unit().ln() * free_path, 1.0.into())
             } else {
-                let step = steps.at(t);
+                let MarchSample { density, clear_m, stride } =
+                    shape.march(origin + direction * (t + step * within), detail);
                 if (going & density.gt(0.0)).any() {
-                    let depth = density * steps.weight(step) * extinction;
+                    let depth = density * step * extinction;
                     let left = (transmittance * (-depth).exp()).when(going & density.gt(0.0), transmittance);
                     let passes = transmittance.gt(threshold) & !left.gt(threshold);
                     if passes.any() {
                         let overshoot = ((threshold / left).ln() / depth).clamp(0.0, 1.0);
-                        passed = (t + step * (0.5 - overshoot)).clamp(0.0, end).when(passes, passed);
+                        passed = (t + step * (1.0 - overshoot)).min(end).when(passes, passed);
                     }
                     transmittance = left;
                 }
-                // Whole steps keep the ray's random offset, which would otherwise settle into bands.
-                ((clear / step).floor() + 1.0) * step
+                (step.max(step * within + clear_m), stride)
             };
             going = going & transmittance.gt(stop);
             // Far from the camera a step can be smaller than f32 resolves.
             t = (t + skip.max(t * (2.0 * f32::EPSILON))).when(going, t);
-            going = going & t.lt(end);
+            if !EXACT {
+                step = steps.at(t, stride);
+            }
+            going = going & (t + step * within).lt(end);
             if going.count() * 4 <= live.count() * 3 {
                 break;
             }
@@ -167,6 +172,7 @@ impl Tracker {
         self.finish(live & !going, record[RAY].bits(), distance, transmittance.when(unstopped, 0.0));
         (record[T], record[TRANSMITTANCE], record[STATE]) =
             (t, transmittance, if EXACT { random.0.as_float() } else { passed });
+        record[STEP] = step;
         self.active.push(going, record);
     }
 }
@@ -191,21 +197,13 @@ impl<S: Simd> Steps<S> {
     }
 
     #[inline(always)]
-    fn at(&self, t: F<S>) -> F<S> {
-        (t * self.growth).min(self.most_m).max(self.least_m)
-    }
-
-    /// The length that a point stands for. While steps grow, the one behind it was shorter.
-    #[inline(always)]
-    fn weight(&self, step: F<S>) -> F<S> {
-        (step * (1.0 - self.growth * GROWTH_LAG)).when(step.gt(self.least_m) & step.lt(self.most_m), step)
+    fn at(&self, t: F<S>, stride: F<S>) -> F<S> {
+        (t * self.growth).min(self.most_m).max(self.least_m * stride)
     }
 }
 
-pub(super) fn record_step(medium: &MediumInstance, mode: Tracking, ray: &RecordedMarch) -> [F<Recorder>; 2] {
-    let steps = Steps::new(medium, mode, 1.0 / medium.majorant(ray.truncation), ray.detail);
-    let step = steps.at(ray.t);
-    [step, steps.weight(step)]
+pub(super) fn record_step(medium: &MediumInstance, mode: Tracking, ray: &RecordedMarch) -> F<Recorder> {
+    Steps::new(medium, mode, 1.0 / medium.majorant(ray.truncation), ray.detail).at(ray.t, ray.stride)
 }
 
 /// For a medium's tests. At random points between two altitudes: the mean density, and the mean density where the sure

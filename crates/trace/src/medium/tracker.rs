@@ -26,7 +26,7 @@ const TRANSMITTANCE: usize = 2;
 #[derive(Default)]
 pub struct Tracker {
     /// Rays that are under way in one medium.
-    pub(super) active: Queue<14>,
+    pub(super) active: Queue<16>,
     done: Queue<3>,
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 use welkin_core::color::Rgb;
-use welkin_frame::cloud::Genus;
+use welkin_frame::cloud::{Genus, Species};
 use welkin_frame::geometry::Showing;
 use welkin_frame::volume::fog::FogKind;
 
@@ -13,7 +13,7 @@ use crate::input::key_type::{Scale, choice, section};
 
 section!(Ground {
     /// The share of the light that it reflects. With terrain, it is that of the grass.
-    albedo: Rgb = "[0.052, 0.06, 0.038]", range(0.0, 1.0);
+    albedo: Rgb = "[0.054, 0.059, 0.042]", range(0.0, 1.0);
     /// Of the surface, above sea level.
     altitude_m: f64 = "0", range(-500.0, 9000.0);
     /// What the camera makes of it, and of the terrain and the water. It cannot be `hidden`.
@@ -23,6 +23,8 @@ section!(Ground {
 section!(Cloud {
     /// The genus, or `flat` for a cheap layer with no depth.
     r#type: Genus = "cumulus";
+    /// One of the genus's species. Left out, it follows a cumulus's thickness, and the seed chooses for other genera.
+    species: Option<Species>;
     /// The share of the ground that has this cloud straight above it. Left out, this and the next two suit the genus.
     coverage: Option<f32>, range(0.0, 1.0);
     /// The altitude of the bases. Left out, they are at the genus's usual height above the ground.
@@ -35,8 +37,20 @@ section!(Cloud {
     density: f32 = "1", range(0.0, 10.0);
     /// Multiplies the depth of the small billows and wisps: 0 is smooth.
     detail: f32 = "1", range(0.0, 2.0);
-    /// Chooses the shapes.
+    /// Chooses the day: the shapes, and each of the next six that is left out.
     seed: u32 = "1", range(0.0, MAX_SEED);
+    /// How strongly waves gather the cloud into crests across `axis_deg`.
+    ripples: Option<f32>, range(0.0, 1.0);
+    /// How strongly it lines up in rows along `axis_deg`.
+    streets: Option<f32>, range(0.0, 1.0);
+    /// How many times longer than wide its elements are, along `axis_deg`.
+    stretch: Option<f32>, range(1.0, 4.0), fixed();
+    /// The bearing of its streets, its stretch and its fibres, clockwise from north. Left out, it is near the wind's.
+    axis_deg: Option<f64>, bearing(), fixed();
+    /// How far towers lean and fallstreaks trail: 0 is upright.
+    shear: Option<f32>, range(0.0, 1.0);
+    /// How much falls from it in streaks that evaporate in the air.
+    virga: Option<f32>, range(0.0, 1.0);
     /// The layer's own wind. A key that is left out follows `weather.wind`.
     _wind: LayerWind;
     /// Moves the layer, with all that is placed in it.
@@ -187,5 +201,11 @@ choice!(Genus {
     "cumulus" => Cumulus, "cumulonimbus" => Cumulonimbus, "stratus" => Stratus, "stratocumulus" => Stratocumulus,
     "nimbostratus" => Nimbostratus, "altocumulus" => Altocumulus, "altostratus" => Altostratus, "cirrus" => Cirrus,
     "cirrostratus" => Cirrostratus, "cirrocumulus" => Cirrocumulus, "flat" => Flat,
+});
+choice!(Species {
+    "humilis" => Humilis, "mediocris" => Mediocris, "congestus" => Congestus, "fractus" => Fractus, "calvus" => Calvus,
+    "capillatus" => Capillatus, "stratiformis" => Stratiformis, "nebulosus" => Nebulosus, "floccus" => Floccus,
+    "castellanus" => Castellanus, "lenticularis" => Lenticularis, "fibratus" => Fibratus, "uncinus" => Uncinus,
+    "spissatus" => Spissatus,
 });
 choice!(FogKind { "height" => Height, "valley" => Valley, "dry_ice" => DryIce });
