@@ -23,7 +23,7 @@ fn the_sea_beside_a_setting_sun_under_cloud_is_as_bright_as_references() {
 camera: {azimuth_deg: 14, elevation_deg: -3, fov_x_deg: 3}\nrender: {size: [40, 40], denoiser: none}",
     );
     let [reference, production, unshaded] =
-        ["--quality reference --samples 256", "--samples 32", "--samples 32 --set clouds=[]"]
+        ["--quality reference --samples 256", "--samples 128", "--samples 32 --set clouds=[]"]
             .map(|flags| mean(shot.picture(flags).luminance));
     // Delta-M scaling makes it 6% too dark. Shadow rays that the clouds' peak may turn far upward make it 25% too bright.
     let (allowed, [ours, near_miss]) = (0.91..1.01, [production / reference, unshaded / reference]);

@@ -77,9 +77,9 @@ fn a_veil_too_thin_to_see_leaves_the_blue_hour_as_it_is() {
     let sky = |clouds: &str, flags: &str| {
         Shot::new(&format!("{view}\n{clouds}")).picture(&format!("--size 48x48 --samples 64 {flags}")).luminance
     };
-    // The caches' noise moves a whole picture by 2%, so it takes several to see the bias.
-    let pictures =
-        [0, 1, 2].map(|seed| sky("clouds: [{type: flat, base_m: 9000, density: 0.001}]", &format!("--seed {seed}")));
+    // The caches' noise moves a whole picture by 2%, and a rare path doubles a pixel, so it takes several to see the bias.
+    let pictures = [0, 1, 2, 3, 4, 5, 6, 7]
+        .map(|seed| sky("clouds: [{type: flat, base_m: 9000, density: 0.001}]", &format!("--seed {seed}")));
     let veiled: Vec<f64> = (0..48 * 48).map(|i| mean(pictures.iter().map(|picture| picture[i]))).collect();
     let mut tally = Tally::default();
     for (sun_deg, is_right) in [(-9.0, true), (-9.1, false), (-8.9, false)] {
