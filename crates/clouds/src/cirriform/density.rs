@@ -29,13 +29,13 @@ const UNDULATION: f32 = 0.04;
 const STRAIGHT: f32 = 0.15;
 /// What each deviation of the meanders adds to a trail's length, and to the fibres' contrast, so that no two bundles are alike.
 const GUSTING: f32 = 0.1;
-const INTERMITTENCY: f32 = -0.3;
+const INTERMITTENCY: f32 = -0.42;
 /// The sizes of the meanders and of the tufts, and how far each moves in a life, in its widths.
 const MEANDER_M: Vec3 = Vec3::new(14_000.0, 9000.0, 14_000.0);
 const TUFT_M: Vec3 = Vec3::new(900.0, 450.0, 650.0);
 const TURNOVERS: [f64; 2] = [0.1, 3.0];
 /// Two sizes of fibre: the style's width over theirs, their length in thicknesses, and their weight in the density's logarithm.
-const FIBRES: [[f32; 3]; 2] = [[1.0, 1.5, 0.4], [6.0, 0.7, 0.8]];
+const FIBRES: [[f32; 3]; 2] = [[1.0, 1.5, 0.4], [8.0, 0.9, 0.8]];
 /// What one deviation of each adds to the excess: the coarse in a streak, and the fine in a head.
 const FIBRE_EXCESS: [f32; 2] = [0.35, 0.12];
 /// In texels: how far the tufts push the finer fibres about, for each unit of clumping.

@@ -13,6 +13,7 @@ const STORM_UNIT: f32 = 2.6;
 
 /// What a seed may choose.
 const AXIS_VEER_DEG: Interval = Interval::within(35.0);
+const RIPPLES: Interval = Interval(-1.5, 0.4);
 const STREETS: Interval = Interval(-0.5, 0.6);
 const STRETCH: Interval = Interval(1.0, 1.6);
 const SHEAR: Interval = Interval(0.1, 0.55);
@@ -69,7 +70,7 @@ impl Convection {
             Some(Species::Congestus) => (1.0, 2.2, 0.5 * dryness),
             _ => {
                 let deep = Interval(500.0, 4000.0).smoothstep(thickness).sqrt();
-                (1.0, Interval(0.85, 2.2).lerp(deep), dryness * (1.0 - 0.7 * deep))
+                (1.0, Interval(1.0, 2.2).lerp(deep), dryness * (1.0 - 0.7 * deep))
             }
         };
         Self {
@@ -82,7 +83,7 @@ impl Convection {
             clustering: CLUSTERING.sample(random),
             dryness,
             inversion: INVERSION.sample(random),
-            ripples: variety.ripples.unwrap_or(0.0),
+            ripples: variety.ripples.unwrap_or(RIPPLES.sample(random).max(0.0)),
             streets: variety.streets.unwrap_or(STREETS.sample(random).max(0.0)),
             stretch: variety.stretch.unwrap_or(STRETCH.sample(random)),
             axis: toward(

@@ -18,7 +18,7 @@ const COLUMNS: usize = TILE + 1;
 const PERIODIC_TILES: usize = 64;
 const MOST_TILES: usize = 1024;
 
-/// A tile's entry holds the place of its first voxel, above its number of levels.
+/// A tile's entry holds the place of its first voxel, in rows of [`COLUMNS`], above its number of levels.
 const LEVEL_BITS: u32 = 7;
 const MOST_LEVELS: f32 = 100.0;
 const PERIODIC_LEVELS: f32 = 36.0;
@@ -145,8 +145,10 @@ impl Grid {
         // The empty tiles all read the first two levels, which are clear.
         let (levels, mut voxels): (Vec<usize>, _) = (by_tile.iter().map(levels).collect(), 2 * COLUMNS * COLUMNS);
         let entry = |&levels: &usize| {
+            let first_row = voxels / COLUMNS;
             voxels += levels * COLUMNS * columns;
-            if levels == 0 { 2 } else { (((voxels - levels * COLUMNS * columns) << LEVEL_BITS) + levels) as u32 }
+            let entry = if levels == 0 { 2 } else { (first_row << LEVEL_BITS) + levels };
+            u32::try_from(entry).expect("a layout has fewer than 2²⁹ voxels")
         };
         let entries = levels.iter().map(entry).collect();
         let (mut distances, mut vigours) = (Pages::zeroed(voxels + 1), Pages::zeroed(voxels + 1));
@@ -192,7 +194,7 @@ impl Grid {
         };
         let corner = V3 { x: cells.x.floor(), y: cells.y.floor(), z: cells.z.floor() };
         let column = (corner.z * COLUMNS as f32 + corner.x) * levels.float() + corner.y;
-        Voxel { index: (entry >> LEVEL_BITS) + column.int(), step_x: levels, t: cells - corner }
+        Voxel { index: ((entry >> LEVEL_BITS) << COLUMNS.ilog2()) + column.int(), step_x: levels, t: cells - corner }
     }
 
     /// Units outside the nearest puff.
@@ -292,5 +294,28 @@ fn bake_tile<S: Simd>(
             vigours[first + x * levels] =
                 (blended[x].to_bits() | blended[(x + 1).min(depth - 1)].to_bits() << 8) as u16;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use welkin_core::simd::{Scalar, SimdChoice};
+
+    use super::*;
+
+    #[test]
+    fn the_last_tile_of_the_largest_field_reads_its_own_puff() {
+        let layout = Layout::periodic(super::super::PERIOD, 20_000.0);
+        let middle = |tile: usize| Vec3::new((tile % 64) as f32 + 0.4, 0.0, (tile / 64) as f32 + 0.4);
+        let puff = |tile: usize| Puff {
+            centre: (middle(tile) * layout.tile()).with_y(layout.top),
+            disc: 0.0,
+            radius: if tile == 4095 { 400.0 } else { 100.0 },
+            vigour: 1.0,
+        };
+        let grid = Grid::new(SimdChoice::Auto.into(), layout, &[(0..4096).map(puff).collect()], Wanted::All);
+        assert!(grid.distances.len() > 1 << 25);
+        let distance = grid.distance(grid.voxel::<Scalar>(middle(4095).with_y(layout.top).into())).get();
+        assert!((distance + 400.0).abs() < 1.0, "{distance}");
     }
 }

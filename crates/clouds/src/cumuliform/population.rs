@@ -58,7 +58,7 @@ const CLASSES: [SizeClass; 4] = [
         height: [0.5, 0.2],
         plumes: 3,
         life_s: 1500.0,
-        head_start: Interval(-0.1, -0.16),
+        head_start: Interval(-0.13, -0.2),
     },
     SizeClass {
         cells: [170, 130],
@@ -66,7 +66,7 @@ const CLASSES: [SizeClass; 4] = [
         height: [0.3, 0.1],
         plumes: 1,
         life_s: 900.0,
-        head_start: Interval(-0.02, -0.1),
+        head_start: Interval(-0.08, -0.18),
     },
 ];
 

@@ -74,17 +74,17 @@ const OCTAVES: [Octave; 3] = [
 const BILLOW_CLIMB: f64 = 1.7;
 const WISP_CLIMB: f64 = 0.6;
 /// A wisp's size along the wind, up and across, in its widths. Shear draws it out, and stable air flattens it.
-const WISP_SHAPE: Vec3 = Vec3::new(1.25, 0.95, 1.0);
+const WISP_SHAPE: Vec3 = Vec3::new(1.7, 0.85, 1.0);
 /// Wisps lean this many times as far as towers.
 const WISP_LEAN: f32 = 2.0;
 
 /// The depth over which the density rises from the surface.
-const SOFTNESS: ByVigour = ByVigour(240.0, 11.0);
+const SOFTNESS: ByVigour = ByVigour(170.0, 9.0);
 /// This share of it comes within so small a depth that even a shred has a sharp outline.
 const RIM: f32 = 0.17;
 const RIM_DEPTH: f32 = 8.0;
 /// The most extinction that mixing with dry air leaves, over the genus's.
-const DILUTION: ByVigour = ByVigour(0.23, 1.0);
+const DILUTION: ByVigour = ByVigour(0.3, 1.0);
 /// The height above the base at which the extinction has its full value. It grows as the two thirds power of the height, as
 /// adiabatic water in a fixed number of droplets does, for which a square root stands in.
 const ADIABATIC_HEIGHT: f32 = 3000.0;
@@ -248,8 +248,7 @@ impl Cumuliform {
     #[inline(always)]
     fn bulge<S: Simd>(&self, octave: usize, vigour: F<S>) -> F<S> {
         let Octave { billow_depth, wisp_depth, .. } = OCTAVES[octave];
-        let billows = if octave == 0 { 1.0 } else { self.detail } * Billows::BULGE;
-        let wisps = self.detail * TALLEST_WISP;
+        let (billows, wisps) = (self.detail * Billows::BULGE, self.detail * TALLEST_WISP);
         ByVigour(billow_depth.0 * billows + wisp_depth.0 * wisps, billow_depth.1 * billows + wisp_depth.1 * wisps)
             .at(vigour)
     }
@@ -334,7 +333,7 @@ impl CloudModel for Cumuliform {
     fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, footprint_m: F<S>, detail: Detail<S>) -> MarchSample<S> {
         /// The puffs' vigour is made more decided by this gain and loss. Dry air gets in at the creases and the wisps, which
         /// lose so much more for each unit.
-        const VIGOUR_CONTRAST: [f32; 2] = [1.5, 0.2];
+        const VIGOUR_CONTRAST: [f32; 2] = [1.7, 0.15];
         const ENTRAINMENT: [f32; 2] = [0.5, 0.1];
         /// What each deviation of the largest wisps adds to the roughness, and its least.
         const ROUGHNESS: [f32; 2] = [0.25, 0.3];

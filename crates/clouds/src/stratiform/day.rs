@@ -50,7 +50,7 @@ const CLOUDLET_DAYS: [Day; 8] = [
         ripples: 0.1,
         turbulence: 0.5,
         raggedness: 1.15,
-        water: 0.8,
+        water: 1.5,
         veil: 0.4,
         growth: 0.9,
         ..PLAIN
@@ -63,7 +63,7 @@ const CLOUDLET_DAYS: [Day; 8] = [
         ripples: 0.9,
         turbulence: 0.6,
         raggedness: 1.0,
-        water: 0.3,
+        water: 0.5,
         veil: 0.8,
         ..PLAIN
     },
@@ -86,7 +86,7 @@ const CLOUDLET_DAYS: [Day; 8] = [
         lace: 1.0,
         ripples: 0.0,
         raggedness: 1.2,
-        water: 0.25,
+        water: 0.35,
         veil: 2.0,
         growth: 1.3,
         ..PLAIN
@@ -113,13 +113,13 @@ const CLOUDLET_DAYS: [Day; 8] = [
         ripples: 0.45,
         turbulence: 1.3,
         raggedness: 0.8,
-        water: 0.24,
+        water: 0.4,
         veil: 2.0,
         growth: 1.3,
         ..PLAIN
     },
     // Radiatus: long bands.
-    Day { size: 0.6, patchiness: 2.0, ripples: 0.4, streets: 0.7, raggedness: 0.8, water: 0.26, veil: 1.0, ..PLAIN },
+    Day { size: 0.6, patchiness: 2.0, ripples: 0.4, streets: 0.7, raggedness: 0.8, water: 0.5, veil: 1.0, ..PLAIN },
     Day { species: Some(Species::Floccus), size: 3.0, turbulence: 0.9, water: 0.8, veil: 0.6, growth: 1.2, ..PLAIN },
 ];
 

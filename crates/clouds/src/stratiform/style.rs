@@ -79,8 +79,8 @@ const STRATOCUMULUS: SheetStyle = SheetStyle {
     billow: 0.35,
     wisp_m: 420.0,
     wisp: 0.085,
-    softness: 0.5,
-    rim: 0.3,
+    softness: 0.36,
+    rim: 0.4,
     veil: 0.03,
     water: 1.0,
     elongation: 1.0,
@@ -99,7 +99,7 @@ const ALTOCUMULUS: SheetStyle = SheetStyle {
         life_s: 1200.0,
         ..STRATOCUMULUS.moisture
     },
-    weave: Weave { cells: 1.0, lace: 0.5, ripples: 1.4, streets: 1.4, turbulence: 0.55, folds: 0.06, strain: 0.22 },
+    weave: Weave { cells: 1.0, lace: 0.0, ripples: 1.4, streets: 1.4, turbulence: 0.55, folds: 0.06, strain: 0.22 },
     undulation: 0.33,
     growth: 1.8,
     relief: [0.3, 0.08],
@@ -107,8 +107,8 @@ const ALTOCUMULUS: SheetStyle = SheetStyle {
     billow: 0.35,
     wisp_m: 240.0,
     wisp: 0.135,
-    softness: 1.0,
-    rim: 0.12,
+    softness: 0.75,
+    rim: 0.2,
     veil: 0.03,
     ..STRATOCUMULUS
 };

@@ -60,7 +60,7 @@ impl Genus {
             Self::Stratus => (1.0, 300.0, 400.0, 0.045, Droplets, Stratiform),
             Self::Stratocumulus => (0.98, 1300.0, 600.0, 0.2, Droplets, Stratiform),
             Self::Nimbostratus => (1.0, 700.0, 3000.0, 0.025, Droplets, Stratiform),
-            Self::Altocumulus => (0.88, 4000.0, 300.0, 0.12, Droplets, Stratiform),
+            Self::Altocumulus => (0.8, 4000.0, 300.0, 0.12, Droplets, Stratiform),
             Self::Altostratus => (1.0, 3500.0, 2000.0, 0.0055, Ice { pristine: 0.0 }, Stratiform),
             Self::Cirrus => (0.55, 9000.0, 1200.0, 0.022, Ice { pristine: 0.15 }, Cirriform),
             Self::Cirrostratus => (1.0, 8000.0, 1200.0, 0.0009, Ice { pristine: 0.4 }, Cirriform),
