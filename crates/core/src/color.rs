@@ -6,7 +6,7 @@ use std::array::from_fn;
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 use std::sync::LazyLock;
 
-use glam::{Mat3, Vec3};
+use glam::{DMat3, Mat3, Vec3};
 
 use crate::simd::{F, Scalar};
 
@@ -23,6 +23,10 @@ pub const SRGB_FROM_ACES_CG: Mat3 = Mat3::from_cols(
     Vec3::new(-0.621_792, 1.140_805, -0.128_969),
     Vec3::new(-0.083_259, -0.010_549, 1.152_972),
 );
+
+/// From XYZ to the cone responses of Bradford's adaptation (Lam 1985).
+pub const CONES_FROM_XYZ: DMat3 =
+    DMat3::from_cols_array(&[0.8951, -0.7502, 0.0389, 0.2664, 1.7135, -0.0685, -0.1614, 0.0367, 1.0296]);
 
 /// Of a written frame. All are linear.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

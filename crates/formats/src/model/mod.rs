@@ -14,6 +14,8 @@ use welkin_frame::geometry::{Geometry, MAX_COORDINATE, Mesh};
 use crate::error::{ReadError, read_file};
 use crate::raster::space::ImageSpace;
 
+const MAX_EMISSION_CD_M2: f32 = 1e9;
+
 const MAX_TRIANGLES: usize = 100_000_000;
 
 /// Reads one model, with the buffers, libraries and images that it names.

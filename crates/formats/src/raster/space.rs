@@ -1,7 +1,7 @@
 //! The colour spaces that images come in.
 
 use glam::{DMat3, DVec3};
-use welkin_core::color::{ACES_CG_FROM_SRGB, linear_from_srgb};
+use welkin_core::color::{ACES_CG_FROM_SRGB, CONES_FROM_XYZ, linear_from_srgb};
 
 use crate::error::{ReadError, quoted};
 
@@ -17,10 +17,6 @@ const REC_2020: Primaries = [[0.708, 0.292], [0.17, 0.797], [0.131, 0.046], D65]
 const P3_D65: Primaries = [[0.68, 0.32], [0.265, 0.69], [0.15, 0.06], D65];
 const ADOBE_RGB: Primaries = [[0.64, 0.33], [0.21, 0.71], [0.15, 0.06], D65];
 const XYZ_D65: Primaries = [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0], D65];
-
-/// From XYZ to the cone responses of Bradford's adaptation (Lam 1985).
-const CONES_FROM_XYZ: DMat3 =
-    DMat3::from_cols_array(&[0.8951, -0.7502, 0.0389, 0.2664, 1.7135, -0.0685, -0.1614, 0.0367, 1.0296]);
 
 const NAME_IT: &str = "name its space with `color_space`, or convert it to one that is listed there";
 

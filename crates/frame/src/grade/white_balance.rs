@@ -1,19 +1,13 @@
 //! Chromatic adaptation from light of a colour temperature to the film's white.
 
 use glam::{DMat3, DVec2, DVec3, Mat3};
+use welkin_core::color::CONES_FROM_XYZ;
 
 /// By columns.
 const XYZ_FROM_ACES_CG: DMat3 = DMat3::from_cols(
     DVec3::new(0.662_454_181_1, 0.272_228_716_8, -0.005_574_649_5),
     DVec3::new(0.134_004_206_5, 0.674_081_765_8, 0.004_060_733_5),
     DVec3::new(0.156_187_687_0, 0.053_689_517_4, 1.010_339_100_3),
-);
-
-/// The Bradford transform (Lam 1985). By columns.
-const CONES_FROM_XYZ: DMat3 = DMat3::from_cols(
-    DVec3::new(0.8951, -0.7502, 0.0389),
-    DVec3::new(0.2664, 1.7135, -0.0685),
-    DVec3::new(-0.1614, 0.0367, 1.0296),
 );
 
 /// In ACEScg. It turns light of this temperature into grey of the same luminance.

@@ -1,5 +1,6 @@
 //! The materials and textures of a glTF file.
 
+use crate::model::MAX_EMISSION_CD_M2;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -19,7 +20,6 @@ use crate::raster::Raster;
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33_071;
 const MIRRORED_REPEAT: u32 = 33_648;
-const MAX_EMISSION_CD_M2: f32 = 1e9;
 /// The reflectance of a dielectric of index 1.5, seen square on.
 const DIELECTRIC_SPECULAR: f32 = 0.04;
 

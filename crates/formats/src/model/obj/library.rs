@@ -11,9 +11,8 @@ use welkin_optics::material::{Alpha, Material};
 use super::maps::{Map, Maps, Usage};
 use super::statements::{Statement, statements};
 use crate::error::{ReadError, quoted};
-use crate::model::{ModelReader, folder};
+use crate::model::{MAX_EMISSION_CD_M2, ModelReader, folder};
 
-const MAX_EMISSION_CD_M2: f64 = 1e9;
 /// The highest of Phong's exponents, which is a mirror.
 const MIRROR_NS: f64 = 1000.0;
 
@@ -162,7 +161,7 @@ impl Definition<'_> {
         let opacity = opacity.filter(|&opacity| opacity > 0.0).unwrap_or(1.0);
         let phong = self.number("Ns")?.map(|power| 1.0 - share(power / MIRROR_NS).sqrt());
         let roughness = self.number("Pr")?.map(share).or(phong).unwrap_or(usual.roughness);
-        let emission = self.colour("Ke", MAX_EMISSION_CD_M2)?.filter(|emission| *emission != Vec3::ZERO);
+        let emission = self.colour("Ke", MAX_EMISSION_CD_M2.into())?.filter(|emission| *emission != Vec3::ZERO);
         let colour = self.colour("Kd", 1.0)?.map_or(usual.colour, Into::into);
         Ok(Material {
             colour: if colour_map.is_some() { [1.0; 3] } else { colour },
