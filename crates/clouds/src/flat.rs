@@ -12,8 +12,8 @@ use welkin_trace::world::World;
 
 use crate::model::CloudModel;
 use crate::moisture::{LayerCloud, MoistureField};
-use crate::properties;
 use crate::stratiform::Stratiform;
+use crate::{properties, shell};
 
 /// The optical depth of an image's white, at a density of 1.
 const WHITE_DEPTH: f32 = 5.0;
@@ -155,8 +155,4 @@ impl CloudModel for FlatNoise {
         let density = self.density(V3 { y: self.shell.bottom_m.into(), ..level });
         MarchSample { density, ..MarchSample::clear_for(0.0.into()) }
     }
-}
-
-fn shell(layer: &CloudLayer, world_from_tracing: &DAffine3) -> Shell {
-    Shell::new([layer.base_m, layer.base_m + layer.thickness_m], layer.motion.shutter_drift_m, world_from_tracing)
 }

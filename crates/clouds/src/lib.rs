@@ -30,7 +30,7 @@ use welkin_frame::cloud::{CloudForm, CloudLayer};
 use welkin_optics::phase::Particles;
 use welkin_optics::phase::delta_m::Scatterer;
 use welkin_trace::medium::MediumProperties;
-use welkin_trace::medium::shell::{Drifting, world_from_level};
+use welkin_trace::medium::shell::{Drifting, Shell, world_from_level};
 use welkin_trace::world::World;
 
 use cirriform::Cirriform;
@@ -94,6 +94,11 @@ fn properties(layer: &CloudLayer, feature_m: f32, top_m: f32) -> MediumPropertie
         drift_m: level(motion.offset_m + motion.first_drift_m + motion.later_drift_m),
         ..MediumProperties::white(scatterer, layer.extinction_per_m(), feature_m, top_m)
     }
+}
+
+/// From its base to its top.
+fn shell(layer: &CloudLayer, world_from_tracing: &DAffine3) -> Shell {
+    Shell::new([layer.base_m, layer.base_m + layer.thickness_m], layer.motion.shutter_drift_m, world_from_tracing)
 }
 
 /// The space that drifts with a layer.

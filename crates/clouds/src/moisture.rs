@@ -82,9 +82,8 @@ pub trait LayerCloud: CloudModel + Clone {
         let mut trial = coverage::trial(layer);
         trial.motion.evolution_s = layer.motion.evolution_s;
         let still = Self::new(simd, &trial, &DAffine3::IDENTITY, store);
+        let places_m: Vec<Vec2> = (0..COLUMNS).map(|number| ((R2 * number as f32).fract() - 0.5) * WIDTH_M).collect();
         let curve = CoverageCurve::new(layer, NODES, &trial, store, |moisture| {
-            let places_m: Vec<Vec2> =
-                (0..COLUMNS).map(|number| ((R2 * number as f32).fract() - 0.5) * WIDTH_M).collect();
             let mut cloud = still.clone();
             cloud.moisture().set_moisture(moisture);
             coverage::cover(simd, &cloud, &places_m)

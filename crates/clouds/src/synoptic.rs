@@ -27,6 +27,8 @@ const BEND: f32 = 0.1;
 #[derive(Clone)]
 pub struct Synoptic {
     pub stage_from_level: Affine3A,
+    /// The stage's, in level coordinates.
+    origin: Vec3,
     texels_from_level: Affine3A,
     wisps: Arc<Wisps>,
     /// 0 for a sky that is clear or closed.
@@ -41,6 +43,7 @@ impl Synoptic {
         };
         Self {
             stage_from_level: narrow(stage.from_level),
+            origin: stage.from_level.inverse().translation.as_vec3(),
             texels_from_level: texels(&stage, 20, Vec3::new(SYSTEM_M, 1e12, SYSTEM_M), DVec3::ZERO),
             wisps,
             strength: 2.0 * (layer.coverage * (1.0 - layer.coverage)).sqrt(),
@@ -54,14 +57,21 @@ impl Synoptic {
         f64::from(std::f32::consts::SQRT_2 * BEND * period_m * beyond / (beyond + BEND_GROWTH))
     }
 
+    /// Whether any of these points is so far from the origin. It takes fewer operations than their places on the stage do.
+    #[inline(always)]
+    fn is_any_beyond<S: Simd>(&self, level: V3<S>, distance_m: f32) -> bool {
+        let (x, z) = (level.x - self.origin.x, level.z - self.origin.z);
+        (x * x + z * z).gt(0.99 * distance_m * distance_m).any()
+    }
+
     /// Where to read a tile of this period, for a point in level coordinates.
     #[inline(always)]
     pub fn bent<S: Simd>(&self, level: V3<S>, period_m: f32) -> V3<S> {
-        let V3 { x, z, .. } = level.transformed(&self.stage_from_level) * (1.0 / period_m);
-        let is_far = (x * x + z * z).gt(STRAIGHT * STRAIGHT);
-        if !is_far.any() {
+        if !self.is_any_beyond(level, STRAIGHT * period_m) {
             return level;
         }
+        let V3 { x, z, .. } = level.transformed(&self.stage_from_level) * (1.0 / period_m);
+        let is_far = (x * x + z * z).gt(STRAIGHT * STRAIGHT);
         let beyond = (x * x + z * z).sqrt() - STRAIGHT;
         let reach_m = beyond / (beyond + BEND_GROWTH) * (BEND * period_m);
         let swing = V3 {
@@ -75,11 +85,11 @@ impl Synoptic {
     /// How moist the weather is there, in standard deviations.
     #[inline(always)]
     pub fn moisture<S: Simd>(&self, level: V3<S>) -> F<S> {
-        let V3 { x, z, .. } = level.transformed(&self.stage_from_level);
-        let is_far = (x * x + z * z).gt(EVEN_M * EVEN_M);
-        if !is_far.any() {
+        if !self.is_any_beyond(level, EVEN_M) {
             return 0.0.into();
         }
+        let V3 { x, z, .. } = level.transformed(&self.stage_from_level);
+        let is_far = (x * x + z * z).gt(EVEN_M * EVEN_M);
         let beyond_m = (x * x + z * z).sqrt() - EVEN_M;
         let moisture = self.wisps.at(level.transformed(&self.texels_from_level)) * self.strength;
         (moisture * beyond_m / (beyond_m + GROWTH_M)).when(is_far, 0.0)

@@ -78,11 +78,7 @@ impl LayerCloud for Cirriform {
             texels(&space, octave as u32, Vec3::new(2.0 * width_m, length_m, width_m), DVec3::NEG_Y * lives)
         };
         Self {
-            shell: Shell::new(
-                [layer.base_m, layer.base_m + thickness_m],
-                layer.motion.shutter_drift_m,
-                world_from_tracing,
-            ),
+            shell: crate::shell(layer, world_from_tracing),
             moisture: MoistureField::new(simd, layer, style.moisture, pattern, world_from_tracing, store),
             style,
             majorant_per_m: layer.extinction_per_m() * style.water,

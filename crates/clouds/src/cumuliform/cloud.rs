@@ -53,6 +53,8 @@ impl Cumulus {
         /// Factors on its height and its radius, from undeveloped to fully developed.
         const STUNTING: Interval = Interval(0.35, 1.0);
         const NARROWING: Interval = Interval(0.6, 1.0);
+        /// The ages over which it widens by as much.
+        const WIDENING: Interval = Interval(0.0, 0.45);
         /// A factor on the width of its tallest plumes.
         const STOUTNESS: Interval = Interval(1.0, 1.6);
         /// A storm that reaches this share of the layer's thickness has one.
@@ -63,7 +65,7 @@ impl Cumulus {
         let random = &mut Random::keyed([self.id, 1]);
         let (along, root) =
             (convection.axis.rotate(Vec2::from_angle(SKEW_RADIANS.sample(random))), convection.stretch.sqrt());
-        let radius = self.radius * NARROWING.lerp(self.development);
+        let radius = self.radius * NARROWING.lerp(self.development.min(WIDENING.smoothstep(self.age)));
         let mut body = Body {
             cloud: Cumulus { radius, height: self.height * STUNTING.lerp(self.development), ..*self },
             convection,

@@ -83,7 +83,6 @@ impl Convection {
             clustering: CLUSTERING.sample(random),
             dryness,
             inversion: INVERSION.sample(random),
-            ripples: variety.ripples.unwrap_or(RIPPLES.sample(random).max(0.0)),
             streets: variety.streets.unwrap_or(STREETS.sample(random).max(0.0)),
             stretch: variety.stretch.unwrap_or(STRETCH.sample(random)),
             axis: toward(
@@ -92,6 +91,7 @@ impl Convection {
             downwind: toward(layer.motion.downwind_deg),
             shear: variety.shear.unwrap_or(SHEAR.sample(random)),
             virga: variety.virga.unwrap_or(VIRGA.sample(random) * RAINING_M.smoothstep(layer.thickness_m)),
+            ripples: variety.ripples.unwrap_or(RIPPLES.sample(random).max(0.0)),
             evolution_s: layer.motion.evolution_s,
         }
     }

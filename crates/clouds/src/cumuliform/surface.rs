@@ -16,6 +16,7 @@ use super::grid::{Grid, HEADROOM, RANGE, Voxel};
 use crate::drifting;
 use crate::footprint::weight;
 use crate::model::CloudModel;
+use crate::pattern::mix;
 use crate::synoptic::Synoptic;
 use crate::texture::stirring::wave;
 use crate::texture::{Billows, PERIOD, Wisps, texels};
@@ -27,7 +28,7 @@ struct ByVigour(f32, f32);
 impl ByVigour {
     #[inline(always)]
     fn at<S: Simd>(self, vigour: F<S>) -> F<S> {
-        vigour * (self.1 - self.0) + self.0
+        mix([self.0, self.1], vigour)
     }
 }
 
@@ -39,8 +40,6 @@ struct Octave {
     wisp_depth: ByVigour,
     /// How far one deviation of its wisps lifts the base.
     base_lift: f32,
-    /// It fades out once a pixel is wider than this.
-    finest: f32,
 }
 
 const OCTAVES: [Octave; 3] = [
@@ -50,25 +49,25 @@ const OCTAVES: [Octave; 3] = [
         wisp_width: 700.0,
         wisp_depth: ByVigour(104.0, 14.0),
         base_lift: 27.0,
-        finest: f32::MAX,
     },
     Octave {
         billow_width: 125.0,
         billow_depth: ByVigour(25.0, 112.0),
         wisp_width: 160.0,
-        wisp_depth: ByVigour(56.0, 7.0),
+        wisp_depth: ByVigour(66.0, 9.0),
         base_lift: 16.0,
-        finest: f32::MAX,
     },
     Octave {
         billow_width: 28.0,
-        billow_depth: ByVigour(0.0, 19.0),
+        billow_depth: ByVigour(0.0, 22.0),
         wisp_width: 34.0,
-        wisp_depth: ByVigour(20.0, 2.5),
+        wisp_depth: ByVigour(28.0, 2.5),
         base_lift: 4.0,
-        finest: 6.5,
     },
 ];
+
+/// The last octave fades out once a pixel is wider than this.
+const FINEST_FOOTPRINT: f32 = 14.0;
 
 /// In units a second, with the thermals. Evaporating air hangs.
 const BILLOW_CLIMB: f64 = 1.7;
@@ -268,7 +267,8 @@ impl Cumuliform {
 
         let mut skin = near & detail.is_medium();
         for (number, octave) in OCTAVES.iter().enumerate().skip(1) {
-            let (SurfacePoint { level, vigour, .. }, fade) = (point, weight(footprint, octave.finest) * self.detail);
+            let shown = if number + 1 == OCTAVES.len() { weight(footprint, FINEST_FOOTPRINT) } else { 1.0.into() };
+            let (SurfacePoint { level, vigour, .. }, fade) = (point, shown * self.detail);
             let is_shallow = (point.distance + point.softness + self.bulge(number, vigour) * SKIN_BULGES).gt(0.0);
             skin = skin & (is_shallow | point.above_base.lt(BASE_SKIN)) & fade.gt(0.0);
             if !skin.any() {
@@ -403,7 +403,7 @@ impl CloudModel for Cumuliform {
 const SURE_SKIPS: [SkipRule; 3] = [SkipRule::new(0.7, 0.0), SkipRule::new(0.15, 0.0), SkipRule::new(0.0, 0.0)];
 
 /// The steepest slopes and the tallest billows are rare, and marching gambles on not meeting them.
-const LIKELY_SKIPS: [SkipRule; 3] = [SkipRule::new(1.1, 100.0), SkipRule::new(0.55, 12.0), SkipRule::new(0.35, 0.0)];
+const LIKELY_SKIPS: [SkipRule; 3] = [SkipRule::new(1.1, 100.0), SkipRule::new(0.55, 10.0), SkipRule::new(0.31, 0.0)];
 
 /// How far a ray may skip across a gap, which noise makes steeper than a true distance.
 #[derive(Clone, Copy)]

@@ -194,6 +194,9 @@ impl CloudModel for Stratiform {
         /// Rays skip this share of the way up or down to the cloud, and this share of a likely skip is sure. A test holds it.
         const VERTICAL_SKIP: f32 = 0.6;
         const SURE_SKIP: f32 = 0.1;
+        /// Where it is thin, a step may have this optical depth and be this share of the smallest feature long.
+        const STEP_DEPTH: f32 = 0.6;
+        const STEP_FEATURES: f32 = 0.4;
 
         let SheetStyle { undulation, widest_at, growth, .. } = self.style;
         let above_m = level.y - self.base_m;
@@ -212,8 +215,10 @@ impl CloudModel for Stratiform {
         let density = self.eroded(level, smooth, up, moisture.weather, footprint_m, detail);
         let edge = ((MARGIN + 0.5) - (height - 0.5).abs()) * (1.0 / MARGIN);
 
+        let longest = STEP_FEATURES * self.feature_m() * self.majorant_per_m;
+        let stride = (STEP_DEPTH / (density + 1e-3)).min(longest).max(1.0).when(detail.is_fine(), 1.0);
         let apart_m = ((-reach - smooth) * SHALLOWNESS).min(up.abs() - 1.0) * half * (self.thickness_m * VERTICAL_SKIP);
         let clear_m = beside_m.max(apart_m) * if EXACT { SURE_SKIP } else { 1.0 };
-        MarchSample { density: density * edge.clamp(0.0, 1.0), clear_m, stride: 1.0.into() }
+        MarchSample { density: density * edge.clamp(0.0, 1.0), clear_m, stride }
     }
 }
