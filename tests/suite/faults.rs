@@ -63,6 +63,22 @@ fn a_bolt_through_a_cloud_and_past_the_lens_is_finite() {
 }
 
 #[test]
+fn the_caches_noise_stays_on_the_clouds_as_the_camera_turns() {
+    let shot = Shot::new(
+        "clouds: [{type: stratocumulus}]\ncamera: {elevation_deg: 30, fov_x_deg: 6}\nrender: {size: [96, 48], samples: 4}",
+    );
+    // The camera tilts up by 8 pixels.
+    let blocks = |flags: &str, top: usize| {
+        let picture = shot.picture(flags);
+        [0, 16, 32, 48, 64, 80].map(|x| mean(picture.area(x..x + 16, top..top + 24)))
+    };
+    let (first, tilt) = (blocks("", 8), "--set camera.elevation_deg=30.5");
+    let [ours, reseeded] = [tilt.to_string(), format!("{tilt} --seed 1")]
+        .map(|flags| mean(blocks(&flags, 16).into_iter().zip(first).map(|(now, before)| (now / before - 1.0).abs())));
+    assert!(ours < 0.5 * reseeded, "{ours} against {reseeded}");
+}
+
+#[test]
 fn dark_denoised_frames_do_not_flicker_as_the_clouds_and_the_camera_move() {
     let shot = Shot::new(
         "frames: 1-3\nsun: {elevation_deg: -5}\nweather: {intensity: 0.2, wind: {speed_m_s: 20}}\ncamera.elevation_deg: 25

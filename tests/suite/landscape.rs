@@ -25,8 +25,8 @@ camera: {azimuth_deg: 14, elevation_deg: -3, fov_x_deg: 3}\nrender: {size: [40, 
     let [reference, production, unshaded] =
         ["--quality reference --samples 256", "--samples 128", "--samples 32 --set clouds=[]"]
             .map(|flags| mean(shot.picture(flags).luminance));
-    // Delta-M scaling makes it 6% too dark. Shadow rays that the clouds' peak may turn far upward make it 25% too bright.
-    let (allowed, [ours, near_miss]) = (0.91..1.01, [production / reference, unshaded / reference]);
+    // Light that the clouds' peak turns would be 10% too dark if it crossed the air straight, and 25% too bright if all turned.
+    let (allowed, [ours, near_miss]) = (0.96..1.04, [production / reference, unshaded / reference]);
     println!("{ours:.3} of the reference, and {near_miss:.3} with no cloud");
     assert!(allowed.contains(&ours) && !allowed.contains(&near_miss));
 }

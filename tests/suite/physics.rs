@@ -117,6 +117,37 @@ fn an_absorber_follows_beer_and_lambert_from_both_sides() {
     tally.finish();
 }
 
+/// Its light comes from the regression and the coarse solution, and from behind also from the paths of its silver lining.
+#[test]
+fn a_thick_ball_of_cloud_has_references_shading_from_the_side_and_from_behind() {
+    let mut tally = Tally::default();
+    for azimuth_deg in [100, 20] {
+        let shot = Shot::new(&format!(
+            "atmosphere: none\nground: none\nmoon: none\nstars: none\nsun: {{azimuth_deg: {azimuth_deg}, elevation_deg: 10}}
+volumes: [{{{GRID}, extinction_per_m: 0.4, g: 0.8}}]\nrender: {{size: [32, 32]}}
+camera: {{position_m: [0, 0, 300], azimuth_deg: 0, elevation_deg: 0, fov_x_deg: 20}}"
+        ));
+        write_grid(&shot, |[x, y, z]| (4.0 * (0.8 - (x * x + y * y + z * z).sqrt())).clamp(0.0, 1.0));
+        let blocks = |flags: &str| {
+            let picture = shot.picture(flags);
+            (0..16)
+                .map(|at| mean(picture.area(at % 4 * 8..at % 4 * 8 + 8, at / 4 * 8..at / 4 * 8 + 8)))
+                .collect::<Vec<_>>()
+        };
+        let truth = blocks("--quality reference --samples 512");
+        let error = |flags: &str| {
+            let misses = blocks(flags).into_iter().zip(&truth).map(|(ours, truth)| (ours - truth) * (ours - truth));
+            (mean(misses) / mean(truth.iter().map(|truth| truth * truth))).sqrt()
+        };
+        let (ours, near_miss) = (error(""), error(&format!("--set sun.azimuth_deg={}", azimuth_deg + 8)));
+        tally.holds(
+            ours < 0.05 && near_miss > 0.05,
+            format!("off by {ours:.3}, and by {near_miss:.3} with the sun 8° aside"),
+        );
+    }
+    tally.finish();
+}
+
 #[test]
 fn sunlit_ground_is_lambertian() {
     let mut tally = Tally::default();

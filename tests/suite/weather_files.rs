@@ -178,14 +178,14 @@ fn a_chart_names_all_that_it_shows_and_keeps_its_title_as_text() {
 
 #[test]
 fn a_region_is_seen_from_outside_as_a_storm_with_its_rain() {
-    let view = "render: {size: [64, 32], quality: draft}\ncamera: {projection: latlong}\nregions: [{type: thunderstorm, position_m: [0, -12000]}]";
+    let view = "render: {size: [64, 32], quality: draft, samples: 32}\ncamera: {projection: latlong}\nregions: [{type: thunderstorm, position_m: [0, -12000]}]";
     let (whole, dry) = (Shot::new(view), "--set weather.precipitation.density=0");
     let [picture, rainless] = ["", dry].map(|flags| whole.picture(&format!("--layers clouds {flags}")));
     let opacity = |picture: &Picture, x: usize, y: usize| mean(picture.opacity[64 * y + x..][..2].iter().copied());
     assert!(opacity(&picture, 31, 13) > 0.9 && opacity(&picture, 0, 13) == 0.0 && opacity(&picture, 31, 2) < 0.01);
     let shaft = |picture: &Picture| mean(picture.area(30..34, 15..16));
     assert!(
-        (shaft(&picture) / shaft(&rainless) - 1.0).abs() > 0.03,
+        (shaft(&picture) / shaft(&rainless) - 1.0).abs() > 0.08,
         "{} against {}",
         shaft(&picture),
         shaft(&rainless)

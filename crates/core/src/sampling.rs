@@ -70,6 +70,21 @@ pub enum Dimension {
     Pane,
     LensRadius,
     LensTurn,
+    FlightSteps,
+    ShadowSteps,
+    Probe,
+}
+
+impl Dimension {
+    /// The last few borrow those of choices that a vertex in a cloud does not make, or seldom.
+    fn generator(self) -> u32 {
+        GENERATORS[match self {
+            Self::FlightSteps => Self::Lobe,
+            Self::ShadowSteps => Self::Window,
+            Self::Probe => Self::Pane,
+            own => own,
+        } as usize]
+    }
 }
 
 /// A rank-1 lattice sequence (Hickernell et al., SIAM J. Sci. Comput. 22, 2000). The generators were chosen one at a
@@ -98,7 +113,7 @@ pub const GENERATORS: [u32; 16] = [
 #[inline(always)]
 pub fn lattice<S: Simd>(pixel_key: U<S>, reversed_index: U<S>, dimension: Dimension) -> F<S> {
     let shift = hash(pixel_key + (dimension as u32 + 1).wrapping_mul(0x632b_e5ab));
-    unit(reversed_index * GENERATORS[dimension as usize] + shift)
+    unit(reversed_index * dimension.generator() + shift)
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use crate::pixel::{LightPart, Pixel, SampledImage};
 /// 3×3 taps that lie 2ⁿ pixels apart. Glow is left as it is.
 const PASSES: [(LightPart, usize, usize); LightPart::COUNT - 1] = [
     (LightPart::Direct, 2, 2),
-    (LightPart::Indirect, 3, 1),
+    (LightPart::Indirect, 2, 1),
     (LightPart::Ground, 3, 0),
     (LightPart::Bounced, 6, 0),
     (LightPart::Haze, 4, 0),
@@ -72,6 +72,10 @@ const DEPTH_NOISE_SHARE: f32 = 0.002;
 
 /// Multiplies the error of light that has little detail to lose, which smooths it more.
 const SMOOTH_LIGHT_ERROR: f32 = 1.6;
+
+/// The same for light from a radiance cache. Its samples differ by their depths, which are stratified, so their halves overstate
+/// the error.
+const CACHED_LIGHT_ERROR: f32 = 0.6;
 
 /// Bounced light is clamped to this many times its brightest neighbour's.
 const BOUNCED_CLAMP: f32 = 3.0;
@@ -310,10 +314,10 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
                         }
                         LightPart::Glow | LightPart::Sky => (0.0, 0.0),
                     };
-                    let error = if matches!(part, LightPart::Haze | LightPart::Sky | LightPart::Bounced) {
-                        SMOOTH_LIGHT_ERROR * error
-                    } else {
-                        error
+                    let error = match part {
+                        LightPart::Haze | LightPart::Sky | LightPart::Bounced => SMOOTH_LIGHT_ERROR * error,
+                        LightPart::Indirect => CACHED_LIGHT_ERROR * error,
+                        _ => error,
                     };
                     let values =
                         [light.x, light.y, light.z, error * error, support, shown, cover, depth, firmness(pixel)];

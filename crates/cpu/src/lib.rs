@@ -6,6 +6,7 @@
 //! fixed order. The caches see the whole view.
 
 mod cache;
+mod coarse;
 mod denoise;
 mod integrator;
 mod particles;
@@ -15,9 +16,9 @@ mod tiles;
 
 pub use cache::Caches;
 pub use denoise::{denoise, denoiser_reach};
-pub use integrator::Integrator;
+pub use integrator::{CacheTermination, Integrator};
 pub use particles::{ParticleQuery, particle_radiances};
-pub use plan::{FULL_HD_PIXELS, SamplingPlan, usual_noise};
+pub use plan::{FULL_HD_PIXELS, REFERENCE_SAMPLES, SamplingPlan, usual_noise};
 pub use tiles::{Journal, sample_images};
 
 pub const SOURCE_HASH: u128 = welkin_source_hash::source_hash!("src");

@@ -31,7 +31,21 @@ impl LightPart {
     pub const COUNT: usize = 7;
     const ALL: [Self; Self::COUNT] =
         [Self::Direct, Self::Indirect, Self::Ground, Self::Bounced, Self::Glow, Self::Haze, Self::Sky];
+
+    /// The share of its error that would show after denoising, over that of the sharpest light.
+    fn visibility(self) -> f32 {
+        match self {
+            Self::Haze | Self::Sky | Self::Bounced => 0.4,
+            Self::Ground => 0.7,
+            Self::Direct | Self::Indirect | Self::Glow => 1.0,
+        }
+    }
 }
+
+/// Where only one half of the samples met a part, their difference is mostly the cover's. This share of it counts.
+const LONE_VISIBILITY: f32 = 0.1;
+/// What an error in the cover counts for, over the pixel's light. No filter smooths it, so it is more than the contrast.
+const OUTLINE_CONTRAST: f32 = 1.5;
 
 /// The shares of a pixel that end on a medium, on the ground and in space.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -72,6 +86,8 @@ pub struct Pixel {
     pub light: [Vec3; LightPart::COUNT],
     /// An estimate of the error in each part's luminance, from the difference between halves of the samples.
     pub error: [f32; LightPart::COUNT],
+    /// The square of the error that would show in the picture, by which sampling goes on.
+    pub visible_variance: f32,
     /// By where the camera rays stopped, and by their transmittance.
     pub sampled: Coverage,
     pub expected: Coverage,
@@ -141,19 +157,28 @@ impl Pixel {
         self.expected.add(ray.transmittance, ray.is_grounded, weight);
     }
 
-    /// The mean of two estimates, where `other` has this share of the samples. If the denoiser is to put the expected
-    /// cover in place of the sampled one, that one's noise is no error.
-    pub fn merged(&self, other: &Self, share: f32, is_cover_replaced: bool) -> Self {
+    /// The mean of two estimates, where `other` has this share of the samples. The denoiser puts the expected cover in place of
+    /// the sampled one, so with it that one's noise is no error.
+    pub fn merged(&self, other: &Self, share: f32, is_denoised: bool) -> Self {
         let error = |part: LightPart| {
             let [(first, few), (second, more)] =
                 [self, other].map(|half| (luminance(half.light[part as usize]), half.sampled.share(part)));
-            let is_comparable = is_cover_replaced && few.min(more) > 0.0;
+            let is_comparable = is_denoised && few.min(more) > 0.0;
             let explained = if is_comparable { (first + second) * (more - few) / (few + more) } else { 0.0 };
-            (second - first - explained) / 2.0
+            let visibility = part.visibility() * if is_comparable { 1.0 } else { LONE_VISIBILITY };
+            ((second - first - explained) / 2.0, if is_denoised { visibility } else { 1.0 })
         };
+        let errors = LightPart::ALL.map(error);
+        let cover_error = (other.expected.cloud - self.expected.cloud)
+            .abs()
+            .max((other.expected.ground - self.expected.ground).abs())
+            / 2.0;
+        let outline = cover_error * OUTLINE_CONTRAST * luminance(self.total());
+        let visible = errors.map(|(error, visibility)| error * visibility).into_iter().chain([outline]);
         Self {
             light: std::array::from_fn(|part| self.light[part].lerp(other.light[part], share)),
-            error: LightPart::ALL.map(error),
+            error: errors.map(|error| error.0),
+            visible_variance: visible.map(|error| error * error).sum(),
             sampled: self.sampled.lerp(other.sampled, share),
             expected: self.expected.lerp(other.expected, share),
             cloud_m: lerp(self.cloud_m, other.cloud_m, share),

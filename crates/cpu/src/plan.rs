@@ -1,11 +1,7 @@
-//! What each quality spends.
+//! What each quality spends. One number, the effort, scales every part of `production`, so it is the same estimator at any size.
 
-use welkin_frame::film::LightGroup;
 use welkin_frame::{Denoiser, Quality, Settings};
-use welkin_optics::camera::View;
-use welkin_optics::phase::delta_m::SECOND_TRUNCATION_DEPTH;
-
-use crate::integrator::TerminationPoint;
+use welkin_trace::world::World;
 
 pub struct SamplingPlan {
     /// Blocks of pixels double their samples from the least until they are clean or reach the most.
@@ -13,6 +9,8 @@ pub struct SamplingPlan {
     pub most_samples: u32,
     /// The relative noise, before denoising, at which a block is clean.
     pub noise: f32,
+    /// Darker light than this may be noisier, by the root of the ratio, as the eye allows.
+    pub shadow_cd_m2: f32,
     /// `None` traces unbiased paths, and leaves the picture as it comes.
     pub cache: Option<CachePlan>,
     pub denoised: bool,
@@ -22,133 +20,121 @@ pub struct SamplingPlan {
     pub particle_samples: u32,
 }
 
-/// For the near and the far cache.
 #[derive(Clone, Copy)]
 pub struct CachePlan {
-    pub paths: [u64; 2],
-    pub stops: [TerminationPoint; 2],
+    /// Those that run their whole length, and the width of the finest cells that they fill in a cloud.
+    pub paths: u64,
+    pub cell_pixels: f32,
+    /// The relative noise that those cells may have for the sake of detail.
+    pub noise: f32,
+    /// The same two for the coarse solution, and the width of its finest voxels.
+    pub coarse_rays: u64,
+    pub coarse_cell_pixels: f32,
+    pub voxel_pixels: f32,
 }
-
-/// Paths that start within the patch of image that one of the finest cells covers.
-const PATHS_PER_CELL: f32 = 100.0;
-
-/// A wider cell would blur the thin places of an overcast into the thick. A draft would rather blur than blotch.
-const WIDEST_RADIANS: f32 = 0.04;
-const DRAFT_WIDEST_RADIANS: f32 = 0.4;
-
-/// Much sooner, and the caches' cells would blur a cloud's light into its shade.
-const DRAFT_VERTEX: u32 = SECOND_TRUNCATION_DEPTH;
-const NEAR_VERTEX: u32 = 7;
-const FAR_VERTEX: u32 = 16;
-
-/// A small image has cells as fine as its pixels, so its paths can stop sooner, with less noise.
-const SMALL_PIXELS: u64 = 320 * 200;
-const SMALL_VERTEX: u32 = 3;
-
-/// A larger draft is traced at a fraction of its size, and enlarged.
-const DRAFT_PIXELS: u64 = 960 * 600;
 
 /// A larger image shows no more of the light deep in a cloud, so it gets no larger caches.
 pub const FULL_HD_PIXELS: u64 = 1920 * 1080;
 
-/// The least share of a full-HD image's width that a small one is planned as.
-const LEAST_FINENESS: f32 = 0.15;
-/// The noise at which sampling stops in the smallest image, and how much more a full-HD one may have.
-const LEAST_NOISE: f32 = 0.014;
-const NOISE_RANGE: f32 = 0.086;
+/// At an effort of 1: a pixel's least samples and its noise, and the caches' noise.
+const SAMPLES: f32 = 2.0;
+const NOISE: f32 = 0.1;
+const CACHE_NOISE: f32 = 0.03;
+/// For each pixel at that effort: recording paths, rays for the coarse solution, and its voxels.
+const PATHS: f32 = 0.42;
+const COARSE_RAYS: f32 = 0.3;
+const VOXELS: f32 = 0.033;
+/// Past this effort on a full-HD image, finer voxels would only fill the memory.
+const MOST_VOXEL_EFFORT: f32 = 1.5;
+/// In the patch of image that one of the finest cells covers.
+const PATHS_PER_CELL: f32 = 150.0;
+const COARSE_RAYS_PER_CELL: f32 = 10.0;
+
+/// Every frame also has the effort of so many pixels, as a small one has more cloud in each. That is at most this much.
+const FIXED_PIXELS: f32 = 400_000.0;
+const MOST_USUAL_EFFORT: f32 = 32.0;
+
+/// The least samples grow with the effort up to this. A set's edges and lamps take so many times more.
+const MOST_LEAST_SAMPLES: u32 = 16;
+const SET_SAMPLES: f32 = 2.0;
 /// The most samples are enough for a pixel whose single samples are 40% noisy.
 const WORST_SAMPLE_VARIANCE: f32 = 0.16;
+const LEAST_MOST_SAMPLES: u32 = 64;
 
-/// Paths for the near cache: in a full-HD `production` frame, and the range for a draft.
-const PRODUCTION_PATHS: f32 = 4.5e6;
-const DRAFT_PATHS: [u64; 2] = [60_000, 150_000];
-/// A thumbnail needs no more than this for each pixel, down to a least count.
-const DRAFT_PATHS_PER_PIXEL: u64 = 8;
-const LEAST_DRAFT_PATHS: u64 = 20_000;
-/// The effective samples for a cell of the near and the far cache, once the near one has so many paths.
-const CELL_SAMPLES: [f32; 2] = [40.0, 50.0];
-const AMPLE_PATHS: f32 = 3e6;
-const LEAST_CELL_SAMPLES: f32 = 10.0;
+/// The share of the meter's white where the shadows begin.
+const SHADOW: f32 = 0.12;
 
-fn fineness(pixels: u64) -> f32 {
-    (pixels as f32 / FULL_HD_PIXELS as f32).sqrt().clamp(LEAST_FINENESS, 1.0)
-}
+/// However small the image, the caches have the effort of so many pixels, times its own up to the second number.
+const LEAST_WORK: [f32; 2] = [30_000.0, 8.0];
 
-/// The finer the pixels, the more of them a billow covers, and the more the denoiser has to average.
+/// A draft's samples: in all, and the most for a pixel.
+const DRAFT_SAMPLES: f32 = 600_000.0;
+const MOST_DRAFT_SAMPLES: f32 = 4.0;
+/// Its caches' effort for each pixel that is traced, and their fixed pixels.
+const DRAFT_EFFORT: f32 = 0.15;
+const DRAFT_FIXED_PIXELS: f32 = 150_000.0;
+/// A larger draft is traced at a fraction of its size, and enlarged.
+const DRAFT_PIXELS: u64 = 800 * 500;
+
+pub const REFERENCE_SAMPLES: u32 = 256;
+
+/// That of `production`, where none is given.
 pub fn usual_noise(pixels: u64) -> f32 {
-    LEAST_NOISE + NOISE_RANGE * (fineness(pixels) - LEAST_FINENESS) / (1.0 - LEAST_FINENESS) * fineness(pixels).sqrt()
+    let share = FIXED_PIXELS / pixels as f32 - FIXED_PIXELS / FULL_HD_PIXELS as f32;
+    NOISE / (1.0 + share).clamp(1.0, MOST_USUAL_EFFORT).sqrt()
 }
 
 impl SamplingPlan {
-    /// For one of so many passes, which has this share of the usual cache paths.
-    pub fn new(settings: &Settings, view: &View, light: LightGroup, cache_share: f32, passes: usize) -> Self {
+    /// For a pass that has this share of the usual cache paths. The meter's white is its own, whatever exposure is asked for.
+    pub fn new(settings: &Settings, world: &World, metered_cd_m2: f32, cache_share: f32) -> Self {
         let pixels = u64::from(settings.size[0]) * u64::from(settings.size[1]);
         let is_quick = settings.quality == Quality::Draft && settings.samples.is_none();
         let pixel_span = if is_quick { ((pixels - 1) / DRAFT_PIXELS).isqrt() as u32 + 1 } else { 1 };
-        let (fineness, usual_noise) = (fineness(pixels), usual_noise(pixels));
-        let noise = settings.noise.unwrap_or(usual_noise);
-        // More would make cells finer than the pixels.
-        let most_paths = (140 * pixels).max(400_000);
-        let ((least, most), near_paths, near_vertex) = match settings.quality {
-            Quality::Reference => ((256, 256), 0, 0),
+        let noise = settings.noise.unwrap_or(usual_noise(pixels));
+        let effort = settings.samples.map_or((NOISE / noise) * (NOISE / noise), |samples| samples as f32 / SAMPLES);
+        let cached_pixels = (pixels / u64::from(pixel_span * pixel_span)).min(FULL_HD_PIXELS) as f32;
+        let (least, most, work, particle_samples) = match settings.quality {
+            Quality::Reference => {
+                (REFERENCE_SAMPLES, REFERENCE_SAMPLES, None, settings.samples.unwrap_or(REFERENCE_SAMPLES).div_ceil(8))
+            }
             Quality::Production => {
-                let most = ((WORST_SAMPLE_VARIANCE / (noise * noise)) as u32).next_power_of_two().max(64);
-                let effort = (usual_noise / noise) * (usual_noise / noise);
-                (
-                    (if passes > 1 { 8 } else { 16 }, most),
-                    most_paths.min((PRODUCTION_PATHS * effort) as u64),
-                    if pixels <= SMALL_PIXELS { SMALL_VERTEX } else { NEAR_VERTEX },
-                )
+                let least = SAMPLES * effort * if world.set.is_some() { SET_SAMPLES } else { 1.0 };
+                let most = ((WORST_SAMPLE_VARIANCE / (noise * noise)) as u32).next_power_of_two();
+                let least = 1 << (least.round() as u32).clamp(SAMPLES as u32, MOST_LEAST_SAMPLES).ilog2();
+                (least, most.max(LEAST_MOST_SAMPLES), Some(effort * cached_pixels), 4)
             }
-            Quality::Draft => (
-                (4, 4),
-                (pixels / 2)
-                    .clamp(DRAFT_PATHS[0], DRAFT_PATHS[1])
-                    .min(LEAST_DRAFT_PATHS.max(DRAFT_PATHS_PER_PIXEL * pixels)),
-                DRAFT_VERTEX,
-            ),
-        };
-        let near_paths = match settings.samples {
-            Some(samples) if settings.quality == Quality::Production => {
-                most_paths.min((pixels.min(FULL_HD_PIXELS) / 8).max(4_000) * u64::from(samples.max(4)))
-            }
-            Some(samples) => near_paths.min(4_000.max(pixels / 8) * u64::from(samples.max(4))),
-            None => near_paths,
-        };
-        let near_paths = (near_paths as f64 * f64::from(cache_share)) as u64;
-        // Few paths come near a channel, so its light needs the caches' averaging sooner, and more of it.
-        let (near_vertex, caution) =
-            if light == LightGroup::Lightning { (SMALL_VERTEX, 3.0) } else { (near_vertex, 1.0) };
-        let is_draft = settings.quality == Quality::Draft;
-        let paths = [near_paths, (near_paths / 4).max(near_paths.min(500_000) / if is_draft { 2 } else { 1 })];
-        // Few paths go into fine cells, whose noise is the lesser evil. Many also go into cleaner ones, the more so
-        // in a small image, which cannot show the finest.
-        let stop = |paths: u64, vertex, least_samples: f32| {
-            let radians = view.pixel_radians() * (pixels as f32 * PATHS_PER_CELL / paths as f32).sqrt();
-            let widest = if is_draft { DRAFT_WIDEST_RADIANS } else { WIDEST_RADIANS };
-            TerminationPoint {
-                radians,
-                vertex,
-                least_samples: (least_samples * (near_paths as f32 / AMPLE_PATHS).min(1.0)
-                    / (fineness * fineness.sqrt()))
-                .max(LEAST_CELL_SAMPLES)
-                    * caution,
-                widening: libm::log2f(widest / radians).clamp(1.0, 4.0),
+            Quality::Draft => {
+                let samples = (DRAFT_SAMPLES / cached_pixels).clamp(SAMPLES, MOST_DRAFT_SAMPLES) as u32;
+                (samples, samples, Some(DRAFT_EFFORT * (cached_pixels + DRAFT_FIXED_PIXELS)), 1)
             }
         };
-        let stops = [stop(paths[0], near_vertex, CELL_SAMPLES[0]), stop(paths[1], FAR_VERTEX, CELL_SAMPLES[1])];
+        let least_work = LEAST_WORK[0] * if is_quick { 1.0 } else { effort.clamp(1.0, LEAST_WORK[1]) };
         Self {
             least_samples: settings.samples.unwrap_or(least),
             most_samples: settings.samples.unwrap_or(most),
             noise,
+            shadow_cd_m2: SHADOW * metered_cd_m2,
             pixel_span,
-            particle_samples: match settings.quality {
-                Quality::Draft => 1,
-                Quality::Production => 4,
-                Quality::Reference => settings.samples.unwrap_or(least).div_ceil(8),
-            },
+            particle_samples,
             denoised: settings.quality != Quality::Reference && settings.denoiser == Denoiser::Builtin,
-            cache: (settings.quality != Quality::Reference).then_some(CachePlan { paths, stops }),
+            cache: work.map(|work| CachePlan::new(pixels as f32, (work * cache_share).max(least_work), cached_pixels)),
+        }
+    }
+}
+
+impl CachePlan {
+    /// `work` is the effort times the pixels.
+    fn new(pixels: f32, work: f32, cached_pixels: f32) -> Self {
+        let (paths, coarse_rays) = (PATHS * work, COARSE_RAYS * work);
+        let voxels = VOXELS * work.min(MOST_VOXEL_EFFORT * FULL_HD_PIXELS as f32);
+        Self {
+            paths: paths as u64,
+            cell_pixels: (pixels * PATHS_PER_CELL / paths).sqrt(),
+            // More paths go half to less noise, and half to finer detail.
+            noise: CACHE_NOISE * (cached_pixels / work).min(1.0).sqrt().sqrt(),
+            coarse_rays: coarse_rays as u64,
+            coarse_cell_pixels: (pixels * COARSE_RAYS_PER_CELL / coarse_rays).sqrt(),
+            voxel_pixels: (pixels / voxels).sqrt(),
         }
     }
 }

@@ -71,7 +71,7 @@ pub fn sample_images(
             Some(bytes) => bytemuck::pod_collect_to_vec(&bytes),
             None => {
                 let (start, passes) =
-                    (Instant::now(), ImageTile { frame, area, progress }.sample(integrators, plan)?.concat());
+                    (Instant::now(), ImageTile { frame, area, plan, progress }.sample(integrators)?.concat());
                 journal.inspect(|journal| journal.keep(area, bytemuck::cast_slice(&passes), start.elapsed()));
                 passes
             }
@@ -95,13 +95,14 @@ pub fn sample_images(
 struct ImageTile<'a> {
     frame: &'a Frame,
     area: Window,
+    plan: &'a SamplingPlan,
     progress: &'a Progress<'a>,
 }
 
 impl ImageTile<'_> {
     /// A block is judged by the sum of the passes, and only those that make much of its noise go on.
-    fn sample(&self, integrators: &[Integrator], plan: &SamplingPlan) -> Result<Vec<Vec<Pixel>>, Cancelled> {
-        let Window { width, height, .. } = self.area;
+    fn sample(&self, integrators: &[Integrator]) -> Result<Vec<Vec<Pixel>>, Cancelled> {
+        let (Window { width, height, .. }, plan) = (self.area, self.plan);
         let block_of = |pixel: u32| (pixel / width / BLOCK * width.div_ceil(BLOCK) + pixel % width / BLOCK) as usize;
         let block_sums = |value: &dyn Fn(usize) -> f32| {
             let mut sums = vec![0.0; (width.div_ceil(BLOCK) * height.div_ceil(BLOCK)) as usize];
@@ -116,13 +117,11 @@ impl ImageTile<'_> {
             passes.push(halves.chunks(2).map(|halves| halves[0].merged(&halves[1], share, plan.denoised)).collect());
         }
         while taken < plan.most_samples && noisy.iter().any(|noisy| !noisy.is_empty()) {
-            let variances: Vec<Vec<f32>> = passes
-                .iter()
-                .map(|pixels| block_sums(&|i| pixels[i].error.iter().map(|error| error * error).sum()))
-                .collect();
+            let variances: Vec<Vec<f32>> =
+                passes.iter().map(|pixels| block_sums(&|i| pixels[i].visible_variance)).collect();
             let squares = block_sums(&|i| {
                 let light: f32 = passes.iter().map(|pixels| luminance(pixels[i].total())).sum();
-                light * light
+                light * light.max(plan.shadow_cd_m2)
             });
             for (pass, noisy) in noisy.iter_mut().enumerate() {
                 noisy.retain(|&i| {
@@ -142,6 +141,21 @@ impl ImageTile<'_> {
         Ok(passes)
     }
 
+    /// The key of a pixel's lattice, and what to add to its samples' numbers. The pixels of a block share one lattice in each round
+    /// of doubling, so that their errors cancel under the denoiser (after Ahmed and Wonka, "Screen-space blue-noise diffusion of
+    /// Monte Carlo sampling error via hierarchical ordering of pixels", SIGGRAPH Asia 2020).
+    fn lattice(&self, x: u32, y: u32, samples: &std::ops::Range<u32>) -> (u32, u32) {
+        if !self.plan.denoised {
+            return (key([self.frame.settings.seed, self.frame.number as u32, x, y]), 0);
+        }
+        let (settings, round) =
+            (&self.frame.settings, if samples.start < self.plan.least_samples { 0 } else { samples.start });
+        let block_key = key([settings.seed, self.frame.number as u32, x / BLOCK, y / BLOCK, round]);
+        let quadrant = |bit: u32, salt: u32| ((x >> bit & 1) * 2 + ((x ^ y) >> bit & 1)) ^ (key([block_key, salt]) & 3);
+        let place = 4 * quadrant(1, 4) + quadrant(0, quadrant(1, 4));
+        (block_key, (place * round.max(self.plan.least_samples).next_power_of_two()).wrapping_sub(round))
+    }
+
     /// For each pixel in turn, the mean of each range of its samples.
     fn means(
         &self,
@@ -153,12 +167,15 @@ impl ImageTile<'_> {
         let mut work = (pixels.iter().flat_map(|&pixel| ranges.iter().map(move |range| (pixel, range))).enumerate())
             .flat_map(|(mean, (pixel, range))| {
                 let (x, y) = (self.area.x + pixel % self.area.width, self.area.y + pixel / self.area.width);
-                let pixel_key = key([self.frame.settings.seed, self.frame.number as u32, x, y]);
+                let (pixel_key, first) = self.lattice(x, y, range);
                 let (centre, weight) =
                     ((Vec2::new(x as f32, y as f32) + 0.5) * integrator.spread, 1.0 / range.len() as f32);
-                range
-                    .clone()
-                    .map(move |index| (CameraSample { centre, pixel_key, index, particle: None }, (mean, weight)))
+                range.clone().map(move |index| {
+                    (
+                        CameraSample { centre, pixel_key, index: first.wrapping_add(index), particle: None },
+                        (mean, weight),
+                    )
+                })
             })
             .peekable();
         let batch = if integrator.is_unbiased() { EXACT_BATCH } else { BATCH };

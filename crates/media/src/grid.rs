@@ -6,9 +6,12 @@ use glam::{DAffine3, Vec3};
 use welkin_core::math::narrow;
 use welkin_core::simd::{F, Simd, V3};
 use welkin_frame::volume::{PlacedGrid, grid};
-use welkin_trace::medium::{Density, Detail, OrientedBox, RaySpan};
+use welkin_trace::medium::{Density, Detail, MarchSample, OrientedBox, RaySpan};
 
 use crate::voxels::Voxels;
+
+/// A camera ray steps by one cell. Rays that have scattered take steps that are this much longer.
+const BLURRED_STRIDE: f32 = 1.5;
 
 pub struct GridVolume {
     bounds: OrientedBox,
@@ -41,5 +44,11 @@ impl Density for GridVolume {
     fn at<S: Simd, const EXACT: bool>(&self, p: V3<S>, _: Detail<S>) -> (F<S>, F<S>) {
         let (density, clear_cells) = self.voxels.at(p);
         (density, clear_cells * self.cell_m)
+    }
+
+    #[inline(always)]
+    fn march<S: Simd>(&self, p: V3<S>, detail: Detail<S>) -> MarchSample<S> {
+        let (density, clear_m) = self.at::<S, false>(p, detail);
+        MarchSample { density, clear_m, stride: F::from(1.0).when(detail.is_fine(), BLURRED_STRIDE) }
     }
 }

@@ -17,9 +17,6 @@ use crate::grid::GridVolume;
 use crate::primitive::Primitive;
 use crate::voxels::Voxels;
 
-/// A grid's longest marching step, in voxels.
-const STEP_VOXELS: f32 = 4.0;
-
 /// Two frames' worth of grids would take too much memory.
 pub fn drop_unused_grids(volumes: &[Volume], store: &mut Store) {
     store.keep_only::<Voxels>(volumes.iter().filter_map(Volume::grid).map(|placed| &placed.grid));
@@ -41,7 +38,7 @@ pub fn add_volume(world: &mut World, volume: &Volume, store: &mut Store) {
         &Shape::Sphere { centre_m, radius_m } => primitive([centre_m - radius_m, centre_m + radius_m], true),
         Shape::Grid(placed) => {
             let grid = GridVolume::new(placed, store.get(&placed.grid, || Voxels::new(&placed.grid)), &space);
-            (placed.grid.peak(), STEP_VOXELS * grid.cell_m, placed.world_from_cube(), Box::new(Stepped(grid)) as _)
+            (placed.grid.peak(), grid.cell_m, placed.world_from_cube(), Box::new(Stepped(grid)) as _)
         }
     };
     let corners_m = cube_points(2).map(|corner| altitude_m(world_from_cube.transform_point3(corner.as_dvec3())) as f32);

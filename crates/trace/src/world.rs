@@ -155,7 +155,8 @@ impl World {
         properties: MediumProperties,
         store: &mut Store,
     ) -> Option<usize> {
-        let (MediumProperties { feature_m, shadow_strength, is_haze, .. }, number) = (properties, self.media.len());
+        let (MediumProperties { feature_m, top_m, shadow_strength, is_haze, .. }, number) =
+            (properties, self.media.len());
         self.ceiling_m = self.ceiling_m.max(properties.top_m);
         if properties.majorant_per_m < LEAST_MAJORANT_PER_M || feature_m <= 0.0 {
             return None;
@@ -166,6 +167,7 @@ impl World {
             majorants_per_m: scales.map(|scale| scale * properties.majorant_per_m),
             anchor_m: ((self.world_from_tracing.translation - properties.drift_m) % ANCHOR_PERIOD_M).as_vec3(),
             feature_m,
+            top_m,
             owner: self.owners[number],
             shadow_strength,
             is_haze,

@@ -55,6 +55,12 @@ impl<S: Simd> V3<S> {
     }
 
     #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        let (a, b) = (self, other);
+        Self { x: a.y * b.z - a.z * b.y, y: a.z * b.x - a.x * b.z, z: a.x * b.y - a.y * b.x }
+    }
+
+    #[inline(always)]
     pub fn normalize(self) -> Self {
         self * (1.0 / self.dot(self).sqrt())
     }

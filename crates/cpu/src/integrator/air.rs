@@ -13,8 +13,7 @@ use welkin_trace::sky::Sky;
 use welkin_trace::world::World;
 
 use super::{
-    DEPTH, DIRECTION, DISTANCE, INDEX, Integrator, KIND, PIXEL_KEY, POSITION, PathTracer, STATE, Sampler, Stream,
-    THROUGHPUT,
+    DEPTH, DIRECTION, DISTANCE, Integrator, KIND, PIXEL_KEY, POSITION, PathTracer, STATE, Sampler, Stream, THROUGHPUT,
 };
 
 const PIECES: usize = 12;
@@ -27,6 +26,9 @@ const GAS_PER_M: f32 = 5e-6;
 
 /// The least probability that a path scatters in the air, where it would otherwise escape to an infinite light.
 const LEAST_SCATTERING_BEFORE_SPACE: f32 = 0.4;
+
+/// The share of the recording camera rays that branch. The light in the air is smooth, so it needs few records.
+const RECORDED_BRANCHES: f32 = 0.25;
 
 /// Vectors of flights whose points go to the lights at once. Those of the widest must fit in a queue.
 const BATCH_VECTORS: usize = 16;
@@ -164,22 +166,8 @@ impl PathTracer {
     }
 
     #[inline(always)]
-    fn pick<S: Simd>(&self, column: usize, paths: U<S>) -> F<S> {
-        F::gather(&self.pool[column], paths)
-    }
-
-    #[inline(always)]
-    fn pick3<S: Simd>(&self, column: usize, paths: U<S>) -> V3<S> {
-        V3 { x: self.pick(column, paths), y: self.pick(column + 1, paths), z: self.pick(column + 2, paths) }
-    }
-
-    #[inline(always)]
     fn segment<S: Simd>(&self, paths: U<S>) -> AirSegment<S> {
-        let sampler = Sampler {
-            pixel_key: self.pick(PIXEL_KEY, paths).bits(),
-            index: self.pick(INDEX, paths).bits(),
-            depth: self.pick(DEPTH, paths),
-        };
+        let sampler = self.picked_sampler(paths);
         let (origin, direction) = (self.pick3(POSITION, paths), self.pick3(DIRECTION, paths));
         let (enter, leave) = Chord::new(origin, direction).crossings(TOP_M);
         let length = (leave.min(self.pick(DISTANCE, paths)) - enter.max(0.0)).max(0.0);
@@ -297,7 +285,8 @@ impl PathTracer {
         let aerosol = sky.air.aerosol_scattering * reaching * all.scatterers[1][lane];
         let scattered = (throughput * (gas + aerosol)).sum();
         let (branch, grey) = if first {
-            let branch = (scattered > 1e-20).then(|| self.pool.duplicate(path));
+            let is_wanted = !integrator.is_recording() || all.choices[0][lane] < RECORDED_BRANCHES;
+            let branch = (is_wanted && scattered > 1e-20).then(|| self.pool.duplicate(path));
             self.states[state].throughput[0] = transmittance;
             let Some(branch) = branch else { return };
             self.pool[STATE][branch] = f32::from_bits(state as u32 + 1);

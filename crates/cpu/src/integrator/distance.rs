@@ -36,7 +36,8 @@ impl PathTracer {
                     }
                 }
                 self.cross_set::<S>(world, false);
-                let mode = if integrator.is_unbiased() { Tracking::Ratio } else { Tracking::March };
+                let marching = if integrator.is_recording() { Tracking::FlightMarch } else { Tracking::March };
+                let mode = if integrator.is_unbiased() { Tracking::Ratio } else { marching };
                 self.rays.clear();
                 for (number, medium) in world.media.iter().enumerate() {
                     for at in chunks::<S>(len) {
@@ -85,7 +86,10 @@ impl PathTracer {
             threshold,
             truncation: sampler.truncation(integrator.is_unbiased()),
             detail: Detail::of_truncation(sampler.truncation(integrator.is_unbiased())),
-            key: random.0,
+            key: match integrator.is_unbiased() {
+                true => random.0,
+                false => Rays::key_of_jitter(sampler.stratified(Dimension::FlightSteps, random.unit())),
+            },
         }
     }
 

@@ -58,8 +58,8 @@ impl PathTracer {
     pub(super) fn sample_equiangular<S: Simd>(&mut self, integrator: &Integrator) {
         let world = integrator.world;
         let haze = world.media.iter().position(|medium| medium.is_haze);
-        let is_recording = integrator.termination.is_some_and(|termination| termination.recording.is_some());
-        let Some(lights) = world.lights.local().filter(|_| !is_recording && (world.sky.is_some() || haze.is_some()))
+        let Some(lights) =
+            world.lights.local().filter(|_| !integrator.is_recording() && (world.sky.is_some() || haze.is_some()))
         else {
             return;
         };

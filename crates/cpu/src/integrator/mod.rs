@@ -6,12 +6,12 @@
 
 mod air;
 mod bsdf_sampling;
-mod cells;
 mod distance;
 mod emission;
 mod equiangular;
+mod features;
+mod lining;
 mod next_event;
-pub mod radiance_cache;
 mod scatter;
 mod splitting;
 mod surface;
@@ -22,7 +22,7 @@ use std::cell::RefCell;
 use glam::{Vec2, Vec3};
 use welkin_core::color::Spectrum;
 use welkin_core::sampling::{Dimension, Random, hash, lattice};
-use welkin_core::simd::{F, M, MAX_LANES, Queue, Simd, U, chunks};
+use welkin_core::simd::{F, M, MAX_LANES, Queue, Simd, U, V3, chunks};
 use welkin_core::with_simd;
 use welkin_optics::camera::Filter;
 use welkin_optics::phase::delta_m::SECOND_TRUNCATION_DEPTH;
@@ -32,10 +32,10 @@ use welkin_trace::shadow::{Receiver, Response, Shadows};
 use welkin_trace::shutter::ShutterCurve;
 use welkin_trace::world::World;
 
-pub use cells::TerminationPoint;
-use radiance_cache::CacheRecord;
+use crate::cache::{CacheRecord, Features};
+use crate::coarse::SeenVertex;
 pub use surface::SurfaceState;
-pub use termination::{CacheTermination, FAR, NEAR};
+pub use termination::{CacheTermination, FAR, NEAR, Recording};
 
 /// Paths in flight. Camera rays split in two, so the queues hold twice this.
 const POOL: usize = 2048;
@@ -55,7 +55,9 @@ const DEPTH: usize = 11;
 /// Of the flight to the current vertex.
 const DISTANCE: usize = 12;
 const KIND: usize = 13;
-const COLUMNS: usize = 14;
+/// The radiance cache that it comes to next.
+const STOP: usize = 14;
+const COLUMNS: usize = 15;
 
 /// One camera ray to trace.
 #[derive(Clone, Copy, Default)]
@@ -84,6 +86,10 @@ impl Integrator<'_> {
     pub fn is_unbiased(&self) -> bool {
         self.termination.is_none()
     }
+
+    fn is_recording(&self) -> bool {
+        self.termination.is_some_and(|termination| termination.recording.is_some())
+    }
 }
 
 /// A path's coloured state, which few of its bounces touch. Each sample has two: the camera ray goes on to whatever
@@ -103,9 +109,9 @@ pub struct PathState {
     pub transmittance: f32,
     /// Whether the ground is behind them.
     pub is_grounded: bool,
-    stops_passed: u8,
     /// Whether the world's `sky_light` is still to be applied, when the path next meets the air or space.
     owes_sky_light: bool,
+    lining: lining::Lining,
     /// The light's transmittance at the stop.
     stop_transmittance: f32,
 }
@@ -134,6 +140,8 @@ pub struct PathTracer {
     surface_vertices: Vec<surface::SurfaceVertex>,
     pub surface_states: Vec<SurfaceState>,
     shadows: Shadows,
+    /// For each path in the pool that sends a deflected shadow ray: a factor on the air's transmittance.
+    air_detours: Vec<Spectrum>,
     light_samples: LightSamples,
     local_samples: LocalSamples,
     /// Wherever a stage asks the lights for their fluence or their emission.
@@ -148,8 +156,17 @@ pub struct PathTracer {
     pub states: Vec<PathState>,
     /// Of the last trace.
     pub vertices: u64,
-    /// While recording, each record and the path state whose later radiance completes it.
-    records: Vec<(usize, CacheRecord)>,
+    /// The places in the pool of the paths that stop in a cloud, and the transmittances of their probes.
+    stopping: Queue<1>,
+    probes: Queue<{ features::PROBES }>,
+    /// For each path in the pool that stops in a cloud.
+    features: Vec<Features>,
+    /// For each cache: a path state, and a record that holds what it had found before its stop.
+    records: [Vec<(usize, CacheRecord)>; 2],
+    /// Path states that trace a silver lining, with the light that the cache has beyond it.
+    cached_tails: Vec<(usize, Spectrum)>,
+    /// While the coarse solution is made: the vertices that it starts from, likewise.
+    seen: Vec<(usize, CacheRecord, SeenVertex)>,
 }
 
 /// Lends the thread's tracer, whose buffers are worth keeping between tiles.
@@ -174,6 +191,7 @@ enum Stream {
     Lobe,
     Bounce,
     Haze,
+    Probe,
 }
 
 /// What identifies a vector of paths and their current vertices.
@@ -249,7 +267,8 @@ impl PathTracer {
         if integrator.world.sky_light != Spectrum::ONE {
             self.states.iter_mut().step_by(2).for_each(|state| state.owes_sky_light = true);
         }
-        self.records.clear();
+        self.records.iter_mut().for_each(Vec::clear);
+        self.seen.clear();
         self.vertices = 0;
         self.surface_states.clear();
         if integrator.world.set.is_some() {
@@ -265,9 +284,12 @@ impl PathTracer {
             started += fresh;
             self.vertices += self.pool.len() as u64;
             self.sample_distances::<S>(integrator);
-            self.cross_air::<S>(integrator);
+            if integrator.termination.is_none_or(|termination| termination.recording != Some(Recording::Coarse)) {
+                self.cross_air::<S>(integrator);
+            }
             self.sample_equiangular::<S>(integrator);
             self.arrive::<S>(integrator);
+            self.end_linings::<S>(integrator);
             self.next_event_estimation::<S>(integrator);
             self.choose_lobes::<S>(integrator);
             self.terminate::<S>(integrator);
@@ -275,11 +297,23 @@ impl PathTracer {
             self.scatter::<S>(integrator);
         }
         self.merge_branches();
+        self.add_cached_tails();
     }
 
-    /// The records of the last trace.
-    pub fn records(&self) -> impl Iterator<Item = CacheRecord> {
-        self.records.iter().map(|&(state, record)| CacheRecord { found: self.states[state].radiance[1], ..record })
+    /// Those of the last trace for one cache, in an order that the pool's comings and goings do not change.
+    pub fn records(&mut self, stop: usize) -> Vec<CacheRecord> {
+        self.records[stop].sort_unstable_by_key(|record| record.0);
+        let completed = |&(state, record): &(usize, CacheRecord)| CacheRecord {
+            found: (self.states[state].radiance[1] - record.found).map(|band| band.max(0.0)),
+            ..record
+        };
+        self.records[stop].iter().map(completed).collect()
+    }
+
+    /// Likewise.
+    pub fn seen_vertices(&mut self) -> (Vec<CacheRecord>, Vec<SeenVertex>) {
+        self.seen.sort_unstable_by_key(|seen| seen.0);
+        self.seen.iter().map(|seen| (seen.1, seen.2)).unzip()
     }
 
     fn start<S: Simd>(&mut self, integrator: &Integrator, samples: &[CameraSample], first: usize) {
@@ -313,7 +347,9 @@ impl PathTracer {
                     let state = ((U::lane_numbers() + (first + at) as u32) << 1).as_float();
                     let (key, index, zero, one) = (key.as_float(), index.as_float(), F::from(0.0), F::from(1.0));
                     let (reach_m, kind) = (U::load(&columns[4]).as_float(), U::load(&columns[5]).as_float());
-                    let path = [o.x, o.y, o.z, d.x, d.y, d.z, one, time, key, index, state, zero, reach_m, kind];
+                    // No recording path starts on a particle, so the near cache knows nothing of what lies beyond one.
+                    let stop = F::from(NEAR as f32).when(kind.bits().eq(0), FAR as f32);
+                    let path = [o.x, o.y, o.z, d.x, d.y, d.z, one, time, key, index, state, zero, reach_m, kind, stop];
                     self.pool.push(M::within(at, samples.len()), path);
                 }
             },
@@ -323,6 +359,22 @@ impl PathTracer {
     #[inline(always)]
     fn sampler<S: Simd>(&self, at: usize) -> Sampler<S> {
         Sampler::of(&self.pool, at)
+    }
+
+    #[inline(always)]
+    fn pick<S: Simd>(&self, column: usize, paths: U<S>) -> F<S> {
+        F::gather(&self.pool[column], paths)
+    }
+
+    #[inline(always)]
+    fn pick3<S: Simd>(&self, column: usize, paths: U<S>) -> V3<S> {
+        V3 { x: self.pick(column, paths), y: self.pick(column + 1, paths), z: self.pick(column + 2, paths) }
+    }
+
+    #[inline(always)]
+    fn picked_sampler<S: Simd>(&self, paths: U<S>) -> Sampler<S> {
+        let (pixel_key, index) = (self.pick(PIXEL_KEY, paths).bits(), self.pick(INDEX, paths).bits());
+        Sampler { pixel_key, index, depth: self.pick(DEPTH, paths) }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use welkin_core::color::Spectrum;
-use welkin_core::math::planet::{self, FAR_M, RADIUS_M};
+use welkin_core::math::planet::{self, Chord, FAR_M, RADIUS_M};
 use welkin_core::sampling::{Dimension, Random};
 use welkin_core::simd::{F, M, MAX_LANES, Simd, U, V3, chunks};
 use welkin_optics::light::Disc;
@@ -11,17 +11,21 @@ use welkin_optics::phase;
 use welkin_trace::kind;
 use welkin_trace::light::{Highlight, LightSample, LocalLights, LocalVertex, Regularisation};
 use welkin_trace::medium::{Detail, Rays, Tracking};
+use welkin_trace::world::World;
 
 use super::scatter::phase_of;
 use super::surface::SurfaceVertex;
 use super::{
-    DIRECTION, DISTANCE, Integrator, KIND, NEAR, POSITION, PathTracer, Receiver, Response, STATE, Sampler, Stream,
-    THROUGHPUT, TIME, TerminationPoint,
+    DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, Receiver, Response, STATE, Sampler, Stream,
+    THROUGHPUT, TIME,
 };
 
 /// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
 /// would: at the first vertex, and at later ones.
 const FAINT: [f32; 2] = [0.03, 0.35];
+
+/// The least transmittance that still tells a radiance cache how deep in shade a vertex is.
+const STOP_FLOOR: f32 = 0.003;
 
 /// Lamps play roulette where they give less than this share of the least skylight.
 const DIM: f32 = 0.05;
@@ -96,6 +100,8 @@ impl PathTracer {
                                 } else {
                                     lights.spectra[source]
                                 };
+                            let light =
+                                if round == ShadowRound::Deflected { light * self.air_detours[path] } else { light };
                             let mut kept = 1.0;
                             if id & ON_SURFACE != 0 {
                                 let SurfaceVertex { glint, glitter, .. } = self.surface_vertices[path];
@@ -145,7 +151,7 @@ impl PathTracer {
     fn lit_vertices<S: Simd>(&self, integrator: &Integrator, round: ShadowRound, at: usize) -> M<S> {
         let (is_first, kinds) = (self.sampler::<S>(at).is_first(), self.pool.get(KIND, at).bits());
         let mut live = M::within(at, self.pool.len()) & self.pool.get(THROUGHPUT, at).gt(0.0);
-        if integrator.termination.is_some_and(|termination| termination.recording.is_some()) {
+        if integrator.is_recording() {
             live = live & !(is_first & !kind::is_medium(kinds));
         }
         if round == ShadowRound::Lamps {
@@ -189,6 +195,31 @@ impl PathTracer {
         LocalVertex { live, position: origin, highlight, u, random, regularisation, least_distance_m }
     }
 
+    /// Light turns at the cloud, but its shadow ray crosses all of the air in the turned direction. Under a low sun the two ways differ
+    /// greatly, so this keeps the ratio of their transmittances from the cloud on.
+    #[inline(always)]
+    fn find_air_detours<S: Simd>(
+        &mut self,
+        world: &World,
+        at: usize,
+        live: M<S>,
+        origin: V3<S>,
+        [straight, turned]: [V3<S>; 2],
+    ) {
+        self.air_detours.resize(self.pool.len(), Spectrum::ONE);
+        let Some(sky) = &world.sky else {
+            return live.lanes().for_each(|lane| self.air_detours[at + lane] = Spectrum::ONE);
+        };
+        let to_cloud_m = Chord::new(origin, turned).crossings(world.media[0].top_m).1;
+        let cloud = origin + turned * to_cloud_m.max(0.0).when(to_cloud_m.lt(FAR_M), 0.0);
+        let ([x0, y0], [x1, y1]) = (sky.place(cloud, straight), sky.place(cloud, turned));
+        let [x0, y0, x1, y1] = [x0.lanes(), y0.lanes(), x1.lanes(), y1.lanes()];
+        for lane in live.lanes() {
+            self.air_detours[at + lane] =
+                sky.sunlight.read(x0[lane], y0[lane]) / (sky.sunlight.read(x1[lane], y1[lane]) + 1e-20);
+        }
+    }
+
     #[inline(always)]
     fn push_shadow_rays<S: Simd>(&mut self, integrator: &Integrator, round: ShadowRound, at: usize) {
         let (world, sampler) = (integrator.world, self.sampler::<S>(at));
@@ -215,10 +246,10 @@ impl PathTracer {
         let is_parted = is_shown & !distance_m.lt(FAR_M);
         if round == ShadowRound::Deflected {
             let u = sampler.stratified(Dimension::Deflection, 0.0.into());
-            // The turn is at the cloud, but this ray would cross all of the air that way, and find a low sun far too bright.
-            let height = planet::from_centre(origin).dot(direction) * (1.0 / (RADIUS_M * WIDEST_PEAK_RADIANS));
-            let sin = u * PEAK_RADIANS / (1.0 + PEAK_RADIANS / WIDEST_PEAK_RADIANS - u) * height.clamp(0.0, 1.0);
-            direction = direction.deflected(sin, (1.0 - sin * sin).sqrt(), sampler.stratified(Dimension::Turn, u));
+            let sin = u * PEAK_RADIANS / (1.0 + PEAK_RADIANS / WIDEST_PEAK_RADIANS - u);
+            let turned = direction.deflected(sin, (1.0 - sin * sin).sqrt(), sampler.stratified(Dimension::Turn, u));
+            self.find_air_detours(world, at, live & is_parted, origin, [direction, turned]);
+            direction = turned;
             lux = lux.when(is_parted, 0.0);
         }
         if let Some(gobo) = world.gobo.as_ref().filter(|_| round != ShadowRound::Lamps) {
@@ -255,16 +286,9 @@ impl PathTracer {
         }
         live = live & factor.gt(0.0);
         let mut floor = (FAINT[0] / importance.max(1.0)).when(sampler.is_first(), FAINT[1] / importance);
-        for stop in integrator
-            .termination
-            .iter()
-            .filter(|_| round == ShadowRound::Straight)
-            .flat_map(|termination| &termination.stops[termination.recording.unwrap_or(NEAR)..])
-        {
-            // The caches want to know how deep in shade a stop is, which only a twice-truncated ray can tell.
-            let is_stop = kind::is_medium(kinds) & (sampler.depth.int() + 1).eq(stop.vertex) & ray_truncation.eq(2);
-            (floor, id) =
-                (floor.min(TerminationPoint::FLOOR).when(is_stop, floor), id + U::from(AT_STOP).when(is_stop, 0));
+        if round == ShadowRound::Straight && !integrator.is_unbiased() {
+            let is_stop = self.stops_in_cloud(world, at);
+            (floor, id) = (floor.min(STOP_FLOOR).when(is_stop, floor), id + U::from(AT_STOP).when(is_stop, 0));
         }
         let seen = live & sampler.is_first() & kind::is_medium(kinds);
         // Halos, fogbows and glories are coloured. Any further scattering washes that out.
@@ -278,9 +302,7 @@ impl PathTracer {
         }
         // A shadow from afar is blurred, unless the camera sees it on the ground. One from nearby must see what its
         // vertex's flight saw.
-        let blurred = Detail::of_truncation(
-            truncation.when(kind::is_medium(kinds), if integrator.is_unbiased() { 0 } else { 2 }),
-        );
+        let blurred = Detail(Detail::of_truncation(truncation).0.when(kind::is_medium(kinds), Detail::<S>::coarse().0));
         let rays = Rays {
             origin,
             direction,
@@ -289,7 +311,8 @@ impl PathTracer {
             limit_m: distance_m,
             threshold: sampler.stratified(Dimension::Shadow, random.unit()),
             truncation: ray_truncation,
-            key: random.0,
+            key: Rays::key_of_jitter(sampler.stratified(Dimension::ShadowSteps, random.unit()))
+                .when(F::from(f32::from(integrator.is_unbiased())).lt(0.5), random.0),
         };
         let id = id
             + U::from(0).when(sampler.is_first(), LATER)
@@ -314,11 +337,9 @@ impl PathTracer {
 /// The first medium's true extinction over its truncated one, if it has a peak to truncate. Any value keeps the energy.
 /// A weakened shadow is no transmittance, so it cannot be parted.
 fn extinction_ratio(integrator: &Integrator) -> Option<f32> {
-    let is_physical = integrator.world.media.iter().all(|medium| medium.shadow_strength == 1.0);
-    integrator
-        .world
-        .extinction_ratios
-        .first()
-        .copied()
-        .filter(|&extinction_ratio| extinction_ratio > 1.0 && is_physical && !integrator.is_unbiased())
+    let world = integrator.world;
+    // The ratios of near precipitation follow those of the media.
+    let &ratio = world.extinction_ratios[..world.media.len()].first()?;
+    let is_physical = world.media.iter().all(|medium| medium.shadow_strength == 1.0);
+    (ratio > 1.0 && is_physical && !integrator.is_unbiased()).then_some(ratio)
 }

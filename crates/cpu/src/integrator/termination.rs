@@ -3,50 +3,81 @@
 use glam::Vec3;
 use welkin_core::color::Spectrum;
 use welkin_core::math::planet;
-use welkin_core::simd::{F, M, Scalar, Simd, chunks};
+use welkin_core::sampling::key;
+use welkin_core::simd::{M, Simd, U, chunks};
+use welkin_optics::phase::delta_m::SECOND_TRUNCATION_DEPTH;
 use welkin_trace::kind;
 use welkin_trace::world::World;
 
-use super::cells::{Cells, TerminationPoint};
-use super::radiance_cache::{CacheRecord, Pilot, RadianceCache};
-use super::{DEPTH, Integrator, KIND, POSITION, PathTracer, Stream, THROUGHPUT};
+use super::lining::{Lining, UNSTARTED, is_lining};
+use super::{DEPTH, DIRECTION, Integrator, KIND, POSITION, PathTracer, STOP, Stream, THROUGHPUT};
+use crate::cache::cells::Cells;
+use crate::cache::{CacheRecord, Caches, Features};
+use crate::coarse::{SeenVertex, VoxelPyramid};
+use crate::plan::CachePlan;
 
-/// Paths that are biased can stop at two points, each with a cache. Long paths fill the far one. Shorter paths,
-/// which end there, fill the near one with far less noise. The image's own paths end in that.
+/// A path that is biased has two stops, each with a cache. The near one is its first vertex that is not too sharp for that. The
+/// far one is its next in the open, or a late one in a cloud. That serves particles and the paths that find their near cell empty.
 pub const NEAR: usize = 0;
 pub const FAR: usize = 1;
 
-#[derive(Clone, Copy)]
-pub struct CacheTermination<'a> {
-    pub stops: [TerminationPoint; 2],
-    /// A path that finds its cell empty goes on to the next stop.
-    pub caches: &'a [RadianceCache; 2],
-    pub pilots: &'a [Pilot; 2],
-    /// The stop at which paths record what they find beyond it. They pass any earlier one by.
-    pub recording: Option<usize>,
+/// The vertices before a late one. It is past any silver lining, and the light there is isotropic enough to need no features.
+const FAR_DEPTH: f32 = SECOND_TRUNCATION_DEPTH as f32;
+
+/// No far cell is seen, so they are so many times wider than the near ones.
+const FAR_WIDENING: f32 = 3.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recording {
+    /// Paths end at their first vertex, and record it if the coarse solution starts there.
+    Coarse,
+    /// They run their whole length, and record what they find beyond each stop.
+    Paths,
 }
 
-/// From 0 deep in shade to 1 in the sun. Scattered light seeps further into a cloud than even the twice-truncated beam.
-#[inline(always)]
-fn openness(transmittance: f32) -> f32 {
-    transmittance.max(TerminationPoint::FLOOR).sqrt()
+#[derive(Clone, Copy)]
+pub struct CacheTermination<'a> {
+    pub caches: &'a Caches,
+    pub plan: &'a CachePlan,
+    pub recording: Option<Recording>,
+}
+
+/// Random numbers that interpolate between levels and between cells. Recording paths take the offset too, which keeps the mean of
+/// the light where it is steep.
+#[derive(Clone, Copy)]
+struct CellJitter {
+    wider: f32,
+    offset: Vec3,
 }
 
 impl PathTracer {
+    /// The paths that have their near stop here, in a cloud, a fog or a volume.
+    #[inline(always)]
+    pub(super) fn stops_in_cloud<S: Simd>(&self, world: &World, at: usize) -> M<S> {
+        let kinds = self.pool.get::<S>(KIND, at).bits();
+        kind::is_medium(kinds) & !world.is_airy(kinds) & self.pool.get::<S>(STOP, at).lt(FAR as f32)
+    }
+
     pub(super) fn terminate<S: Simd>(&mut self, integrator: &Integrator) {
         let Some(termination) = &integrator.termination else { return };
         S::enable(
             #[inline(always)]
             || {
-                self.find_twilight::<S>(integrator.world);
-                for at in chunks::<S>(self.pool.len()) {
+                let (world, len) = (integrator.world, self.pool.len());
+                self.find_twilight::<S>(world);
+                self.features.resize(len, Default::default());
+                for at in chunks::<S>(len) {
+                    let live = M::<S>::within(at, len) & self.pool.get(THROUGHPUT, at).gt(0.0);
+                    let paths = (U::lane_numbers() + at as u32).as_float();
+                    self.stopping.push(live & self.stops_in_cloud(world, at), [paths]);
+                }
+                self.find_features::<S>(world);
+                for at in chunks::<S>(len) {
                     let (sampler, kinds) = (self.sampler::<S>(at), self.pool.get::<S>(KIND, at).bits());
-                    let vertex = sampler.depth.int() + 1;
-                    let due = !kind::is_medium(kinds)
-                        | integrator.world.is_airy(kinds)
-                        | vertex.eq(termination.stops[NEAR].vertex)
-                        | vertex.eq(termination.stops[FAR].vertex);
-                    let due = due & M::within(at, self.pool.len()) & self.pool.get(THROUGHPUT, at).gt(0.0);
+                    let due = !kind::is_medium(kinds) | world.is_airy(kinds) | self.stops_in_cloud(world, at);
+                    let due =
+                        due | self.pool.get::<S>(STOP, at).lt(FAR as f32 + 0.5) & sampler.depth.gt(FAR_DEPTH - 0.5);
+                    let due = due & M::within(at, len) & self.pool.get(THROUGHPUT, at).gt(0.0);
                     if due.any() {
                         let mut random = sampler.random(Stream::CacheTermination);
                         let jitter = [
@@ -57,7 +88,11 @@ impl PathTracer {
                         ];
                         for lane in due.lanes() {
                             let offset = Vec3::new(jitter[0][lane], jitter[1][lane], jitter[2][lane]) - 0.5;
-                            self.terminate_path(integrator.world, termination, at + lane, offset, jitter[3][lane]);
+                            let jitter = CellJitter { wider: jitter[3][lane], offset };
+                            match termination.recording {
+                                Some(Recording::Coarse) => self.record_seen(world, termination.plan, at + lane, jitter),
+                                _ => self.terminate_path(world, termination, at + lane, jitter),
+                            }
                         }
                     }
                 }
@@ -94,26 +129,47 @@ impl PathTracer {
         }
     }
 
-    /// A random offset and level, averaged over a pixel's samples, interpolate between cells and between levels.
-    /// Long paths take the offset too, which keeps the mean of the light where it is steep.
+    /// The medium of a vertex that the coarse solution serves.
     #[inline(always)]
-    fn terminate_path(
-        &mut self,
-        world: &World,
-        termination: &CacheTermination,
-        path: usize,
-        offset: Vec3,
-        level_choice: f32,
-    ) {
+    fn coarse_medium(&self, world: &World, path: usize) -> Option<usize> {
+        let medium = self.pool[KIND][path].to_bits().checked_sub(kind::MEDIUM)? as usize;
+        (self.pool[DEPTH][path] == 0.0 && VoxelPyramid::suits(world, medium)).then_some(medium)
+    }
+
+    #[inline(always)]
+    fn record_seen(&mut self, world: &World, plan: &CachePlan, path: usize, CellJitter { wider, offset }: CellJitter) {
+        self.pool[THROUGHPUT][path] = 0.0;
+        let Some(medium) = self.coarse_medium(world, path) else { return };
+        let (position, direction) = (self.vector(POSITION, path), self.vector(DIRECTION, path));
+        let cell =
+            Cells::at(world, plan.coarse_cell_pixels, kind::MEDIUM + medium as u32, true, position).key(0.0, offset);
+        let record =
+            CacheRecord { cell, features: self.features[path], found: Spectrum::ZERO, expected: Spectrum::ONE };
+        let key = key([wider.to_bits(), offset.x.to_bits()]);
+        self.seen.push((self.state_of(path), record, SeenVertex { position, direction, medium, key }));
+    }
+
+    #[inline(always)]
+    fn terminate_path(&mut self, world: &World, termination: &CacheTermination, path: usize, jitter: CellJitter) {
+        let (&CacheTermination { caches, plan, recording }, CellJitter { wider, offset }) = (termination, jitter);
         let (number, kind) = (self.state_of(path), self.pool[KIND][path].to_bits());
-        let position = self.vector(POSITION, path);
+        let (position, mut features, mut in_lining) = (self.vector(POSITION, path), Features::default(), false);
+        let stop = self.pool[STOP][path] as usize;
+        if kind >= kind::MEDIUM && !world.is_shower(kind) && stop == NEAR {
+            features = self.features[path];
+            if self.coarse_medium(world, path).is_some() {
+                let cells = Cells::at(world, plan.coarse_cell_pixels, kind, true, position);
+                caches.add_coarse_features(cells.key(wider, offset), &mut features);
+                in_lining = is_lining(&features, (wider * 1024.0).fract());
+            }
+        }
         let set = world.set.as_ref().filter(|_| kind == kind::GROUND);
         if set.is_some() && !self.may_stop(path) {
             return;
         }
         let (state, throughput) = (&mut self.states[number], self.pool[THROUGHPUT][path]);
         let in_air = matches!(kind, kind::RAYLEIGH | kind::AEROSOL);
-        let mut expected = match kind {
+        let expected = match kind {
             _ if in_air => state.skylight,
             kind::GROUND if state.owes_sky_light => {
                 state.throughput[0] * world.clear_sky_on_ground(position) * world.sky_light
@@ -123,46 +179,42 @@ impl PathTracer {
         } * throughput;
 
         let mut ratio = (world.is_clear() || in_air && self.in_twilight[path]).then_some(Spectrum::ONE);
-        let (stop, vertex) = (usize::from(state.stops_passed), self.pool[DEPTH][path] as u32 + 1);
-        if ratio.is_none()
-            && stop <= FAR
-            && (kind < kind::MEDIUM || world.is_shower(kind) || vertex == termination.stops[stop].vertex)
-        {
-            state.stops_passed += 1;
+        if ratio.is_none() && stop <= FAR {
+            // A path that finds no far cell tries again.
+            self.pool[STOP][path] = if recording.is_some() { stop + 1 } else { FAR } as f32;
+            let pixels = plan.cell_pixels * [1.0, FAR_WIDENING][stop];
             let cells = match set.map(|set| (set, &self.surface_vertices[path].interaction)) {
-                Some((set, interaction)) => Cells::on_surface(
+                Some((set, surface)) => Cells::on_surface(
                     world,
-                    termination.stops[stop],
+                    pixels,
                     position,
-                    interaction.geometric_normal,
-                    set.is_roofed(interaction.exits[0]),
+                    surface.geometric_normal,
+                    set.is_roofed(surface.exits[0]),
                 ),
-                None => Cells::at(world, termination.stops[stop], kind, vertex == 1, position),
+                None => Cells::at(world, pixels, kind, self.pool[DEPTH][path] == 0.0, position),
             };
-            if termination.recording.is_none_or(|recording| recording <= stop) {
-                let coarse = cells.coarse(offset);
-                let (piloted, transmittance) =
-                    (termination.pilots[stop].coarse(coarse), std::mem::take(&mut state.stop_transmittance));
-                let level = cells.affordable_level(piloted.effective_samples);
-                let openness = openness(transmittance);
-                expected = expected * piloted.brightness(openness);
-                if termination.recording == Some(stop) {
-                    let up = level - F::<Scalar>::from(level).floor().get();
-                    let cells = [(cells.key(level, offset), 1.0 - up), (cells.key(level + 1.0, offset), up)];
-                    self.records
-                        .push((number, CacheRecord { coarse, cells, found: Spectrum::ZERO, expected, openness }));
-                    state.radiance[1] = Spectrum::ZERO;
-                } else {
-                    let cache = &termination.caches[stop];
-                    ratio = (cache.ratio(cells.key(level + level_choice, offset)))
-                        .or_else(|| cache.ratio(coarse))
-                        .or_else(|| cache.ratio(cells.coarse(Vec3::ZERO)));
+            let cells = if in_lining { cells.of_lining() } else { cells };
+            if recording.is_some() {
+                let mut record =
+                    CacheRecord { cell: cells.key(0.0, offset), features, found: state.radiance[1], expected };
+                if in_lining {
+                    (state.lining, record.found) = (Lining::Recorded(self.records[stop].len() as u32), UNSTARTED);
                 }
+                self.records[stop].push((number, record));
+            } else {
+                ratio = caches.stops[stop].ratio(cells.key(wider, offset), &features);
             }
         }
-        if let Some(ratio) = ratio {
-            state.radiance[1] += expected * ratio;
-            self.pool[THROUGHPUT][path] = 0.0;
+        match ratio {
+            Some(ratio) if in_lining => {
+                state.lining = Lining::Traced;
+                self.cached_tails.push((number, expected * ratio));
+            }
+            Some(ratio) => {
+                state.radiance[1] += expected * ratio;
+                self.pool[THROUGHPUT][path] = 0.0;
+            }
+            None => {}
         }
     }
 }

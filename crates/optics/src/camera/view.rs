@@ -177,7 +177,7 @@ impl View {
     /// The angle across a pixel at the image's centre.
     pub fn pixel_radians(&self) -> f32 {
         match self.projection {
-            Projection::Perspective | Projection::Fisheye => self.poses[1][1].length(),
+            Projection::Perspective | Projection::Fisheye => self.poses[1][1].length_squared().sqrt(),
             // As if from as far away as the view is wide.
             Projection::Orthographic => 1.0 / self.size.x,
             Projection::Latlong => (TAU / self.size.x).max(PI / self.size.y),
@@ -187,7 +187,7 @@ impl View {
     /// The width of such a pixel at a distance.
     pub fn pixel_m(&self, distance_m: f32) -> f32 {
         if self.projection == Projection::Orthographic {
-            self.poses[1][1].length()
+            self.poses[1][1].length_squared().sqrt()
         } else {
             distance_m * self.pixel_radians()
         }

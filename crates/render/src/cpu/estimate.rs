@@ -1,7 +1,7 @@
 //! What a frame will cost, from a small copy of it.
 
 use welkin_core::progress::Cancelled;
-use welkin_cpu::{FULL_HD_PIXELS, usual_noise};
+use welkin_cpu::{FULL_HD_PIXELS, REFERENCE_SAMPLES, usual_noise};
 use welkin_frame::film::Window;
 use welkin_frame::{Frame, Quality};
 
@@ -17,11 +17,10 @@ const WORKING_BYTES: f64 = 200.0;
 /// For each pixel of each of the film's channels: three f32s.
 const CHANNEL_BYTES: f64 = 12.0;
 
-/// The samples that a pixel is taken to need. In production it is as if single samples were 30% noisy.
-const DRAFT_SAMPLES: f64 = 4.0;
-const SAMPLE_VARIANCE: f32 = 0.09;
-const LEAST_PRODUCTION_SAMPLES: f64 = 32.0;
-const REFERENCE_SAMPLES: f64 = 256.0;
+/// The samples that a pixel is taken to need. In production it is as if single samples were 18% noisy.
+const DRAFT_SAMPLES: f64 = 2.0;
+const SAMPLE_VARIANCE: f32 = 0.03;
+const LEAST_PRODUCTION_SAMPLES: f64 = 3.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Estimate {
@@ -45,7 +44,7 @@ impl Renderer {
         let samples = settings.samples.map(f64::from).unwrap_or(match settings.quality {
             Quality::Draft => DRAFT_SAMPLES,
             Quality::Production => f64::from(SAMPLE_VARIANCE / (noise * noise)).max(LEAST_PRODUCTION_SAMPLES),
-            Quality::Reference => REFERENCE_SAMPLES,
+            Quality::Reference => REFERENCE_SAMPLES.into(),
         });
         let pilot_pixels = f64::from(width * height);
         let (growth, effort) = (pixels / pilot_pixels, samples / f64::from(PILOT_SAMPLES));
@@ -57,7 +56,7 @@ impl Renderer {
                     (growth * effort, (bytes / pilot_pixels + WORKING_BYTES) * pixels.min(BAND_PIXELS as f64))
                 }
                 // They cover the whole view, whatever the crop.
-                "radiance caches" => (whole.min(FULL_HD_PIXELS as f64) / pilot_pixels * effort / 2.0, 0.0),
+                "radiance caches" => (whole.min(FULL_HD_PIXELS as f64) / pilot_pixels * effort, 0.0),
                 "denoising" | "near precipitation" | "backdrop and film" => (growth, 0.0),
                 // A bake, which may grow with the image's detail, and lasts into the next frame.
                 _ => (2.0, 4.0 * bytes),

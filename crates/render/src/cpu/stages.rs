@@ -7,8 +7,8 @@ use welkin_core::bake::{Stage, Store};
 use welkin_core::progress::{Cancelled, Progress};
 use welkin_core::simd::Level;
 use welkin_cpu::{
-    Caches, Integrator, Journal, ParticleQuery, SamplingPlan, denoise, denoiser_reach, particle_radiances,
-    sample_images, usual_noise,
+    CacheTermination, Caches, Integrator, Journal, ParticleQuery, SamplingPlan, denoise, denoiser_reach,
+    particle_radiances, sample_images, usual_noise,
 };
 use welkin_frame::film::{Film, Layer};
 use welkin_frame::{Frame, Settings};
@@ -26,7 +26,7 @@ pub const BAND_PIXELS: usize = 3840 * 2176;
 const BAND_ROWS: u32 = 256;
 
 /// The radiance caches' rough share of a frame's time.
-const CACHE_SHARE: f64 = 0.3;
+const CACHE_SHARE: f64 = 0.45;
 
 /// A light's share of the beauty is smoother than its light, so it may be this much noisier, with so few cache paths.
 const SHARE_NOISE: f32 = 2.5;
@@ -44,13 +44,14 @@ pub fn render(
     let passes = passes::passes(frame, &world, white, store);
     // The shares are sampled apart from the passes that add up to the beauty.
     let summed = passes.iter().filter(|pass| !pass.is_share).count();
+    let metered = meter::metered(frame, &world);
     let plan = |pass: &passes::Pass| {
         if !pass.is_share {
-            return SamplingPlan::new(settings, &world.view, pass.light, pass.cache_share, summed);
+            return SamplingPlan::new(settings, &world, metered, pass.cache_share);
         }
         let noise = settings.noise.unwrap_or(usual_noise(settings.size.map(u64::from).iter().product()));
         let rough = Settings { noise: Some(SHARE_NOISE * noise), ..settings.clone() };
-        SamplingPlan::new(&rough, &world.view, pass.light, pass.cache_share * SHARE_CACHE_PATHS, passes.len() - summed)
+        SamplingPlan::new(&rough, &world, metered, pass.cache_share * SHARE_CACHE_PATHS)
     };
     let plans: Vec<SamplingPlan> = passes.iter().map(plan).collect();
     let plan = &plans[0];
@@ -79,13 +80,13 @@ pub fn render(
         if let Some(cache_plan) = plan.cache.filter(|_| !integrator.world.is_clear()) {
             let shares = [done, done + CACHE_SHARE / passes.len() as f64];
             (filled, done) =
-                (Caches::fill(*integrator, settings, &cache_plan, &Progress::new(report, shares))?, shares[1]);
+                (Caches::fill(*integrator, settings.seed, &cache_plan, &Progress::new(report, shares))?, shares[1]);
             finished("radiance caches", filled.bytes());
         }
         caches.push(filled);
     }
     for ((integrator, plan), caches) in integrators.iter_mut().zip(&plans).zip(&caches) {
-        integrator.termination = plan.cache.map(|plan| caches.termination(&plan));
+        integrator.termination = plan.cache.as_ref().map(|plan| CacheTermination { caches, plan, recording: None });
     }
     let margin = u32::from(plan.denoised) * denoiser_reach(world.set.is_some()) + u32::from(plan.pixel_span > 1);
     let bands = ((settings.window.pixels() * passes.len()).div_ceil(BAND_PIXELS) as u32)

@@ -26,7 +26,7 @@ const ADAPTATION: f32 = 0.87;
 /// Puts a shallow sunlit cloud near RGB 0.7, where the view transform still shows its shading.
 const HEADROOM: f32 = 0.6;
 /// Deep cloud reflects more. This share is added for layers whose optical depth is well past this.
-const DEEP_HEADROOM: f32 = 0.8;
+const DEEP_HEADROOM: f32 = 1.1;
 const DEEP_OPTICAL_DEPTH: f32 = 60.0;
 /// The coverage from which that counts in full.
 const FEW_CLOUDS: f32 = 0.15;
@@ -70,7 +70,8 @@ pub fn white_luminance(frame: &Frame, world: &World) -> f32 {
     white * libm::exp2f(-frame.exposure.compensation_ev)
 }
 
-fn metered(frame: &Frame, world: &World) -> f32 {
+/// The same by the meter alone.
+pub fn metered(frame: &Frame, world: &World) -> f32 {
     let (lights, position) = (&world.lights, world.view.position());
     let place_m = frame.camera.poses[1].position_m.xz().as_vec2();
     let surroundings = Surroundings::new(frame, world);

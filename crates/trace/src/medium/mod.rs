@@ -125,6 +125,7 @@ pub struct MediumInstance {
     pub anchor_m: Vec3,
     /// The rest are as in [`MediumProperties`].
     pub feature_m: f32,
+    pub top_m: f32,
     pub owner: u32,
     pub shadow_strength: f32,
     pub is_haze: bool,

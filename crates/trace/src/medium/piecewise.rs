@@ -3,7 +3,7 @@
 
 use welkin_core::math::planet::FAR_M;
 use welkin_core::recorder::Recorder;
-use welkin_core::sampling::{Random, hash};
+use welkin_core::sampling::unit;
 use welkin_core::simd::{F, Level, M, Queue, Simd, U, chunks};
 use welkin_core::with_simd;
 
@@ -102,9 +102,10 @@ fn enter<S: Simd>(
 ) {
     let (rays, live) = rays.get::<S>(at);
     let span = density.span(rays.origin, rays.direction, rays.time, rays.limit_m);
-    let (free_path, within) = (1.0 / medium.majorant(rays.truncation), Random(hash(rays.key)).unit());
+    let (free_path, within) = (1.0 / medium.majorant(rays.truncation), unit(rays.key));
     let (o, d, ray, one) = (span.origin, span.direction, (U::lane_numbers() + at as u32).as_float(), F::from(1.0));
-    let Detail(detail) = if mode == Tracking::March { rays.detail } else { Detail::coarse() };
+    let Detail(detail) =
+        if matches!(mode, Tracking::March | Tracking::FlightMarch) { rays.detail } else { Detail::coarse() };
     let record = [
         o.x,
         o.y,

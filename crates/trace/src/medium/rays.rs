@@ -17,8 +17,16 @@ pub struct Rays<S: Simd> {
     /// Which delta-M truncation scales the extinction.
     pub truncation: U<S>,
     pub detail: Detail<S>,
-    /// Seeds the tracking.
+    /// It seeds ratio tracking, and its high bits place a marching ray's point within each step.
     pub key: U<S>,
+}
+
+impl<S: Simd> Rays<S> {
+    /// The key of a marching ray whose points lie at this share of each step.
+    #[inline(always)]
+    pub fn key_of_jitter(share: F<S>) -> U<S> {
+        (share * 8_388_608.0).int() << 9
+    }
 }
 
 const ORIGIN: usize = 0;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use welkin_core::math::planet::FAR_M;
 use welkin_core::recorder::Recorder;
-use welkin_core::sampling::{Random, hash};
+use welkin_core::sampling::{Random, hash, unit};
 use welkin_core::simd::{F, Level, M, Scalar, Simd, U, chunks};
 use welkin_core::with_simd;
 
@@ -25,6 +25,11 @@ const FLIGHT_STEP_GROWTH: f32 = 0.004;
 /// In widths of the medium's smallest feature.
 const LONGEST_STEP: f32 = 3.0;
 const LONGEST_SHADOW_STEP: f32 = 4.0;
+
+/// A probe's first steps over any other ray's, their growth, and how many of the first it goes before it sees only coarse shapes.
+const PROBE_STEP: f32 = 0.5;
+const PROBE_STEP_GROWTH: f32 = 0.4;
+const DETAILED_PROBE_STEPS: f32 = 6.0;
 
 // The columns of the rays that are under way.
 const ORIGIN: usize = 0;
@@ -101,7 +106,7 @@ impl Tracker {
         let (rays, live) = rays.get::<S>(at);
         let span = density.span(rays.origin, rays.direction, rays.time, rays.limit_m);
         let (free_path, mut random) = (1.0 / medium.majorant(rays.truncation), Random(hash(rays.key)));
-        let u = random.unit();
+        let u = if EXACT { random.unit() } else { unit(rays.key) };
         let (t, step, state) = if EXACT {
             (span.from - u.ln() * free_path, 0.0.into(), random.0.as_float())
         } else {
@@ -136,7 +141,11 @@ impl Tracker {
         let (mut step, within) = (record[STEP], record[WITHIN]);
         loop {
             // Lanes that have finished ask for no noise.
-            let detail = Detail(detail.0.when(going, Detail::coarse().0));
+            let mut is_detailed = going;
+            if mode == Tracking::ProbeMarch {
+                is_detailed = is_detailed & t.lt(steps.least_m * DETAILED_PROBE_STEPS);
+            }
+            let detail = Detail(detail.0.when(is_detailed, Detail::coarse().0));
             let (skip, stride) = if EXACT {
                 let (density, clear_m) = shape.at::<S, true>(origin + direction * t, detail);
                 transmittance = (transmittance * (1.0 - density)).when(going, transmittance);
@@ -192,6 +201,10 @@ impl<S: Simd> Steps<S> {
         if mode == Tracking::ShadowMarch {
             most_m = most_m.when(detail.is_sharp(), LONGEST_SHADOW_STEP * medium.feature_m);
             growth = growth.when(detail.is_sharp(), SHADOW_STEP_GROWTH);
+        }
+        if mode == Tracking::ProbeMarch {
+            let least_m = deepest_m.min(medium.feature_m) * PROBE_STEP;
+            return Self { least_m, most_m: FAR_M.into(), growth: PROBE_STEP_GROWTH.into() };
         }
         Self { least_m: deepest_m.min(medium.feature_m), most_m, growth }
     }

@@ -15,8 +15,12 @@ pub enum Tracking {
     Ratio,
     /// Ray marching, whose evenly spaced points have far less noise.
     March,
+    /// The same, but no ray goes on past its collision to estimate the opacity.
+    FlightMarch,
     /// Ray marching with steps that grow.
     ShadowMarch,
+    /// With steps that start short and grow fast, and that lose the finer detail as they do.
+    ProbeMarch,
 }
 
 const RAY: usize = 0;
