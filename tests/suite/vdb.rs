@@ -62,7 +62,7 @@ fn exported(keys: &str) -> String {
 #[test]
 fn exported_clouds_look_as_they_did() {
     let shot = staged("clouds: [{type: cumulus, coverage: 0.5, seed: 2}]\ncloud_phase: 300");
-    welkin(&shot, 0, "export vdb shot.yaml --box -2200,0,-2200,2200,4000,2200 --voxel-m 25 --out a.vdb");
+    welkin(&shot, 0, "export vdb shot.yaml --box -2200,0,-2200,2200,4000,2200 --voxel-m 20 --out a.vdb");
     let view = "--set camera.fov_x_deg=12";
     let clouds = opacity(&shot, view);
     let error = |keys| mean_difference(&clouds, &opacity(&shot, &format!("{view} {}", exported(keys))));

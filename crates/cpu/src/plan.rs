@@ -64,8 +64,10 @@ const LEAST_MOST_SAMPLES: u32 = 64;
 /// The share of the meter's white where the shadows begin.
 const SHADOW: f32 = 0.12;
 
-/// However small the image, the caches have the effort of so many pixels, times its own up to the second number.
-const LEAST_WORK: [f32; 2] = [30_000.0, 8.0];
+/// However small the image, the caches have the effort of so many pixels, times its own. That stops at [`FIXED_PIXELS`], or sooner
+/// with a set number of samples, which promises no noise.
+const LEAST_WORK: f32 = 30_000.0;
+const COUNTED_FIXED_PIXELS: f32 = 240_000.0;
 
 /// A draft's samples: in all, and the most for a pixel.
 const DRAFT_SAMPLES: f32 = 600_000.0;
@@ -108,7 +110,8 @@ impl SamplingPlan {
                 (samples, samples, Some(DRAFT_EFFORT * (cached_pixels + DRAFT_FIXED_PIXELS)), 1)
             }
         };
-        let least_work = LEAST_WORK[0] * if is_quick { 1.0 } else { effort.clamp(1.0, LEAST_WORK[1]) };
+        let fixed_pixels = if settings.samples.is_some() { COUNTED_FIXED_PIXELS } else { FIXED_PIXELS };
+        let least_work = if is_quick { LEAST_WORK } else { (LEAST_WORK * effort).clamp(LEAST_WORK, fixed_pixels) };
         Self {
             least_samples: settings.samples.unwrap_or(least),
             most_samples: settings.samples.unwrap_or(most),

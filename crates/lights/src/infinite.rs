@@ -12,6 +12,7 @@ use welkin_core::simd::{Level, M, Scalar, Simd, U, V3, chunks};
 use welkin_core::texture::Texture;
 use welkin_core::with_simd;
 use welkin_frame::film::LightGroup;
+use welkin_optics::atmosphere::skylight::legendre_2;
 use welkin_optics::atmosphere::{TOP_M, airglow};
 use welkin_optics::stars;
 use welkin_trace::light::{AmbientTable, EscapedRays, InfiniteLight};
@@ -142,10 +143,11 @@ impl EnvironmentLight {
         let Some(sky) = sky else { return table };
         let row = |row: usize| {
             let height_m = TOP_M * (row * row) as f32 / ((ROWS - 1) * (ROWS - 1)) as f32;
-            suns.iter().fold([Spectrum::ZERO; 4], |[mean, x, y, z], &(d, lux)| {
+            suns.iter().fold([Spectrum::ZERO; 5], |[mean, x, y, z, zonal], &(d, lux)| {
                 let beam = lux * sky.sunlight.at(height_m + sky.ground_m, d.y) / (4.0 * PI);
-                let [diffuse, upward] = sky.skylight.moments(height_m, d.y).map(|moment| moment * lux);
-                [mean + beam + diffuse, x + beam * d.x, y + beam * d.y + upward, z + beam * d.z]
+                let [diffuse, upward, second] = sky.skylight.moments(height_m, d.y).map(|moment| moment * lux);
+                let zonal = zonal + beam * legendre_2(d.y) + second;
+                [mean + beam + diffuse, x + beam * d.x, y + beam * d.y + upward, z + beam * d.z, zonal]
             })
         };
         AmbientTable { moments: (0..ROWS).into_par_iter().map(row).collect(), ..table }

@@ -31,7 +31,7 @@ const LEAST_PATHS: u64 = 8192;
 
 /// The relative noise of one path on a sunny day. Where they are noisier, as under an overcast, their count grows in step, by up to
 /// this.
-const USUAL_DEVIATION: f32 = 1.15;
+const USUAL_DEVIATION: f32 = 1.3;
 const MOST_GROWTH: f32 = 2.5;
 
 /// Of the camera rays for the coarse solution, one in so many goes first to find where it needs voxels.

@@ -117,8 +117,14 @@ pub fn parents(cells: &[CellMoments]) -> Vec<CellMoments> {
 /// The relative standard deviation of a record about its cell's mean, with the bright cells counting most.
 pub fn deviation(cells: &[CellMoments]) -> f32 {
     let (scatter, signal) = cells.iter().fold((0.0, 1e-300), |(scatter, signal), (_, moments)| {
-        let ratio = moments.ratio();
-        (scatter + moments.residual2(), signal + ratio * ratio * moments.squares[2])
+        // Products of different records give the mean's square without its noise.
+        let (found, weight) = (f64::from(moments.found.mean()), f64::from(moments.weight()));
+        let pairs = weight * weight - moments.squares[2];
+        if pairs < 0.1 * moments.squares[2] {
+            return (scatter, signal);
+        }
+        let square = (found * found - moments.squares[0]) / pairs * moments.squares[2];
+        (scatter + moments.squares[0] - square, signal + square)
     });
     (scatter / signal).sqrt() as f32
 }

@@ -25,7 +25,7 @@ const FIRST_SLOPE: f32 = 60.0;
 const MOST_GAIN: f32 = 1.3;
 /// They are also expected to change by this share of themselves, so that a dark cell can shed those of a bright one.
 const SLOPE_DRIFT: f32 = 0.1;
-/// Over the mean of a cell's own records.
+/// Over the mean of a cell's own records or of the wider cells, whichever is less. Its own may hold one stray path.
 const DARKEST_PREDICTION: f32 = 0.3;
 
 type Slopes = [Spectrum; FEATURES];
@@ -43,6 +43,8 @@ pub struct Prior {
 pub struct Fit {
     intercept: Spectrum,
     slopes: Slopes,
+    /// At its mean features, over all bands.
+    mean: f32,
     /// Of one record, relative to the mean.
     variance: f32,
     /// The square of its relative departure from the wider cells.
@@ -64,6 +66,7 @@ impl Fit {
             mean = Self {
                 intercept: mean.intercept.lerp(fit.intercept, share),
                 slopes: from_fn(|feature| mean.slopes[feature].lerp(fit.slopes[feature], share)),
+                mean: mean.mean + (fit.mean - mean.mean) * share,
                 variance: mean.variance + (fit.variance - mean.variance) * share,
                 detail: mean.detail + (fit.detail - mean.detail) * share,
             };
@@ -84,14 +87,17 @@ impl Fit {
 
         // A line that was fitted to bright cells may pass below 0 in a dark one.
         let line = parent.at(&centre);
-        let is_too_dark = line.mean() < DARKEST_PREDICTION * observed.mean();
-        let predicted = if is_too_dark { observed * DARKEST_PREDICTION } else { line };
+        let darkest = DARKEST_PREDICTION * observed.mean().min(parent.mean);
+        let is_too_dark = line.mean() < darkest;
+        let predicted = if is_too_dark { observed * (darkest / observed.mean()) } else { line };
         // The bands count as they do in `ratio`.
         let scale = f64::from((predicted * (moments.expected / weight)).mean()) + 1e-30;
         let (departure, own_error2) = ((ratio / scale - 1.0) as f32, (error2 / (scale * scale)) as f32);
         // The usual error does not depend on these records, so it shrinks bright and dark chance alike.
         let usual_error2 = parent.variance / records;
         let likely2 = prior.departure * prior.departure + PERSISTENCE * parent.detail;
+        // Bessel's correction: a lone record has no residual, and must not pass for exact.
+        let own_error2 = if records < 2.0 { f32::INFINITY } else { own_error2 * records / (records - 1.0) };
         let doubt = SIGNIFICANT * SIGNIFICANT * own_error2.max(usual_error2) / (departure * departure + 1e-12);
         let trust = (likely2 / (likely2 + usual_error2)).max(1.0 - doubt);
         // The eye sees blotches of hue sooner than those of brightness, so its hue is trusted less.
@@ -111,6 +117,7 @@ impl Fit {
         Self {
             intercept: mean - dot(&slopes, &centre),
             slopes,
+            mean: mean.mean(),
             variance: variance.max(LEAST_VARIANCE),
             detail: (trust * trust * departure * departure).min(1.0),
         }

@@ -64,3 +64,22 @@ fn coloured_light_keeps_its_mean() {
     let ratio = records.iter().map(cached).sum::<f32>() / records.iter().map(|record| record.found.mean()).sum::<f32>();
     assert!((ratio - 1.0).abs() < 0.005, "{ratio}");
 }
+
+#[test]
+fn a_stray_path_leaves_no_spot() {
+    let mut random = Random::keyed([3]);
+    let record = |x: f32, z: f32, light: f32| CacheRecord {
+        cell: Cells::of_unit_width(Vec3::new(x, 0.5, z)).key(0.5, Vec3::ZERO),
+        features: Features::default(),
+        found: Spectrum::grey(light),
+        expected: Spectrum::ONE,
+    };
+    let usual = |_| record(random.between(0.0, 32.0), random.between(0.0, 32.0), -libm::logf(random.between(0.0, 1.0)));
+    let mut records: Vec<CacheRecord> = (0..10_240).map(usual).collect();
+    // One among its cell's ten, and one alone beyond the rest.
+    let strays = [record(9.5, 20.5, 150.0), record(40.5, 7.5, 150.0)];
+    records.extend(strays);
+    let cache = RadianceCache::new(moments::of_records(&mut records, 1), Prior { departure: 0.025, slope: 1.4 });
+    let spots = strays.map(|stray| cache.ratio(stray.cell, &stray.features).unwrap().mean());
+    assert!(spots.iter().all(|&spot| spot < 2.5), "{spots:?}");
+}

@@ -15,7 +15,10 @@ use super::{
 };
 
 /// The chance of a branch at a vertex of full throughput.
-const BRANCHING: f32 = 0.2;
+const BRANCHING: f32 = 0.1;
+/// More for each 1/sr of its phase function toward the sun. A path that already points near it has little throughput left, but
+/// without branches of its own it could still turn into the peak, and gather hundreds of times the usual light.
+const AIMED_BRANCHING: f32 = 2.5;
 /// On the ground that the camera sees, where the peak is most of the light at the edge of a shadow.
 const SEEN_BRANCHING: f32 = 1.0;
 
@@ -44,7 +47,9 @@ impl PathTracer {
         let (in_medium, on_ground) = (kind::is_medium(kinds), kinds.eq(kind::GROUND));
         // The set's surfaces have already drawn their own directions.
         let may_branch = in_medium | !on_ground | F::from(f32::from(integrator.world.set.is_none())).gt(0.0);
-        let chance = F::from(SEEN_BRANCHING).when(on_ground & sampler.is_first(), throughput.min(1.0) * BRANCHING);
+        let aim = phases.eval(phase, incoming.dot(sun)).when(!on_ground, 0.0);
+        let chance = (throughput.min(1.0) * (aim * AIMED_BRANCHING + BRANCHING)).min(1.0);
+        let chance = F::from(SEEN_BRANCHING).when(on_ground & sampler.is_first(), chance);
         let (peak, up) = (
             phase_of(kinds.when(in_medium, peaked), 0.into()),
             planet::from_centre(self.pool.get3::<S>(POSITION, at)).normalize(),

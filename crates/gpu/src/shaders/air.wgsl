@@ -140,13 +140,15 @@ fn clear_sky(position: vec3f, direction: vec3f, gas: Spectrum, aerosol: Spectrum
     }
     if HAS_AMBIENT {
         let place = min(sqrt(max(height_m, 0.0) / AIR_TOP_M), 0.9999) * f32(AMBIENT_ROWS - 1u);
-        var moments: array<Spectrum, 4>;
-        for (var moment = 0u; moment < 4u; moment++) {
-            let at = scene.ambient_moments + 8u * u32(place) + 2u * moment;
-            moments[moment] = blend(spectrum(at), spectrum(at + 8u), fract(place));
+        var moments: array<Spectrum, 5>;
+        for (var moment = 0u; moment < 5u; moment++) {
+            let at = scene.ambient_moments + 10u * u32(place) + 2u * moment;
+            moments[moment] = blend(spectrum(at), spectrum(at + 10u), fract(place));
         }
         let forward = (moments[1] * direction.x + moments[2] * mu + moments[3] * direction.z) * (3.0 * scene.aerosol_g);
-        sum += times(gas, moments[0]) + times(aerosol, positive(moments[0] * 0.9 + forward) + moments[0] * 0.1);
+        let zonal = moments[4] * (7.5 * mu * mu - 2.5);
+        let lobe = forward + zonal * (scene.aerosol_g * scene.aerosol_g);
+        sum += times(gas, moments[0] + zonal * 0.1) + times(aerosol, positive(moments[0] * 0.9 + lobe) + moments[0] * 0.1);
     }
     return sum * f32(HAS_DISCS || HAS_AMBIENT || HAS_UNTABULATED);
 }

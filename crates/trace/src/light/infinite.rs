@@ -7,6 +7,7 @@ use glam::Vec3;
 use welkin_core::color::Spectrum;
 use welkin_core::simd::{F, Level, M, Queue, Scalar, Simd, U, V3};
 use welkin_optics::atmosphere::TOP_M;
+use welkin_optics::atmosphere::skylight::{RAYLEIGH_DEGREE_2, legendre_2};
 
 pub trait InfiniteLight: Any + Send + Sync {
     /// Appends the radiance that each ray finds, in cd/m².
@@ -50,8 +51,9 @@ impl EscapedRays {
 /// An infinite light, as a clear sky scatters it.
 #[derive(Default)]
 pub struct AmbientTable {
-    /// At each altitude: the mean radiance, and its mean product with x, y and z. It is empty without air.
-    pub moments: Vec<[Spectrum; 4]>,
+    /// At each altitude: the mean radiance, and its mean product with x, y, z and the second Legendre polynomial of y. It is
+    /// empty without air.
+    pub moments: Vec<[Spectrum; 5]>,
     /// On level ground, in lux.
     pub irradiance: Spectrum,
     /// The mean luminance above and below the horizon, without what comes and goes.
@@ -63,7 +65,7 @@ pub struct AmbientTable {
 impl AmbientTable {
     /// Altitudes, closest together near the ground.
     pub const ROWS: usize = 10;
-    /// A lobe of one moment goes negative behind, so it is held to this share of its mean.
+    /// A lobe of so few moments goes negative behind, so it is held to this share of its mean.
     const LEAST_OF_MEAN: f32 = 0.1;
 
     /// What a unit of Rayleigh and of aerosol scattering sends back along a ray, under a clear sky.
@@ -73,8 +75,9 @@ impl AmbientTable {
         let (low, high) = (&self.moments[place as usize], &self.moments[place as usize + 1]);
         let moment = |i: usize| low[i].lerp(high[i], place.fract());
         let along = moment(1) * direction.x + moment(2) * direction.y + moment(3) * direction.z;
-        let floor = moment(0) * Self::LEAST_OF_MEAN;
-        [moment(0), (moment(0) + along * (3.0 * aerosol_g) - floor).map(|value| value.max(0.0)) + floor]
+        let (zonal, floor) = (moment(4) * (5.0 * legendre_2(direction.y)), moment(0) * Self::LEAST_OF_MEAN);
+        let aerosol = moment(0) + (along * 3.0 + zonal * aerosol_g) * aerosol_g;
+        [moment(0) + zonal * RAYLEIGH_DEGREE_2, (aerosol - floor).map(|value| value.max(0.0)) + floor]
     }
 
     /// The light that passes a point in the air.

@@ -34,7 +34,7 @@ const SHADE_MU_SUN: Span = Span(0.0, -0.08);
 /// Keeps the geometric series of the remaining orders finite.
 const MAX_ORDER_RATIO: f32 = 0.85;
 /// The second Legendre moment of Rayleigh's phase function.
-const RAYLEIGH_DEGREE_2: f32 = 0.1;
+pub const RAYLEIGH_DEGREE_2: f32 = 0.1;
 /// As a share of the mean radiance. A truncated series rings, and could go negative.
 const AEROSOL_FLOOR: f32 = 0.05;
 
@@ -48,6 +48,11 @@ const LAST_COLUMN: f32 = (SUNS - 1) as f32;
 
 pub const TERMS: usize = 15;
 const DEGREE: [usize; TERMS] = [0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4];
+
+#[inline(always)]
+pub fn legendre_2(mu: f32) -> f32 {
+    1.5 * mu * mu - 0.5
+}
 
 /// Real spherical harmonics of a direction that has `z` upward and `x` toward the sun's azimuth.
 #[inline(always)]
@@ -231,11 +236,12 @@ impl Skylight {
         self.table.scattered::<TERMS>(self.aerosol_g, sight)
     }
 
-    /// Per lux of sun: the skylight's mean radiance, and its mean product with the sine of its elevation.
-    pub fn moments(&self, height_m: f32, mu_sun: f32) -> [Spectrum; 2] {
+    /// Per lux of sun: the skylight's mean radiance, and its mean products with the first two Legendre polynomials of the sine
+    /// of its elevation.
+    pub fn moments(&self, height_m: f32, mu_sun: f32) -> [Spectrum; 3] {
         let around = self.table.around(height_m, mu_sun);
         let term = |i: usize| around.iter().fold(Spectrum::ZERO, |sum, (node, weight)| sum + node.terms[i] * *weight);
-        [term(0) / (4.0 * PI).sqrt(), term(1) / (12.0 * PI).sqrt()]
+        [term(0) / (4.0 * PI).sqrt(), term(1) / (12.0 * PI).sqrt(), term(3) / (20.0 * PI).sqrt()]
     }
 
     /// Row by row: the terms and the irradiance over the brightness, and the logarithm of that.

@@ -22,7 +22,7 @@ section!(Render {
     /// Exactly this many samples for each pixel. Left out, the quality decides.
     samples: Option<u32>, range(1.0, 1_048_576.0);
     /// The relative noise of a pixel, before denoising, at which `production` stops adding samples.
-    /// Left out, it grows with the size, from 0.014 up to 288×162 to 0.1 from 1920×1080.
+    /// Left out, it grows with the size, from 0.018 up to 150×85 to 0.1 from 1920×1080.
     noise: Option<f32>, range(0.002, 0.5);
     /// `builtin` gives the same bits everywhere, and does nothing at `reference`. `oidn` is Open Image Denoise.
     denoiser: Denoiser = "builtin";
