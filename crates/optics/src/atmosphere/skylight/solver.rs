@@ -15,7 +15,8 @@ use crate::phase::{henyey_greenstein, rayleigh};
 
 const ELEVATIONS: usize = 16;
 const AZIMUTHS: usize = 6;
-const STEPS: usize = 20;
+/// Along a ray: for the first order, which has the sharp edge of the planet's shadow, and for the rest.
+const STEPS: [usize; 2] = [40, 12];
 /// The terms that carry one order into the next.
 const COARSE_TERMS: usize = 6;
 
@@ -37,7 +38,7 @@ struct FanStep {
 }
 
 /// Rays at all elevations from one height, closest together at the horizon, where the sky changes fastest.
-fn fan(air: &Air, ground_m: f32, height_m: f32) -> Vec<FanRay> {
+fn fan(air: &Air, ground_m: f32, height_m: f32, steps: usize) -> Vec<FanRay> {
     /// So many of the rays are above the horizon.
     const SKYWARD: usize = 11;
 
@@ -51,7 +52,7 @@ fn fan(air: &Air, ground_m: f32, height_m: f32) -> Vec<FanRay> {
         let pieces = ChordPartition::new(chord, 0.0.into(), chord.crossings(TOP_M + ground_m + 1.0).1.min(to_ground));
         let mut transmittance = Spectrum::ONE;
         let step = |step: usize| {
-            let [from, to] = [step, step + 1].map(|knot| pieces.knot(knot as f32 / STEPS as f32));
+            let [from, to] = [step, step + 1].map(|knot| pieces.knot(knot as f32 / steps as f32));
             let columns = AirDensities::none().plus_stretch(chord, from, to).0.map(F::get);
             let depth = air.extinction(columns);
             let mean =
@@ -64,7 +65,7 @@ fn fan(air: &Air, ground_m: f32, height_m: f32) -> Vec<FanRay> {
                 scattering: [air.rayleigh * mean * columns[0], air.aerosol_scattering * mean * columns[1]],
             }
         };
-        let steps = (0..STEPS).map(step).collect();
+        let steps = (0..steps).map(step).collect();
         let ground = (to_ground < FAR_M).then_some((to_ground, transmittance));
         FanRay { mu, steradians: (far - near).abs() * 2.0 * PI / AZIMUTHS as f32, steps, ground }
     };
@@ -76,12 +77,12 @@ pub struct Solver<'a> {
     sunlight: &'a TransmittanceTable,
     ground_m: f32,
     albedo: Spectrum,
-    fans: Vec<Vec<FanRay>>,
+    fans: [Vec<Vec<FanRay>>; 2],
 }
 
 impl<'a> Solver<'a> {
     pub fn new(air: &'a Air, sunlight: &'a TransmittanceTable, ground_m: f32, albedo: Spectrum) -> Self {
-        let fans = (0..ALTITUDES).map(|row| fan(air, ground_m, height_at_row(row as f32))).collect();
+        let fans = STEPS.map(|steps| (0..ALTITUDES).map(|row| fan(air, ground_m, height_at_row(row as f32), steps)).collect());
         Self { air, sunlight, ground_m, albedo, fans }
     }
 
@@ -103,7 +104,7 @@ impl<'a> Solver<'a> {
         // Light that has scattered twice is smooth enough for half the azimuths.
         let azimuths = if last.is_some() { AZIMUTHS / 2 } else { AZIMUTHS };
         let mut node = SkyNode::default();
-        for ray in &self.fans[row] {
+        for ray in &self.fans[usize::from(last.is_some())][row] {
             let level = (1.0 - ray.mu * ray.mu).sqrt();
             let x_at =
                 |azimuth: f32| level * F::<Scalar>::from(azimuth / (2 * azimuths) as f32).sin_cos_turns().1.get();
