@@ -149,6 +149,22 @@ camera: {{position_m: [0, 0, 300], azimuth_deg: 0, elevation_deg: 0, fov_x_deg: 
 }
 
 #[test]
+fn a_thick_deck_under_a_grazing_sun_reflects_what_disort_gives() {
+    // By PythonicDISORT with 64 streams.
+    const REFLECTED_PER_SR: f64 = 0.014_377;
+    let shot = Shot::new(&format!(
+        "atmosphere: none\nmoon: none\nstars: none\nground: {{albedo: 0}}
+sun: {{azimuth_deg: 0, elevation_deg: 5, illuminance_lux: {SUN_LUX}, angular_diameter_deg: 0}}
+volumes: [{{box_m: [[-50000, 0, -50000], [50000, 100, 50000]], extinction_per_m: 0.32, albedo: 1, g: 0.85}}]
+camera: {{position_m: [0, 101, 0], azimuth_deg: 90, elevation_deg: -45, fov_x_deg: 1}}"
+    ));
+    let (truth, mut tally) = (REFLECTED_PER_SR * SUN_LUX, Tally::default());
+    // The second truncation alone would give the near miss.
+    tally.agrees("production", level(&shot, &raw("production", 32, 256)), truth, 0.045, 1.11 * truth);
+    tally.finish();
+}
+
+#[test]
 fn sunlit_ground_is_lambertian() {
     let mut tally = Tally::default();
     for (sun_deg, view_deg) in [(10.0, -80), (30.0, -20), (50.0, -50)] {

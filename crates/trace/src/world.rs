@@ -89,6 +89,8 @@ pub struct World {
     pub spread_phases: PhaseTables,
     /// The true extinction over the first truncation's.
     pub extinction_ratios: Vec<f32>,
+    /// Its scattering coefficient after the first truncation, over that after the second.
+    pub scattering_ratios: Vec<f32>,
     pub colours: Vec<Option<MediumColour>>,
     pub owners: Vec<u32>,
     /// The kind of the first medium that scatters so sharply forward that unbiased paths should split toward the sun.
@@ -142,6 +144,7 @@ impl World {
             delta_m: Vec::new(),
             spread_phases: PhaseTables::default(),
             extinction_ratios: Vec::new(),
+            scattering_ratios: Vec::new(),
             colours: Vec::new(),
             owners: Vec::new(),
             peaked: None,
@@ -190,6 +193,7 @@ impl World {
         });
         self.spread_phases.push(&delta_m.spread);
         self.extinction_ratios.push(scales[0] / scales[1]);
+        self.scattering_ratios.push(delta_m.truncations[1].1 / delta_m.truncations[2].1);
         self.owners.push(properties.owner.unwrap_or(self.media.len() as u32));
         self.colours.push(MediumColour::new(properties, scales));
         self.delta_m.push(delta_m);

@@ -16,6 +16,7 @@ mod scatter;
 mod splitting;
 mod surface;
 mod termination;
+mod truncation;
 
 use std::cell::RefCell;
 
@@ -192,6 +193,7 @@ enum Stream {
     Bounce,
     Haze,
     Probe,
+    Grazing,
 }
 
 /// What identifies a vector of paths and their current vertices.

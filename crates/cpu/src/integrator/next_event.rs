@@ -15,6 +15,7 @@ use welkin_trace::world::World;
 
 use super::scatter::phase_of;
 use super::surface::SurfaceVertex;
+use super::truncation::LightTruncation;
 use super::{
     DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, Receiver, Response, STATE, Sampler, Stream,
     THROUGHPUT, TIME,
@@ -256,15 +257,16 @@ impl PathTracer {
             lux = lux * gobo.at(origin).when(source.eq(0), 1.0);
         }
 
-        let truncation = sampler.truncation(integrator.is_unbiased());
-        // The light that later, truncated vertices leave out of their phase functions arrives with the sun's beam.
-        let ray_truncation = Sampler { depth: sampler.depth + 1.0, ..sampler }.truncation(integrator.is_unbiased());
+        let sin_elevation = planet::from_centre(origin).dot(direction) * (1.0 / (RADIUS_M + world.ground_m));
+        let sin_grazing = sin_elevation.when(!distance_m.lt(FAR_M), 1.0);
+        let LightTruncation { phase: truncation, ray: ray_truncation, gain } =
+            LightTruncation::new(integrator, sampler, kinds, sin_grazing);
         // The air's second throughput is for the distant light that it chose.
         let in_air = (kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL))
             & U::from(round as u32).eq(ShadowRound::Straight as u32);
         let cos = direction.dot(self.pool.get3(DIRECTION, at));
-        let phase = world.phases.eval(phase_of(kinds, truncation), cos);
-        let lambert = planet::from_centre(origin).dot(direction) * (FRAC_1_PI / (RADIUS_M + world.ground_m));
+        let phase = world.phases.eval(phase_of(kinds, truncation), cos) * gain;
+        let lambert = sin_elevation * FRAC_1_PI;
         let mut factor = F::from(1.0).when(in_air, lambert.when(kinds.eq(kind::GROUND), phase)) * throughput;
         let mut importance = (throughput * 4.0).when(in_air | kinds.eq(kind::GROUND), factor * (4.0 * PI));
         let mut id = ((U::lane_numbers() + at as u32) << PATH_BIT) + (source << SOURCE_BIT);
