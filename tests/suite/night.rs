@@ -87,8 +87,8 @@ fn a_veil_too_thin_to_see_leaves_the_blue_hour_as_it_is() {
         let ratios: Vec<f64> = veiled.iter().zip(&clear).map(|(veiled, clear)| veiled / clear).collect();
         let usual = mean(ratios.iter().copied());
         let (least, most) = ratios.iter().fold((f64::MAX, 0.0_f64), |(low, high), &v| (low.min(v), high.max(v)));
-        // Paths come out 4% below the tables.
-        let matches = (0.93..1.0).contains(&usual) && least > 0.88 && most < 1.18;
+        // Here the tables are 3% above `reference`.
+        let matches = (0.95..1.01).contains(&usual) && least > 0.88 && most < 1.18;
         tally.holds(
             matches == is_right,
             format!("{usual:.3} of a clear sky at {sun_deg}°, from {least:.3} to {most:.3}"),

@@ -45,6 +45,8 @@ pub struct Fit {
     slopes: Slopes,
     /// At its mean features, over all bands.
     mean: f32,
+    /// Of its records.
+    weight: f32,
     /// Of one record, relative to the mean.
     variance: f32,
     /// The square of its relative departure from the wider cells.
@@ -57,16 +59,18 @@ impl Fit {
         (self.intercept + dot(&self.slopes, features)).map(|band| band.max(0.0))
     }
 
-    /// A weighted mean.
+    /// A weighted mean, in which each also counts by its records. Otherwise nearly empty cells would drain their neighbours' light.
     pub fn blend<'a>(fits: impl Iterator<Item = (&'a Self, f32)>) -> Option<Self> {
         let (mut mean, mut total) = (Self::default(), 0.0);
         for (fit, weight) in fits {
+            let weight = weight * fit.weight + f32::MIN_POSITIVE;
             total += weight;
             let share = weight / total;
             mean = Self {
                 intercept: mean.intercept.lerp(fit.intercept, share),
                 slopes: from_fn(|feature| mean.slopes[feature].lerp(fit.slopes[feature], share)),
                 mean: mean.mean + (fit.mean - mean.mean) * share,
+                weight: total,
                 variance: mean.variance + (fit.variance - mean.variance) * share,
                 detail: mean.detail + (fit.detail - mean.detail) * share,
             };
@@ -118,6 +122,7 @@ impl Fit {
             intercept: mean - dot(&slopes, &centre),
             slopes,
             mean: mean.mean(),
+            weight,
             variance: variance.max(LEAST_VARIANCE),
             detail: (trust * trust * departure * departure).min(1.0),
         }
