@@ -43,6 +43,8 @@ type Bench = fn(&mut Report);
 const BENCHES: &[(&str, Bench)] = &[
     ("simd", scaling::simd),
     ("threads", scaling::threads),
+    #[cfg(unix)]
+    ("serial_share", scaling::serial_share),
     ("convergence_cumulus", |report| convergence::race(report, &cumulus(), Some(&USUAL), 4096)),
     ("convergence_overcast", |report| convergence::race(report, &scene(AFTERNOON, OVERCAST), None, 2048)),
     ("convergence_sunset", |report| convergence::race(report, &scene(SUNSET, CUMULUS), None, 4096)),
@@ -59,7 +61,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),
     ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds", 2.0)),
-    ("1080p_production", |report| scaling::full_hd(report, "production", "about 120 s on two cores", 4.0)),
+    ("1080p_production", |report| scaling::full_hd(report, "production", "30 CPU-seconds", 2.0)),
 ];
 
 #[derive(Default)]

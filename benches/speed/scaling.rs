@@ -33,6 +33,23 @@ pub fn threads(report: &mut Report) {
     report.at_least("speed of two threads over one", one / two, 1.85);
 }
 
+/// While one of two threads works alone the other is idle, so the idle time is the serial time.
+#[cfg(unix)]
+pub fn serial_share(report: &mut Report) {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let cpu_seconds = || {
+        let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
+        (usage.user_time() + usage.system_time()).num_milliseconds() as f64 / 1e3
+    };
+    let before = cpu_seconds();
+    let seconds = cumulus().run("--size 1920x1080 --set render.filter=film --threads 2").seconds;
+    let busy = cpu_seconds() - before;
+    report.note(format!("{seconds:.1} s on two threads, and {busy:.1} CPU-seconds"));
+    report.at_most("per cent of the work that is serial", 100.0 * (2.0 * seconds - busy) / busy, 2.0);
+}
+
 pub fn pixels(report: &mut Report) {
     let quarter = relative_cost(report, "--size 320x180");
     report.at_most("cost of four times the pixels", 1.0 / quarter, 4.0);

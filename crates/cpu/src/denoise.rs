@@ -235,7 +235,7 @@ impl Planes {
 /// pixel is given its neighbours' light, so it needs their albedo too, or it would be a white speck.
 fn albedos(image: &SampledImage) -> Vec<Option<Vec3>> {
     let (pixels, width, height) = (&image.pixels, image.window.width as usize, image.window.height as usize);
-    if pixels.iter().all(|pixel| pixel.set_m == 0.0) {
+    if pixels.par_iter().all(|pixel| pixel.set_m == 0.0) {
         return Vec::new();
     }
     let within = |at: usize, reach: usize| {
@@ -284,7 +284,7 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
     };
     let mut is_unlit = Vec::new();
     for (part, passes, for_veils) in PASSES {
-        if part != LightPart::Direct && image.pixels.iter().all(|pixel| pixel.light[part as usize] == Vec3::ZERO) {
+        if part != LightPart::Direct && image.pixels.par_iter().all(|pixel| pixel.light[part as usize] == Vec3::ZERO) {
             continue;
         }
         planes.values.par_chunks_mut(row_len).zip(image.pixels.par_chunks(width)).enumerate().for_each(
@@ -342,7 +342,8 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
             std::mem::swap(&mut planes, &mut spare);
         }
         if part == LightPart::Direct {
-            let supports = planes.values.chunks(row_len).flat_map(|row| &row[SUPPORT * stride + PAD..][..width]);
+            let supports =
+                planes.values.par_chunks(row_len).flat_map_iter(|row| &row[SUPPORT * stride + PAD..][..width]);
             is_unlit = supports.map(|&support| support == 0.0).collect();
         }
         image.pixels.par_chunks_mut(width).zip(planes.values.par_chunks(row_len)).enumerate().for_each(

@@ -7,6 +7,8 @@ pub struct SamplingPlan {
     /// Blocks of pixels double their samples from the least until they are clean or reach the most.
     pub least_samples: u32,
     pub most_samples: u32,
+    /// The least for a block that shows a set.
+    pub set_samples: u32,
     /// The relative noise, before denoising, at which a block is clean.
     pub noise: f32,
     /// Darker light than this may be noisier, by the root of the ratio, as the eye allows.
@@ -56,7 +58,7 @@ const MOST_USUAL_EFFORT: f32 = 32.0;
 
 /// The least samples grow with the effort up to this. A set's edges and lamps take so many times more.
 const MOST_LEAST_SAMPLES: u32 = 16;
-const SET_SAMPLES: f32 = 2.0;
+const SET_SAMPLES: u32 = 2;
 /// The most samples are enough for a pixel whose single samples are 40% noisy.
 const WORST_SAMPLE_VARIANCE: f32 = 0.16;
 const LEAST_MOST_SAMPLES: u32 = 64;
@@ -100,9 +102,8 @@ impl SamplingPlan {
                 (REFERENCE_SAMPLES, REFERENCE_SAMPLES, None, settings.samples.unwrap_or(REFERENCE_SAMPLES).div_ceil(8))
             }
             Quality::Production => {
-                let least = SAMPLES * effort * if world.set.is_some() { SET_SAMPLES } else { 1.0 };
                 let most = ((WORST_SAMPLE_VARIANCE / (noise * noise)) as u32).next_power_of_two();
-                let least = 1 << (least.round() as u32).clamp(SAMPLES as u32, MOST_LEAST_SAMPLES).ilog2();
+                let least = 1 << ((SAMPLES * effort).round() as u32).clamp(SAMPLES as u32, MOST_LEAST_SAMPLES).ilog2();
                 (least, most.max(LEAST_MOST_SAMPLES), Some(effort * cached_pixels), 4)
             }
             Quality::Draft => {
@@ -114,6 +115,7 @@ impl SamplingPlan {
         let least_work = if is_quick { LEAST_WORK } else { (LEAST_WORK * effort).clamp(LEAST_WORK, fixed_pixels) };
         Self {
             least_samples: settings.samples.unwrap_or(least),
+            set_samples: if world.set.is_some() { (SET_SAMPLES * least).min(MOST_LEAST_SAMPLES) } else { 0 },
             most_samples: settings.samples.unwrap_or(most),
             noise,
             shadow_cd_m2: SHADOW * metered_cd_m2,

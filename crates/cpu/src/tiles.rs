@@ -57,7 +57,13 @@ pub fn sample_images(
 ) -> Result<Vec<SampledImage>, Cancelled> {
     let window = covering(frame, plan, margin);
     let count = window.width as usize * window.height as usize;
-    let images: Vec<_> = integrators.iter().map(|_| Mutex::new(vec![Pixel::default(); count])).collect();
+    // Zeroed pages are first touched by the tiles, each of which locks one row at a time.
+    let mut images: Vec<_> =
+        integrators.iter().map(|_| SampledImage { window, pixels: bytemuck::zeroed_vec(count) }).collect();
+    let rows: Vec<Vec<_>> = images
+        .iter_mut()
+        .map(|image| image.pixels.chunks_mut(window.width as usize).map(Mutex::new).collect())
+        .collect();
     // Tiles should fill a batch, yet be many enough to keep every thread busy to the end.
     let tile_pixels = (EXACT_BATCH / plan.least_samples as usize).min(count / (16 * rayon::current_num_threads()));
     let side = (tile_pixels.isqrt() as u32).next_multiple_of(BLOCK).clamp(2 * BLOCK, 96);
@@ -76,20 +82,14 @@ pub fn sample_images(
                 passes
             }
         };
-        for (image, pixels) in images.iter().zip(passes.chunks(area.pixels())) {
-            let mut image = image.lock().expect("copying does not panic");
-            for (row, pixels) in
-                image.chunks_mut(window.width as usize).skip(top as usize).zip(pixels.chunks(width as usize))
-            {
-                row[left as usize..][..pixels.len()].copy_from_slice(pixels);
+        for (rows, pixels) in rows.iter().zip(passes.chunks(area.pixels())) {
+            for (row, pixels) in rows[top as usize..].iter().zip(pixels.chunks(width as usize)) {
+                row.lock().expect("copying does not panic")[left as usize..][..pixels.len()].copy_from_slice(pixels);
             }
         }
         progress.add(1.0 / f64::from(across * down))
     })?;
-    Ok(images
-        .into_iter()
-        .map(|pixels| SampledImage { window, pixels: pixels.into_inner().expect("copying does not panic") })
-        .collect())
+    Ok(images)
 }
 
 struct ImageTile<'a> {
@@ -123,11 +123,13 @@ impl ImageTile<'_> {
                 let light: f32 = passes.iter().map(|pixels| luminance(pixels[i].total())).sum();
                 light * light.max(plan.shadow_cd_m2)
             });
+            let shown_set = block_sums(&|i| if taken < plan.set_samples { passes[0][i].set_m } else { 0.0 });
             for (pass, noisy) in noisy.iter_mut().enumerate() {
                 noisy.retain(|&i| {
                     let (block, allowed) = (block_of(i), squares[block_of(i)] * plan.noise * plan.noise);
-                    variances.iter().map(|variances| variances[block]).sum::<f32>() > allowed
-                        && variances[pass][block] * (2 * integrators.len()) as f32 > allowed
+                    shown_set[block] > 0.0
+                        || variances.iter().map(|variances| variances[block]).sum::<f32>() > allowed
+                            && variances[pass][block] * (2 * integrators.len()) as f32 > allowed
                 });
                 let more = taken..2 * taken;
                 for (&i, more) in

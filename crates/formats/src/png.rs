@@ -13,6 +13,8 @@ pub fn encode(picture: &RgbImage, digest: Option<&str>) -> Result<Vec<u8>, png::
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
     encoder.set_color(png::ColorType::Rgb);
+    // Deflate runs on one thread, and its usual level would take as long as a draft.
+    encoder.set_compression(png::Compression::Fast);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     if let Some(digest) = digest {
         encoder.add_text_chunk(DIGEST_KEYWORD.into(), digest.into())?;

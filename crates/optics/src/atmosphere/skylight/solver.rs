@@ -82,7 +82,8 @@ pub struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub fn new(air: &'a Air, sunlight: &'a TransmittanceTable, ground_m: f32, albedo: Spectrum) -> Self {
-        let fans = STEPS.map(|steps| (0..ALTITUDES).map(|row| fan(air, ground_m, height_at_row(row as f32), steps)).collect());
+        let fans =
+            STEPS.map(|steps| (0..ALTITUDES).map(|row| fan(air, ground_m, height_at_row(row as f32), steps)).collect());
         Self { air, sunlight, ground_m, albedo, fans }
     }
 
