@@ -403,7 +403,7 @@ impl CloudModel for Cumuliform {
 const SURE_SKIPS: [SkipRule; 3] = [SkipRule::new(0.7, 0.0), SkipRule::new(0.15, 0.0), SkipRule::new(0.0, 0.0)];
 
 /// The steepest slopes and the tallest billows are rare, and marching gambles on not meeting them.
-const LIKELY_SKIPS: [SkipRule; 3] = [SkipRule::new(1.1, 100.0), SkipRule::new(0.55, 10.0), SkipRule::new(0.31, 0.0)];
+const LIKELY_SKIPS: [SkipRule; 3] = [SkipRule::new(1.1, 100.0), SkipRule::new(0.5, 8.0), SkipRule::new(0.28, 0.0)];
 
 /// How far a ray may skip across a gap, which noise makes steeper than a true distance.
 #[derive(Clone, Copy)]

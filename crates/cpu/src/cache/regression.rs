@@ -124,7 +124,8 @@ impl Fit {
             mean: mean.mean(),
             weight,
             variance: variance.max(LEAST_VARIANCE),
-            detail: (trust * trust * departure * departure).min(1.0),
+            // Without the noise taken off, a stray path would win more trust at each level.
+            detail: (trust * trust * (departure * departure - own_error2).max(0.0)).min(1.0),
         }
     }
 }
