@@ -17,6 +17,6 @@ for name in "$@"; do
     if [[ $name == *.* ]]; then
         shot=("sequences/${name%.*}.yaml" --frames "${name#*.}")
     fi
-    "$WELKIN" render "${shot[@]}" --size 640x360 --samples 24 --jpeg --out "out/gallery/$name.exr"
+    "$WELKIN" render "${shot[@]}" --size 640x360 --jpeg --out "out/gallery/$name.exr"
     cp "out/gallery/$name.jpg" docs/gallery/
 done

@@ -122,7 +122,7 @@ impl SamplingPlan {
             pixel_span,
             particle_samples,
             denoised: settings.quality != Quality::Reference && settings.denoiser == Denoiser::Builtin,
-            cache: work.map(|work| CachePlan::new(pixels as f32, (work * cache_share).max(least_work), cached_pixels)),
+            cache: work.map(|work| CachePlan::new(pixels as f32, work.max(least_work) * cache_share, cached_pixels)),
         }
     }
 }

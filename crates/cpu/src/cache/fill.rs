@@ -29,10 +29,11 @@ const PILOT_PATHS: u64 = 256;
 const LONGEST_MEAN: f64 = 100.0;
 const LEAST_PATHS: u64 = 8192;
 
-/// The relative noise of one path on a sunny day. Where they are noisier, as under an overcast, their count grows in step, by up to
-/// this.
-const USUAL_DEVIATION: f32 = 1.3;
-const MOST_GROWTH: f32 = 2.5;
+/// The relative noise of one path on a sunny day. Where they are noisier, as under an overcast, their count grows with the variance.
+const USUAL_DEVIATION: f32 = 1.4;
+/// The most growth: where paths are long, and where they are short, as in twilight. Between, it is so many vertices over their mean.
+const MOST_GROWTH: [f32; 2] = [2.0, 5.0];
+const GROWN_VERTICES: f32 = 50.0;
 
 /// Of the camera rays for the coarse solution, one in so many goes first to find where it needs voxels.
 const VOXEL_PILOT_THINNING: u64 = 16;
@@ -107,7 +108,9 @@ impl PathRecorder<'_> {
         let (patches, mut cells) = (self.patches(paths), [Vec::new(), Vec::new()]);
         let records = |tracer: &mut PathTracer| [NEAR, FAR].map(|stop| tracer.records(stop));
         self.record(&patches, paths, &mut cells, (progress, share / 2.0), records)?;
-        let growth = (moments::deviation(&cells[NEAR]) / USUAL_DEVIATION).clamp(1.0, MOST_GROWTH);
+        let noisiness = moments::deviation(&cells[NEAR]) / USUAL_DEVIATION;
+        let most_growth = (GROWN_VERTICES / (mean as f32).max(1.0)).clamp(MOST_GROWTH[0], MOST_GROWTH[1]);
+        let growth = (noisiness * noisiness).clamp(1.0, most_growth);
         self.record(&patches.more(growth), paths, &mut cells, (progress, share / 2.0), records)?;
         Ok(cells.map(|cells| RadianceCache::new(cells, Prior { departure: plan.noise, slope: SLOPE })))
     }

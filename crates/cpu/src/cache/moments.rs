@@ -126,5 +126,5 @@ pub fn deviation(cells: &[CellMoments]) -> f32 {
         let square = (found * found - moments.squares[0]) / pairs * moments.squares[2];
         (scatter + moments.squares[0] - square, signal + square)
     });
-    (scatter / signal).sqrt() as f32
+    (scatter / signal).abs().sqrt() as f32
 }
