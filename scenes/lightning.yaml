@@ -7,7 +7,7 @@ terrain: {type: hills, height_m: 200}
 water: {type: lake}
 weather: {intensity: 0.55, wind: {speed_m_s: 2}}
 clouds:
-  - {type: cumulonimbus, coverage: 0.6, base_m: 1500, thickness_m: 8000}
+  - {type: cumulonimbus, coverage: 0.7, base_m: 1500, thickness_m: 8000, seed: 4}
   - {type: cumulus, coverage: 0.15, base_m: 700, thickness_m: 600}
 events:
   lightning:
