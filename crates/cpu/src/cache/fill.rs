@@ -32,7 +32,7 @@ const LEAST_PATHS: u64 = 8192;
 /// The relative noise of one path on a sunny day. Where they are noisier, as under an overcast, their count grows with the variance.
 const USUAL_DEVIATION: f32 = 1.4;
 /// The most growth: where paths are long, and where they are short, as in twilight. Between, it is so many vertices over their mean.
-const MOST_GROWTH: [f32; 2] = [2.0, 5.0];
+const MOST_GROWTH: [f32; 2] = [1.6, 5.0];
 const GROWN_VERTICES: f32 = 50.0;
 
 /// Of the camera rays for the coarse solution, one in so many goes first to find where it needs voxels.
