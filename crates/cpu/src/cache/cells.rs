@@ -28,7 +28,8 @@ const WIDEST_RADIANS: f32 = 0.12;
 const LEAST_OPEN_M: f32 = 50.0;
 const LEAST_SURFACE_M: f32 = 0.05;
 
-/// Past the kinds of all the media.
+/// Past the kinds of all the media. The first marks the rain and fog that the camera sees.
+const TRANSLUCENT: u32 = 1 << 13;
 const FIRST_LINING: u32 = 1 << 14;
 const FIRST_SURFACE: u32 = 1 << 15;
 
@@ -44,6 +45,17 @@ pub struct CellKey {
 impl CellKey {
     pub fn level(self) -> i32 {
         self.level.into()
+    }
+
+    /// The factor on how far it is expected to depart from the wider cells. Rain and fog are smooth in the small, but their wide
+    /// cells meet at the camera and differ as the sky does. Held tight, the rain far from a bolt would be 30% too bright.
+    pub fn looseness(self) -> f32 {
+        /// From the level that is about 3° across in rain a kilometre away, to that of 20° and wider.
+        const FROM_LEVEL: i32 = -2;
+        const LOOSENESS: [f32; 4] = [1.0, 3.0, 12.0, 40.0];
+
+        let step = if u32::from(self.kind) & TRANSLUCENT == 0 { 0 } else { self.level() - FROM_LEVEL };
+        LOOSENESS[step.clamp(0, LOOSENESS.len() as i32 - 1) as usize]
     }
 
     /// The cell of twice the width that holds it.
@@ -104,7 +116,8 @@ impl Cells {
             }
         };
         let kind = if kind == kind::AEROSOL { kind::RAYLEIGH } else { kind };
-        Self { kind: 2 * kind + u32::from(is_seen), width, position }
+        let is_translucent = is_seen && number < world.media.len() && !VoxelPyramid::suits(world, number);
+        Self { kind: 2 * kind + u32::from(is_seen) + TRANSLUCENT * u32::from(is_translucent), width, position }
     }
 
     /// Faces that look different ways keep apart, as do rooms and the ground outside them.

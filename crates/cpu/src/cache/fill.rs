@@ -44,6 +44,8 @@ const COARSE_SHARE: f64 = 0.6;
 /// Its records are means of many walks, so its cells keep far more detail than those of true paths.
 const COARSE_PRIOR: Prior = Prior { departure: 0.1, slope: 1.7 };
 const SLOPE: f32 = 1.4;
+/// A flash's light falls steeply from its bolt, and is gone before noise could flicker. So its cells depart so many times further.
+const FLASH_DEPARTURE: f32 = 6.0;
 
 impl Caches {
     pub fn fill(integrator: Integrator, seed: u32, plan: &CachePlan, progress: &Progress) -> Result<Self, Cancelled> {
@@ -112,7 +114,8 @@ impl PathRecorder<'_> {
         let most_growth = (GROWN_VERTICES / (mean as f32).max(1.0)).clamp(MOST_GROWTH[0], MOST_GROWTH[1]);
         let growth = (noisiness * noisiness).clamp(1.0, most_growth);
         self.record(&patches.more(growth), paths, &mut cells, (progress, share / 2.0), records)?;
-        Ok(cells.map(|cells| RadianceCache::new(cells, Prior { departure: plan.noise, slope: SLOPE })))
+        let departure = plan.noise * if self.integrator.shutter_curve.is_some() { FLASH_DEPARTURE } else { 1.0 };
+        Ok(cells.map(|cells| RadianceCache::new(cells, Prior { departure, slope: SLOPE })))
     }
 
     /// Traces about so many paths, and adds their records to the cells of `N` caches. It is this share of the progress.

@@ -104,7 +104,10 @@ impl RadianceCache {
         cache.fits.reserve_exact(levels.iter().map(Vec::len).sum());
         for level in levels.into_iter().rev() {
             let keys: Vec<CellKey> = level.iter().map(|cell| cell.0).collect();
-            let fit = |(key, moments): CellMoments| Fit::new(&moments, cache.interpolated_parent(key), prior);
+            let fit = |(key, moments): CellMoments| {
+                let departure = prior.departure * key.looseness();
+                Fit::new(&moments, cache.interpolated_parent(key), Prior { departure, ..prior })
+            };
             let fits: Vec<Fit> = level.into_par_iter().map(fit).collect();
             cache.places.extend(keys.into_iter().zip(cache.fits.len() as u32..));
             cache.fits.par_extend(fits);
