@@ -120,7 +120,7 @@ struct FlatNoise {
 impl FlatNoise {
     #[inline(always)]
     fn density<S: Simd>(&self, level: V3<S>) -> F<S> {
-        let (moisture, zero) = (self.sheet.moisture.at(level), F::from(0.0));
+        let (moisture, zero) = (self.sheet.moisture.at(level, level), F::from(0.0));
         self.sheet.eroded(level, self.sheet.fullness(moisture), zero, moisture.weather, zero, Detail::fine())
     }
 }

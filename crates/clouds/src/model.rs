@@ -1,8 +1,11 @@
 //! What every cloud that rays step through has in common.
 
 use welkin_core::bake::Store;
+use welkin_core::color::{Rgb, Spectrum};
 use welkin_core::simd::{F, Simd, V3};
 use welkin_frame::cloud::CloudLayer;
+use welkin_frame::volume::albedo_of_colour;
+use welkin_frame::volume::dust::DUST_G;
 use welkin_optics::phase::Particles;
 use welkin_optics::phase::delta_m::Scatterer;
 use welkin_trace::medium::shell::Shell;
@@ -11,6 +14,7 @@ use welkin_trace::world::World;
 
 use crate::footprint::Footprint;
 use crate::properties;
+use crate::site::Site;
 
 pub trait CloudModel: Send + Sync + 'static {
     fn shell(&self) -> &Shell;
@@ -24,10 +28,18 @@ pub trait CloudModel: Send + Sync + 'static {
     /// At a point in level coordinates, where a pixel is `footprint_m` wide. Its skip is sure if `EXACT`, or else very likely.
     fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, footprint_m: F<S>, detail: Detail<S>) -> MarchSample<S>;
 
+    #[inline(always)]
+    fn site(&self) -> Option<&Site> {
+        None
+    }
+
     /// Narrows the part of a ray that is within the shell.
     #[inline(always)]
     fn clip<S: Simd>(&self, span: RaySpan<S>) -> RaySpan<S> {
-        span
+        match self.site() {
+            Some(site) => site.clip(span),
+            None => span,
+        }
     }
 }
 
@@ -47,9 +59,24 @@ impl<'a> LayerMedia<'a> {
         Self { first: world.media.len() as u32, world, store, layer }
     }
 
+    /// For a part of the layer that has a description of its own.
+    pub fn of_part<'b>(&'b mut self, layer: &'b CloudLayer) -> LayerMedia<'b> {
+        LayerMedia { world: self.world, store: self.store, layer, first: self.first }
+    }
+
     pub fn add(&mut self, model: impl CloudModel, particles: Particles) {
+        self.add_of(model, Scatterer::Cloud(particles), Spectrum::ONE);
+    }
+
+    /// `colour` is what it reflects where it is thick.
+    pub fn add_dust(&mut self, model: impl CloudModel, colour: Rgb) {
+        self.add_of(model, Scatterer::HenyeyGreenstein { g: DUST_G }, albedo_of_colour(colour, DUST_G));
+    }
+
+    fn add_of(&mut self, model: impl CloudModel, scatterer: Scatterer, albedo: Spectrum) {
         let properties = MediumProperties {
-            scatterer: Scatterer::Cloud(particles),
+            scatterer,
+            albedo,
             majorant_per_m: model.majorant_per_m(),
             owner: Some(self.first),
             ..properties(self.layer, model.feature_m(), model.shell().top_m)

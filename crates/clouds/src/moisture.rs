@@ -14,6 +14,8 @@ use welkin_trace::medium::shell::Drifting;
 use crate::coverage::{self, CoverageCurve};
 use crate::drifting;
 use crate::model::CloudModel;
+use crate::openings::Openings;
+use crate::site::Site;
 use crate::synoptic::Synoptic;
 use crate::texture::stirring::wave;
 use crate::texture::{Wisps, texels};
@@ -24,6 +26,8 @@ const PATTERN_LIMIT: f32 = 3.0;
 const WEATHER_TURNOVER: f64 = 0.06;
 /// For empty-space skipping: the steepest likely slope of the weather, in standard deviations across a patch.
 const WEATHER_SLOPE: f32 = 22.0;
+/// In its radii. No cloud is farther from an island's middle.
+pub const ISLAND_REACH: f32 = 1.7;
 /// The weight of the weather systems.
 const SYNOPTIC_WEIGHT: f32 = 1.1;
 
@@ -48,8 +52,13 @@ pub struct MoistureStyle {
 }
 
 impl MoistureStyle {
+    /// That the weather and the pattern can add up to.
+    fn most(&self) -> f32 {
+        self.weights[0] * Wisps::LIMIT + self.weights[1] * PATTERN_LIMIT
+    }
+
     fn threshold(&self, moisture: f32) -> f32 {
-        let most = self.weights[0] * Wisps::LIMIT + self.weights[1] * PATTERN_LIMIT;
+        let most = self.most();
         lerp(most + self.margins[0], -most - self.margins[1], moisture)
     }
 
@@ -100,10 +109,21 @@ enum Threshold {
     Directed(Arc<Plane>),
 }
 
+/// A hero: one moist patch in place of the weather.
+#[derive(Clone)]
+struct Island {
+    /// To the unit disc.
+    from_level: Affine3A,
+    least_radius_m: f32,
+    presence: f32,
+}
+
 #[derive(Clone)]
 pub struct MoistureField {
     style: MoistureStyle,
     threshold: Threshold,
+    openings: Option<Openings>,
+    island: Option<Island>,
     pattern: Arc<Plane>,
     pub wisps: Arc<Wisps>,
     synoptic: Synoptic,
@@ -125,6 +145,8 @@ pub struct Moisture<S: Simd> {
     pub texel: [F<S>; 2],
     /// The most that any pattern could make of the excess here.
     most: F<S>,
+    /// How far a ray may skip before an opening or an island's edge changes that.
+    steady_m: F<S>,
 }
 
 impl MoistureField {
@@ -146,6 +168,8 @@ impl MoistureField {
         Self {
             style,
             threshold: Threshold::Even(style.threshold(0.0)),
+            openings: Openings::new(simd, layer, world_from_tracing, store),
+            island: None,
             pattern,
             synoptic: Synoptic::new(layer, wisps.clone(), world_from_tracing),
             wisps,
@@ -170,17 +194,48 @@ impl MoistureField {
         };
     }
 
+    /// Leaves cloud only in an ellipse with these radii along a site's x and z, around a point on its x.
+    pub fn set_island(&mut self, site: &Site, middle_m: f32, radii_m: Vec2, presence: f32) {
+        let disc = Affine3A::from_scale(Vec3::new(1.0 / radii_m.x, 0.0, 1.0 / radii_m.y));
+        let from_level = disc * Affine3A::from_translation(Vec3::NEG_X * middle_m) * site.upright_from_level();
+        self.island = Some(Island { from_level, least_radius_m: radii_m.min_element() * site.least_scale(), presence });
+    }
+
+    /// `level` is where the moisture is read, and `seen` is the point that shows it, which shear may have carried off.
     #[inline(always)]
-    pub fn at<S: Simd>(&self, level: V3<S>) -> Moisture<S> {
-        let [weather_weight, pattern_weight] = self.style.weights;
-        let threshold = match &self.threshold {
+    pub fn at<S: Simd>(&self, level: V3<S>, seen: V3<S>) -> Moisture<S> {
+        /// Shares of the most moisture: the excess that white paint and an island's middle have on average.
+        const PAINTED: f32 = 0.5;
+        const ISLAND: f32 = 0.4;
+        /// The weight of the weather in an island.
+        const ISLAND_WEATHER: f32 = 0.15;
+
+        let ([weather_weight, pattern_weight], most) = (self.style.weights, self.style.most());
+        let mut threshold = match &self.threshold {
             &Threshold::Even(threshold) => threshold.into(),
             Threshold::Directed(plane) => {
                 let on_stage = level.transformed(&self.synoptic.stage_from_level);
                 plane.on_stage(on_stage.x, on_stage.z)
             }
         };
-        let weather = self.wisps.at(level.transformed(&self.weather_from_level));
+        let mut weather = self.wisps.at(level.transformed(&self.weather_from_level));
+        let (mut steady_m, clear) = (F::from(f32::MAX), self.style.threshold(0.0));
+        if let Some(Island { from_level, least_radius_m, presence }) = &self.island {
+            let place = level.transformed(from_level);
+            let square = place.dot(place);
+            threshold = ((square - 1.0) * (ISLAND * most) + (1.0 - presence) * (clear + ISLAND * most)).min(clear);
+            (weather, steady_m) =
+                (weather * ISLAND_WEATHER, (square.sqrt() - ISLAND_REACH).max(0.1) * (0.5 * least_radius_m));
+        }
+        if let Some(openings) = &self.openings {
+            if let Some(cloudy) = openings.cloudy(seen) {
+                threshold = threshold.lerp(threshold.min(-PAINTED * most), cloudy.share());
+                steady_m = steady_m.min(cloudy.steady_m());
+            }
+            let edge = openings.clear(seen);
+            threshold = threshold.lerp(clear.into(), edge.share() * edge.share());
+            steady_m = steady_m.min(edge.steady_m());
+        }
         let (texels, phases) = (level.transformed(&self.pattern_from_level), level.transformed(&self.bends_from_level));
         let mut texel = [texels.x, texels.z];
         for ([x, z], phase) in BENDS.into_iter().zip([phases.x, phases.y, phases.z]) {
@@ -198,6 +253,7 @@ impl MoistureField {
             pattern,
             texel,
             most: smooth + PATTERN_LIMIT * pattern_weight,
+            steady_m,
         }
     }
 
@@ -207,6 +263,6 @@ impl MoistureField {
         let [weather_weight, pattern_weight] = self.style.weights;
         ((least - moisture.excess) * (slope_m / pattern_weight).min(self.patch_m / (WEATHER_SLOPE * weather_weight)))
             .max((least - moisture.most) * (self.patch_m / (WEATHER_SLOPE * weather_weight)))
-            .max(0.0)
+            .clamp(0.0, moisture.steady_m)
     }
 }

@@ -199,3 +199,17 @@ pub fn rising<S: Simd>(x: F<S>) -> F<S> {
     let x = x.clamp(-1.0, 1.0);
     x * (0.75 - x * x * 0.25) + 0.5
 }
+
+/// The greater, with the corner rounded where they are within `blend` of each other.
+#[inline(always)]
+pub fn smooth_max<S: Simd>(a: F<S>, b: F<S>, blend: impl Into<F<S>>) -> F<S> {
+    let blend = blend.into();
+    let overlap = (blend - (a - b).abs()).max(0.0);
+    a.max(b) + overlap * overlap / (blend * 4.0)
+}
+
+/// As [`welkin_core::math::smoothstep`].
+#[inline(always)]
+pub fn ramp<S: Simd>(from: f32, to: f32, x: F<S>) -> F<S> {
+    rising((x - from) * (2.0 / (to - from)) - 1.0)
+}

@@ -1,5 +1,6 @@
 //! Where under a layer its precipitation falls.
 
+use glam::{Affine3A, Vec2};
 use welkin_core::math::smoothstep;
 use welkin_core::simd::{F, Scalar, Simd, V3};
 use welkin_frame::cloud::{CloudForm, CloudLayer, Genus};
@@ -26,6 +27,37 @@ pub(crate) enum SheddingCloud {
     Even,
     Cumuliform(Vec<Cumuliform>),
     Stratiform(Box<Stratiform>),
+    Cores(Cores),
+}
+
+/// Where a severe storm sheds, in its own space.
+#[derive(Clone)]
+pub(crate) struct Cores {
+    pub from_level: Affine3A,
+    pub rain: Vec<Core>,
+    pub hail: Vec<Core>,
+    pub presence: f32,
+}
+
+/// All within a radius of a line on the ground.
+#[derive(Clone, Copy)]
+pub(crate) struct Core {
+    pub ends_m: [Vec2; 2],
+    pub radius_m: f32,
+}
+
+impl Cores {
+    #[inline(always)]
+    fn footprint<S: Simd>(&self, level: V3<S>) -> F<S> {
+        let (p, mut most) = (level.transformed(&self.from_level), F::from(f32::MIN));
+        for &Core { ends_m: [from, to], radius_m } in &self.rain {
+            let (x, z, way) = (p.x - from.x, p.z - from.y, to - from);
+            let along = ((x * way.x + z * way.y) * (1.0 / way.length_squared().max(1.0))).clamp(0.0, 1.0);
+            let (x, z) = (x - along * way.x, z - along * way.y);
+            most = most.max((self.presence - (x * x + z * z).sqrt() * (1.0 / radius_m)) * 2.0 + 0.4 * self.presence);
+        }
+        most
+    }
 }
 
 #[derive(Clone)]
@@ -40,7 +72,7 @@ pub struct PrecipitationSource {
 
 impl PrecipitationSource {
     pub(crate) fn new(layer: &CloudLayer, cloud: SheddingCloud) -> Option<Self> {
-        let is_closing = layer.genus != Genus::Cumulonimbus && layer.direction.is_empty();
+        let is_closing = layer.genus != Genus::Cumulonimbus && layer.is_undirected();
         let evenness = if is_closing { smoothstep(CLOSING[0], CLOSING[1], layer.coverage) } else { 0.0 };
         let sag_m =
             if layer.genus.traits().form == CloudForm::Stratiform { STRATIFORM_SAG * layer.thickness_m } else { SAG_M };
@@ -53,10 +85,20 @@ impl PrecipitationSource {
         Self { cloud: SheddingCloud::Even, base_m, weight, evenness: 1.0 }
     }
 
+    /// The same source, as it sheds hail.
+    pub fn of_hail(&self) -> Self {
+        match &self.cloud {
+            SheddingCloud::Cores(cores) => {
+                Self { cloud: SheddingCloud::Cores(Cores { rain: cores.hail.clone(), ..cores.clone() }), ..*self }
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// The rate under its thickest cloud, over the nominal one.
     #[inline(always)]
     pub fn peak(&self) -> f32 {
-        if matches!(self.cloud, SheddingCloud::Cumuliform(_)) { CORE_RATE } else { 1.0 }
+        if matches!(self.cloud, SheddingCloud::Cumuliform(_) | SheddingCloud::Cores(_)) { CORE_RATE } else { 1.0 }
     }
 
     /// The share of the nominal rate that it sheds above a point in level coordinates, without veils or gusts.
@@ -84,7 +126,8 @@ impl SheddingCloud {
                 }
                 most
             }
-            Self::Stratiform(cloud) => cloud.fullness(cloud.moisture.at(level)) * FULLNESS_GAIN + 0.5,
+            Self::Stratiform(cloud) => cloud.fullness_above(level) * FULLNESS_GAIN + 0.5,
+            Self::Cores(cores) => cores.footprint(level),
         }
     }
 }

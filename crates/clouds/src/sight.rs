@@ -39,7 +39,7 @@ impl LinesOfSight {
         let sun = frame.sun.as_ref().map(|sun| (sun.direction, sun.angular_diameter_deg));
         let moon = frame.moon.as_ref().map(|moon| (moon.direction, moon.angular_diameter_deg));
         let is_opaque = |layer: &CloudLayer| {
-            let is_whole = layer.coverage >= 1.0 && layer.direction.is_empty() && layer.shadow_strength == 1.0;
+            let is_whole = layer.coverage >= 1.0 && layer.is_undirected() && layer.shadow_strength == 1.0;
             is_whole && layer.optical_depth() > OPAQUE_DEPTH && f64::from(layer.base_m) > planet::altitude_m(eye_m)
         };
         let height_m = frame.ground.as_ref().map(|ground| (planet::altitude_m(eye_m) - ground.altitude_m).max(0.0));

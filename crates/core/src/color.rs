@@ -102,7 +102,7 @@ pub fn luminance(rgb: Vec3) -> f32 {
 }
 
 /// A value for each band. Light is measured against the sun's spectrum, so sunlight is the same in all.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 #[repr(align(32))]
 pub struct Spectrum(pub [f32; BANDS]);
 

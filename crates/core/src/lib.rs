@@ -2,6 +2,7 @@
 
 pub mod bake;
 pub mod color;
+pub mod distance;
 pub mod map;
 pub mod math;
 pub mod nan;

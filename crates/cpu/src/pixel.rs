@@ -5,7 +5,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 use welkin_core::color::luminance;
 use welkin_core::math::lerp;
-use welkin_frame::film::Window;
+use welkin_frame::Settings;
+use welkin_frame::film::{Layer, Window};
 use welkin_trace::kind;
 use welkin_trace::picture::Picture;
 
@@ -106,7 +107,7 @@ pub struct SampledImage {
 }
 
 impl SampledImage {
-    pub fn into_picture(self, with_front: bool) -> Picture {
+    pub fn into_picture(self, settings: &Settings) -> Picture {
         let cover = |Pixel { sampled, .. }: &Pixel| Vec3::new(sampled.cloud, sampled.ground, sampled.sky);
         let (light, cover) = self.pixels.par_iter().map(|pixel| (pixel.total(), cover(pixel))).unzip();
         let front = |pixel: &Pixel| {
@@ -115,8 +116,21 @@ impl SampledImage {
                 .iter()
                 .sum()
         };
-        let front = if with_front { self.pixels.par_iter().map(front).collect() } else { Vec::new() };
-        Picture { window: self.window, light, cover, front }
+        let media = |Pixel { light, sampled, .. }: &Pixel| {
+            let haze = light[LightPart::Haze as usize] * (sampled.cloud / sampled.share(LightPart::Haze).max(1e-9));
+            light[LightPart::Direct as usize] + light[LightPart::Indirect as usize] + haze
+        };
+        let wanted = |layer, part: fn(&Pixel) -> Vec3| match settings.wants(layer) {
+            true => self.pixels.par_iter().map(part).collect(),
+            false => Vec::new(),
+        };
+        Picture {
+            window: self.window,
+            light,
+            cover,
+            front: wanted(Layer::Haze, front),
+            media: wanted(Layer::Clouds, media),
+        }
     }
 }
 

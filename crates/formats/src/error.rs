@@ -13,7 +13,7 @@ pub struct ReadError {
 }
 
 impl ReadError {
-    pub(crate) fn new(problem: impl ToString, fix: impl ToString) -> Self {
+    pub fn new(problem: impl ToString, fix: impl ToString) -> Self {
         Self { problem: problem.to_string().trim_end().trim_end_matches('.').into(), fix: fix.to_string() }
     }
 

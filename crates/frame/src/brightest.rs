@@ -68,8 +68,10 @@ impl Frame {
         let surfaces = self.set.parts.iter().map(|Part { material, .. }| {
             peak(material.emission_cd_m2) * material.emission_map.as_ref().map_or(1.0, |map| map.image.brightest)
         });
-        let volumes = (self.volumes.iter())
-            .map(|volume| peak(volume.emission_cd_m2) / (1.0 - peak(volume.albedo)).max(1.0 / TRAPPED_GLOW));
+        let volumes = (self.volumes.iter()).map(|volume| {
+            peak(volume.emission_cd_m2)
+                / (1.0 - volume.albedo.0.into_iter().fold(0.0, f32::max)).max(1.0 / TRAPPED_GLOW)
+        });
         let towns = self.towns.iter().map(|town| peak(town.glow_cd_m2));
         let sky: f32 = [sun, moon, stars, aurora, map, painted].into_iter().flatten().sum();
         let local = lamps.chain(surfaces).chain(volumes).chain(towns).fold(0.0, f32::max);

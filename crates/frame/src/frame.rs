@@ -20,14 +20,15 @@ use welkin_optics::moon::Moon;
 use welkin_optics::terrain::Terrain;
 
 use crate::aurora::Aurora;
-use crate::cloud::CloudLayer;
-use crate::film::{Layer, Window};
+use crate::cloud::{CloudLayer, Contrail};
+use crate::film::{CloudName, Layer, Window};
 use crate::geometry::lattice::Viewer;
 use crate::geometry::{Mesh, Part, Role, Showing};
 use crate::grade::Grade;
 use crate::lightning::Bolt;
 use crate::precipitation::Precipitation;
 use crate::volume::Volume;
+use crate::volume::dust::Dust;
 use crate::volume::fog::Fog;
 
 /// Everything that decides a frame's pixels, and nothing that does not.
@@ -52,6 +53,8 @@ pub struct Frame {
     pub clouds: Vec<CloudLayer>,
     pub fog: Vec<Fog>,
     pub volumes: Vec<Volume>,
+    pub contrails: Vec<Contrail>,
+    pub dust: Vec<Dust>,
     pub precipitation: Precipitation,
     /// The flashes that shine while the shutter is open.
     pub lightning: Vec<Bolt>,
@@ -65,7 +68,7 @@ pub struct Neighbour {
     pub camera: Camera,
     /// For each of the set's parts: its place, and if it deforms, a mesh whose shutter closes on that frame.
     pub parts: Vec<(DAffine3, Option<Arc<Mesh>>)>,
-    /// From this frame's place of each medium: the clouds, the fog, the volumes, and last the precipitation.
+    /// From this frame's place of each source of media, in the order of [`Frame::cloud_names`].
     pub moves: Vec<DAffine3>,
 }
 
@@ -155,6 +158,14 @@ pub struct Set {
 }
 
 impl Frame {
+    /// For each source of media, the name of its layer if it has one. The sources are each layer of cloud, each fog, each volume,
+    /// the contrails, the dust and the precipitation.
+    pub fn cloud_names(&self) -> impl Iterator<Item = Option<CloudName>> {
+        let unnamed = std::iter::repeat_n(None, self.fog.len() + self.volumes.len());
+        let last = [CloudName::new(CloudName::CONTRAILS), CloudName::new(CloudName::DUST), None];
+        self.clouds.iter().map(|layer| Some(layer.name)).chain(unnamed).chain(last)
+    }
+
     /// The camera's x and z, rounded so that a map around it is not baked again for each frame.
     pub fn map_centre_m(&self, step_m: f64) -> DVec2 {
         (self.camera.poses[1].position_m.xz() / step_m).round() * step_m

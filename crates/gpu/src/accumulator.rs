@@ -176,8 +176,8 @@ impl Accumulator {
         device: &Device,
         resolve_pipelines: &ResolvePipelines,
         rounds: u32,
-        with_front: bool,
-    ) -> Result<[Vec<Vec3>; 3], GpuError> {
+        with_parts: bool,
+    ) -> Result<[Vec<Vec3>; 4], GpuError> {
         let (ResolvePipelines { estimate_ratios, combine, atrous, compose, .. }, dispatch) =
             (resolve_pipelines, self.dispatch);
         let run = |pipeline, dispatch, threads| self.run(device, pipeline, dispatch, threads);
@@ -199,10 +199,11 @@ impl Accumulator {
         (0..rounds).for_each(|round| run(atrous, DispatchRecord { round, ..dispatch }, dispatch.size));
         run(compose, DispatchRecord { round: rounds, ..dispatch }, dispatch.size);
         let pixels = dispatch.size.element_product();
-        device.read(&self.buffers[5], (5 - u32::from(with_front)) * pixels..7 * pixels, |quads| {
-            let (front, rest) = quads.split_at(quads.len() - 2 * pixels as usize);
+        device.read(&self.buffers[5], (5 - 2 * u32::from(with_parts)) * pixels..7 * pixels, |quads| {
+            let (parts, rest) = quads.split_at(quads.len() - 2 * pixels as usize);
             let (light, cover) = rest.split_at(pixels as usize);
-            [light, cover, front].map(|plane| plane.iter().map(|quad| Vec3::from_slice(quad)).collect())
+            let (media, front) = parts.split_at(parts.len() / 2);
+            [light, cover, front, media].map(|plane| plane.iter().map(|quad| Vec3::from_slice(quad)).collect())
         })
     }
 }

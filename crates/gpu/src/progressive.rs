@@ -175,8 +175,13 @@ impl ProgressiveRender<'_> {
             let fidelity = if accumulator.dispatch.noise > NOISY_VARIANCE { FULL } else { self.fidelity };
             let rounds = if is_filtered { fidelity.filter_rounds } else { 0 };
             accumulator
-                .resolve(self.device, self.resolve_pipelines, rounds, frame.settings.wants(Layer::Haze))
-                .map(|[light, cover, front]| Picture { front, window: self.window, light, cover })
+                .resolve(
+                    self.device,
+                    self.resolve_pipelines,
+                    rounds,
+                    [Layer::Haze, Layer::Clouds].iter().any(|&layer| frame.settings.wants(layer)),
+                )
+                .map(|[light, cover, front, media]| Picture { front, media, window: self.window, light, cover })
         };
         let pictures = self.accumulators.iter().map(picture).collect::<Result<_, _>>()?;
         let streaks = self.streaks.clone().unwrap_or_default();

@@ -10,6 +10,7 @@
 //! A constant that shapes a medium and gives no source or measurement was chosen by eye.
 
 mod floor;
+mod flow;
 mod fog;
 mod grid;
 mod height_fog;
@@ -22,7 +23,7 @@ mod voxels;
 mod zone_map;
 
 pub use fog::add_fog;
-pub use precipitation::{add_precipitation, shower_share};
+pub use precipitation::{add_blowing_dust, add_precipitation, shower_share};
 pub use volume::{add_volume, drop_unused_grids};
 
 pub const SOURCE_HASH: u128 = welkin_source_hash::source_hash!("src");

@@ -1,6 +1,8 @@
-//! A frame's precipitation: a shower for each form, and the particles that are drawn singly near the camera.
+//! A frame's precipitation: a shower for each form, and the particles that are drawn singly near the camera. Dust blows
+//! as snow does.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
 use welkin_clouds::PrecipitationSource;
@@ -10,7 +12,9 @@ use welkin_core::noise::Noise;
 use welkin_core::simd::Scalar;
 use welkin_frame::Frame;
 use welkin_frame::precipitation::lattice::Reach;
-use welkin_frame::precipitation::{PrecipitationForm, Raised};
+use welkin_frame::precipitation::{Precipitation, PrecipitationForm, Raised};
+use welkin_frame::volume::dust::{DUST_G, Dust};
+use welkin_frame::volume::{albedo_of_colour, extinction_per_m};
 use welkin_optics::phase::delta_m::Scatterer;
 use welkin_trace::kind;
 use welkin_trace::medium::shell::Shell;
@@ -76,6 +80,25 @@ pub fn add_precipitation(world: &mut World, frame: &Frame, mut sources: Vec<Prec
     }
 }
 
+/// It comes in the same gusts as blowing snow.
+pub fn add_blowing_dust(world: &mut World, frame: &Frame, dust: &Dust, store: &mut Store) {
+    let falling = &Precipitation { variation: 1.0, seed: dust.seed, ..frame.precipitation.clone() };
+    let (floor_m, world_from_tracing) = (world.ground_m, world.world_from_tracing);
+    let inputs = ShowerInputs { falling, floor_m, noise: Noise::shared(store), roofs: None, world_from_tracing };
+    let gusts = inputs.raised(dust.height_m, land(world, frame, store));
+    let (scatterer, majorant_per_m) =
+        (Scatterer::HenyeyGreenstein { g: DUST_G }, extinction_per_m(dust.visibility_m) * gusts.peak);
+    let white = MediumProperties::white(scatterer, majorant_per_m, gusts.pieces.length_m, gusts.shell.top_m);
+    let properties = MediumProperties { albedo: albedo_of_colour(dust.colour, DUST_G), is_haze: true, ..white };
+    world.add_medium(Box::new(Piecewise(gusts)), properties, store);
+}
+
+/// The terrain around the camera.
+fn land(world: &World, frame: &Frame, store: &mut Store) -> Option<Arc<FogFloor>> {
+    let (terrain, centre_m) = (frame.set.terrain.as_ref()?, frame.map_centre_m(LAND_STEP_M));
+    Some(store.get(&(centre_m, world.ground_m, terrain), || FogFloor::of_land(centre_m, world.ground_m, Some(terrain))))
+}
+
 /// Each with its form, its nominal extinction, and how far from the camera its particles are drawn singly.
 fn showers(
     world: &World,
@@ -99,10 +122,7 @@ fn showers(
         let (objects, centre_m) = (objects(world.level, set, store), frame.map_centre_m(ROOFS_STEP_M));
         store.get(&(centre_m, &set.parts), || Roofs::new(centre_m, &objects))
     });
-    let land = set.terrain.as_ref().filter(|_| !raised.is_empty()).map(|terrain| {
-        let centre_m = frame.map_centre_m(LAND_STEP_M);
-        store.get(&(centre_m, world.ground_m, terrain), || FogFloor::of_land(centre_m, world.ground_m, Some(terrain)))
-    });
+    let land = if raised.is_empty() { None } else { land(world, frame, store) };
     let inputs = ShowerInputs {
         falling,
         floor_m: world.ground_m,
@@ -114,16 +134,23 @@ fn showers(
     let count = (PARTICLES_PER_PIXEL * width as f32 * height as f32).clamp(PARTICLES[0], PARTICLES[1]);
     let fallen = forms.into_iter().map(|form| {
         let reach = view.steradians().map(|sr| Reach::new(falling, form, count, sr, view.pixel_radians()));
-        let mut shower = inputs.falling(form, sources, reach.map(|reach| (view.position(), reach)));
+        let own = |source: &PrecipitationSource| {
+            if form == PrecipitationForm::Hail { source.of_hail() } else { source.clone() }
+        };
+        let mut shower = inputs.falling(
+            form,
+            &sources.iter().map(own).collect::<Vec<_>>(),
+            reach.map(|reach| (view.position(), reach)),
+        );
         shower.zone_map =
             falling.zones[form as usize].as_ref().map(|zones| ZoneMap::new(zones, world_from_tracing, store));
         (shower, form, falling.extinction_per_m(form), reach)
     });
     fallen
         .chain(
-            raised
-                .iter()
-                .map(|raised| (inputs.raised(raised, land.clone()), raised.form, raised.extinction_per_m, None)),
+            raised.iter().map(|raised| {
+                (inputs.raised(raised.depth_m, land.clone()), raised.form, raised.extinction_per_m, None)
+            }),
         )
         .collect()
 }

@@ -9,7 +9,7 @@ use welkin_core::math::level;
 use welkin_core::noise::Noise;
 use welkin_core::simd::{F, Scalar, Simd, V3};
 use welkin_frame::precipitation::lattice::Reach;
-use welkin_frame::precipitation::{Precipitation, PrecipitationForm, Raised, evaporation};
+use welkin_frame::precipitation::{Precipitation, PrecipitationForm, evaporation};
 use welkin_trace::medium::shell::{Drifting, Shell, world_from_level};
 use welkin_trace::medium::{Density, Detail, RaySpan, Segmented};
 
@@ -160,8 +160,7 @@ impl ShowerInputs<'_> {
         Shower { peak, near_field, ..self.shower(profile, top_m, GUST_SIZE_M, FALL_M_S[form as usize]) }
     }
 
-    pub fn raised(&self, raised: &Raised, land: Option<Arc<FogFloor>>) -> Shower {
-        let depth_m = raised.depth_m;
+    pub fn raised(&self, depth_m: f32, land: Option<Arc<FogFloor>>) -> Shower {
         let gust_m = RAISED_GUST_SIZE.map(|depths| depths * depth_m);
         let top_m = land.as_ref().map_or(self.floor_m, |land| land.top_m) + RAISED_DEPTHS * depth_m;
         let land = land.map(|land| {

@@ -1,6 +1,6 @@
 //! The volumes that the user places.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use welkin_core::bake::Store;
 use welkin_core::math::planet::altitude_m;
 use welkin_core::noise::Noise;
@@ -23,22 +23,23 @@ pub fn drop_unused_grids(volumes: &[Volume], store: &mut Store) {
 }
 
 pub fn add_volume(world: &mut World, volume: &Volume, store: &mut Store) {
-    let space = world.world_from_tracing;
-    let mut primitive = |[min_m, max_m]: [DVec3; 2], is_round: bool| -> (_, _, _, Box<dyn Medium>) {
-        let cube = DAffine3::from_translation(min_m) * DAffine3::from_scale(max_m - min_m);
-        if !is_round && volume.softness_m == 0.0 && volume.erosion.is_none() {
+    let (space, world_from_cube) = (world.world_from_tracing, volume.world_from_cube());
+    let mut primitive = |[min_m, max_m]: [DVec3; 2], turn: Option<DQuat>| -> (_, _, Box<dyn Medium>) {
+        let middle = DAffine3::from_translation(min_m.midpoint(max_m));
+        let space = middle * DAffine3::from_quat(turn.unwrap_or_default().inverse()) * middle.inverse() * space;
+        if turn.is_some() && volume.softness_m == 0.0 && volume.erosion.is_none() {
             let feature_m = (max_m - min_m).min_element() as f32 / 4.0;
-            return (1.0, feature_m, cube, Box::new(Analytic(SolidBox(OrientedBox::new(min_m, max_m, &space)))));
+            return (1.0, feature_m, Box::new(Analytic(SolidBox(OrientedBox::new(min_m, max_m, &space)))));
         }
-        let shape = Primitive::new(volume, [min_m, max_m], is_round, || Noise::shared(store), &space);
-        (1.0, shape.feature_m, cube, Box::new(Stepped(shape)))
+        let shape = Primitive::new(volume, [min_m, max_m], turn.is_none(), || Noise::shared(store), &space);
+        (1.0, shape.feature_m, Box::new(Stepped(shape)))
     };
-    let (peak, feature_m, world_from_cube, medium) = match &volume.shape {
-        &Shape::Box { min_m, max_m } => primitive([min_m, max_m], false),
-        &Shape::Sphere { centre_m, radius_m } => primitive([centre_m - radius_m, centre_m + radius_m], true),
+    let (peak, feature_m, medium) = match &volume.shape {
+        &Shape::Box { min_m, max_m, turn } => primitive([min_m, max_m], Some(turn)),
+        &Shape::Sphere { centre_m, radius_m } => primitive([centre_m - radius_m, centre_m + radius_m], None),
         Shape::Grid(placed) => {
             let grid = GridVolume::new(placed, store.get(&placed.grid, || Voxels::new(&placed.grid)), &space);
-            (placed.grid.peak(), grid.cell_m, placed.world_from_cube(), Box::new(Stepped(grid)) as _)
+            (placed.grid.peak(), grid.cell_m, Box::new(Stepped(grid)) as _)
         }
     };
     let corners_m = cube_points(2).map(|corner| altitude_m(world_from_cube.transform_point3(corner.as_dvec3())) as f32);

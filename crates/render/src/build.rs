@@ -5,6 +5,7 @@ use welkin_core::bake::Store;
 use welkin_core::simd::Level;
 use welkin_frame::Frame;
 use welkin_frame::film::LightGroup;
+use welkin_frame::volume::dust::DustKind;
 use welkin_trace::surfaces::Surfaces;
 use welkin_trace::world::World;
 
@@ -41,7 +42,7 @@ fn build(level: Level, frame: &Frame, groups: &[LightGroup], sight: Option<&Line
     world.emits = groups.contains(&LightGroup::Emission);
     welkin_lights::add_lights(&mut world, frame, groups, store);
 
-    // Each of the frame's layers, fogs and volumes is one source, however many media it makes.
+    // The sources are in the order of `Frame::cloud_names`. Each may make many media.
     let (mut shedding, mut sources) = (Vec::new(), 0..);
     let mut register = |add: &mut dyn FnMut(&mut World)| {
         add(&mut world);
@@ -53,6 +54,13 @@ fn build(level: Level, frame: &Frame, groups: &[LightGroup], sight: Option<&Line
         .for_each(|layer| register(&mut |world| shedding.extend(welkin_clouds::add_layer(world, layer, sight, store))));
     frame.fog.iter().for_each(|fog| register(&mut |world| welkin_media::add_fog(world, fog, frame, store)));
     frame.volumes.iter().for_each(|volume| register(&mut |world| welkin_media::add_volume(world, volume, store)));
+    register(&mut |world| frame.contrails.iter().for_each(|trail| welkin_clouds::add_contrail(world, trail, store)));
+    register(&mut |world| {
+        frame.dust.iter().for_each(|dust| match dust.kind {
+            DustKind::Wall => welkin_clouds::add_dust_wall(world, dust, store),
+            DustKind::Blowing => welkin_media::add_blowing_dust(world, frame, dust, store),
+        });
+    });
     register(&mut |world| welkin_media::add_precipitation(world, frame, std::mem::take(&mut shedding), store));
     if sight.is_none() {
         crate::overlay::emitters::share_out(&mut world, frame);

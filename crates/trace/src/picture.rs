@@ -12,4 +12,6 @@ pub struct Picture {
     pub cover: Vec<Vec3>,
     /// The part of the light that is not from a surface. It is empty unless the haze is wanted.
     pub front: Vec<Vec3>,
+    /// The part that is from media and the air before them. It is empty unless the clouds are wanted.
+    pub media: Vec<Vec3>,
 }

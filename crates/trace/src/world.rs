@@ -184,7 +184,7 @@ impl World {
         let delta_m = store.get(&properties.scatterer, || DeltaM::new(properties.scatterer));
         let is_peaked = delta_m.truncations[0].0.at_node(0) > SHARP_PEAK_PER_SR;
         self.peaked = self.peaked.or(is_peaked.then_some(kind::MEDIUM + self.delta_m.len() as u32));
-        let albedo = Spectrum::reflectance(properties.albedo).0.into_iter().fold(0.0, f32::max);
+        let albedo = properties.albedo.0.into_iter().fold(0.0, f32::max);
         let scales = delta_m.truncations.each_ref().map(|(phase, kept)| {
             let scale = albedo * kept + (1.0 - albedo);
             self.phases.push(phase);

@@ -1,10 +1,10 @@
 //! The density of cirrus. Each height reads the plan from where its ice set out, which draws the plan into fallstreaks (as in
 //! Hogan and Kew's Cloudgen, QJRMS 131, 2005). Noise that changes slowly along a streak splits it into fibres.
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3};
 use welkin_core::bake::Store;
 use welkin_core::simd::{F, Level, Simd, V3};
-use welkin_frame::cloud::CloudLayer;
+use welkin_frame::cloud::{CloudLayer, Genus, Hero, Species};
 use welkin_trace::medium::shell::Shell;
 use welkin_trace::medium::{Detail, MarchSample};
 
@@ -14,6 +14,7 @@ use super::style::CirrusStyle;
 use crate::level_direction;
 use crate::model::CloudModel;
 use crate::moisture::{LayerCloud, MoistureField};
+use crate::site::Site;
 use crate::texture::texels;
 
 /// A marching ray takes so many steps across a layer of the usual thickness, and at least the second number across any.
@@ -51,6 +52,7 @@ const TRAIL_STEEPENING: f32 = 0.3;
 #[derive(Clone)]
 pub struct Cirriform {
     shell: Shell,
+    site: Option<Site>,
     moisture: MoistureField,
     style: CirrusStyle,
     majorant_per_m: f32,
@@ -79,6 +81,7 @@ impl LayerCloud for Cirriform {
         };
         Self {
             shell: crate::shell(layer, world_from_tracing),
+            site: None,
             moisture: MoistureField::new(simd, layer, style.moisture, pattern, world_from_tracing, store),
             style,
             majorant_per_m: layer.extinction_per_m() * style.water,
@@ -98,6 +101,44 @@ impl LayerCloud for Cirriform {
     }
 }
 
+impl Cirriform {
+    /// One tuft with its fallstreak, or one patch of a veil. The layer is the hero's own.
+    pub fn hero(
+        simd: Level,
+        layer: &CloudLayer,
+        hero: &Hero,
+        world_from_tracing: &DAffine3,
+        store: &mut Store,
+    ) -> Self {
+        /// In its width: the radii of a hook's head and of any other, and the length of the streak from each.
+        const HOOK: (Vec2, f32) = (Vec2::new(0.09, 0.1), 0.85);
+        const PATCH: (Vec2, f32) = (Vec2::new(0.36, 0.2), 0.45);
+        /// Factors that let one tuft stand alone: on its streaks, on their evaporation and on their meanders.
+        const STREAKS: f32 = 2.0;
+        const EVAPORATION: f32 = 0.6;
+        const MEANDER: f32 = 0.25;
+
+        let mut cirrus = Self::new(simd, layer, world_from_tracing, store);
+        let is_hook = layer.genus == Genus::Cirrus && matches!(layer.variety.species, None | Some(Species::Uncinus));
+        let (radii, trail) = if is_hook { HOOK } else { PATCH };
+        let trail_m = hero.lean.map_or(trail * hero.width_m * hero.stretch, |lean| lean * hero.height_m);
+        let reach = Vec3::new(hero.width_m + trail_m.abs() / hero.stretch, 0.0, 0.5 * hero.width_m + hero.height_m);
+        let upright = Hero { lean: Some(0.0), ..hero.clone() };
+        let site = Site::of_hero(layer, &upright, [-reach, reach.with_y(hero.height_m)], world_from_tracing);
+        cirrus.moisture.set_island(&site, 0.35 * trail_m / hero.stretch, radii * hero.width_m, hero.presence());
+        let CirrusStyle { streaks, evaporation, meander, swing, .. } = cirrus.style;
+        cirrus.style = CirrusStyle {
+            trail: trail_m.abs() / hero.height_m,
+            streaks: STREAKS * streaks,
+            evaporation: EVAPORATION * evaporation,
+            meander: MEANDER * meander,
+            swing: MEANDER * swing,
+            ..cirrus.style
+        };
+        Self { site: Some(site), trail: level_direction(layer, layer.motion.downwind_deg) * -trail_m, ..cirrus }
+    }
+}
+
 /// Rises as the square of `x` at first, so that edges are soft, and then in step with it.
 #[inline(always)]
 fn eased<S: Simd>(x: F<S>) -> F<S> {
@@ -110,6 +151,11 @@ impl CloudModel for Cirriform {
     #[inline(always)]
     fn shell(&self) -> &Shell {
         &self.shell
+    }
+
+    #[inline(always)]
+    fn site(&self) -> Option<&Site> {
+        self.site.as_ref()
     }
 
     fn majorant_per_m(&self) -> f32 {
@@ -136,7 +182,7 @@ impl CloudModel for Cirriform {
         let source = level
             - V3::from(self.trail) * (fall * (fall * (1.0 - STRAIGHT) + STRAIGHT) * (meander * GUSTING + 1.0))
             - V3::from(self.aside) * swing;
-        let moisture = self.moisture.at(source);
+        let moisture = self.moisture.at(source, level);
         let skip_share = if EXACT { SURE_SKIP } else { 1.0 } / (1.0 + TRAIL_STEEPENING * style.trail);
         let clear_m = self.moisture.clear_m(moisture, LEAST_EXCESS, SLOPE_M * self.scale) * skip_share;
         let head_reach = style.head_depth + 3.0 * TUFT_LIFT * self.detail;

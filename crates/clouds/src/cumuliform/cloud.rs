@@ -13,13 +13,11 @@ use crate::interval::Interval;
 /// A puff that has shrunk to this radius is so far gone that no billow or shred can stand on it.
 pub const VANISHED_RADIUS: f32 = -super::surface::REACH;
 
-pub const HERO_PLUMES: u32 = 22;
-
 /// Thermals that are this small are all edge, and evaporate.
 const FEEBLE: Interval = Interval(40.0, 240.0);
 
 /// All within `radius` of a level disc, with y measured from the layer's base. Most discs are points.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Puff {
     pub centre: Vec3,
     pub disc: f32,
@@ -44,7 +42,24 @@ pub struct Cumulus {
     pub is_hero: bool,
 }
 
+impl Puff {
+    /// Shrunk away as `presence` falls from 1 to 0.
+    pub fn faded(self, presence: f32) -> Self {
+        Self {
+            disc: self.disc * presence,
+            radius: lerp(VANISHED_RADIUS, self.radius, presence * (2.0 - presence)),
+            ..self
+        }
+    }
+}
+
 impl Cumulus {
+    /// At the origin, and fully developed.
+    pub fn hero(id: u32, radius: f32, height: f32, age: f32) -> Self {
+        const PLUMES: u32 = 22;
+        Self { id, centre: Vec2::ZERO, radius, height, age, development: 1.0, plumes: PLUMES, is_hero: true }
+    }
+
     /// `shelter` is how well the cloud could fare at a place, from 0 to 1.
     pub fn puffs(&self, convection: &Convection, shelter: &dyn Fn(Vec2) -> f32, puffs: &mut Vec<Puff>) {
         /// Ages over which it condenses and dissipates.
@@ -114,12 +129,11 @@ impl Body<'_> {
         if presence > 0.0 {
             self.puffs.push(Puff {
                 centre: Vec3::new(at.x, puff.centre.y, at.y),
-                disc: puff.disc * presence,
-                radius: lerp(VANISHED_RADIUS, puff.radius, presence * (2.0 - presence)),
                 vigour: puff.vigour
                     * FIRMING.smoothstep(presence)
                     * FEEBLE.smoothstep(puff.radius)
                     * (1.0 - self.convection.dryness),
+                ..puff.faded(presence)
             });
         }
     }

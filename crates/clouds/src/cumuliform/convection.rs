@@ -96,6 +96,12 @@ impl Convection {
         }
     }
 
+    /// Upright, with the wind along x. A hero's stance then stretches, leans and turns it.
+    pub fn in_own_space(self) -> Self {
+        let axis = Vec2::new(self.axis.dot(self.downwind), self.downwind.perp_dot(self.axis));
+        Self { downwind: Vec2::X, axis, shear: 0.0, ..self }
+    }
+
     /// For each unit of height.
     pub fn lean(&self) -> f32 {
         MOST_LEAN * self.shear

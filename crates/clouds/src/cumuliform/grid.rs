@@ -60,6 +60,11 @@ impl Layout {
         Self { tiles, cell, level_gap: cell.max((top + HEADROOM + RANGE) / MOST_LEVELS), top, repeats: false }
     }
 
+    /// Of a tile in which nothing is above this height.
+    fn levels(&self, top: f32) -> usize {
+        (top.min(self.top + HEADROOM) / self.level_gap) as usize + 2
+    }
+
     pub fn tile(&self) -> f32 {
         self.cell * TILE as f32
     }
@@ -137,13 +142,56 @@ impl Grid {
     pub fn new(simd: Level, layout: Layout, puffs: &[Vec<Puff>], wanted: Wanted) -> Self {
         let columns = if matches!(wanted, Wanted::FirstCells) { 2 } else { COLUMNS };
         let by_tile = puffs_by_tile(layout, puffs, columns, &wanted.cells(layout.tiles, layout.width(), 0.0));
-        let most_levels = (layout.top + HEADROOM) / layout.level_gap;
         let levels = |puffs: &Vec<Puff>| {
             let top = puffs.iter().map(|puff| puff.centre.y + puff.radius + RANGE).fold(0.0, f32::max);
-            if puffs.is_empty() { 0 } else { (top / layout.level_gap).min(most_levels) as usize + 2 }
+            if puffs.is_empty() { 0 } else { layout.levels(top) }
         };
+        let around = |puff: &Puff| [-1.0, 1.0].map(|side| puff.centre.xz() + side * (puff.disc + puff.radius));
+        let bounds = puffs
+            .iter()
+            .flatten()
+            .map(around)
+            .fold([Vec2::splat(layout.width()), Vec2::ZERO], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let levels: Vec<usize> = by_tile.iter().map(levels).collect();
+        Self::of_tiles(simd, layout, bounds, columns, &levels, |tile, rows| {
+            with_simd!(simd, S => S::enable(
+                #[inline(always)]
+                || add_puffs::<S>(layout, &by_tile[tile], levels[tile], rows),
+            ));
+        })
+    }
+
+    /// From a function that gives the distance and the vigour. Its shape lies within `bounds`.
+    pub fn of_field(simd: Level, layout: Layout, bounds: [Vec2; 2], field: impl Fn(Vec3) -> [f32; 2] + Sync) -> Self {
+        let corner =
+            |tile: usize| Vec2::new((tile % layout.tiles) as f32, (tile / layout.tiles) as f32) * layout.tile();
+        let is_near = |tile| {
+            (corner(tile) + layout.tile()).cmpgt(bounds[0] - RANGE).all() && corner(tile).cmplt(bounds[1] + RANGE).all()
+        };
+        let levels = |tile| if is_near(tile) { layout.levels(f32::MAX) } else { 0 };
+        let levels: Vec<usize> = (0..layout.tiles * layout.tiles).map(levels).collect();
+        Self::of_tiles(simd, layout, bounds, COLUMNS, &levels, |tile, rows| {
+            for (number, [distances, vigours]) in rows.iter_mut().enumerate() {
+                for x in 0..COLUMNS {
+                    let at = corner(tile) + Vec2::new(x as f32, (number / levels[tile]) as f32) * layout.cell;
+                    [distances[x], vigours[x]] =
+                        field(Vec3::new(at.x, (number % levels[tile]) as f32 * layout.level_gap, at.y));
+                }
+            }
+        })
+    }
+
+    /// `fill` gets a tile's number, and its rows, which are clear.
+    fn of_tiles(
+        simd: Level,
+        layout: Layout,
+        bounds: [Vec2; 2],
+        columns: usize,
+        levels: &[usize],
+        fill: impl Fn(usize, &mut [Row]) + Sync,
+    ) -> Self {
         // The empty tiles all read the first two levels, which are clear.
-        let (levels, mut voxels): (Vec<usize>, _) = (by_tile.iter().map(levels).collect(), 2 * COLUMNS * COLUMNS);
+        let mut voxels = 2 * COLUMNS * COLUMNS;
         let entry = |&levels: &usize| {
             let first_row = voxels / COLUMNS;
             voxels += levels * COLUMNS * columns;
@@ -155,22 +203,19 @@ impl Grid {
         let (mut left, mut jobs) = ((&mut distances[..], &mut vigours[..]), Vec::new());
         let mut take = |voxels: usize| (left.0.split_off_mut(..voxels), left.1.split_off_mut(..voxels));
         take(2 * COLUMNS * COLUMNS).0.expect("it was counted").fill(u16::MAX - 1);
-        for (puffs, &levels) in by_tile.iter().zip(&levels).filter(|tile| *tile.1 > 0) {
+        for (tile, &levels) in levels.iter().enumerate().filter(|tile| *tile.1 > 0) {
             let (distances, vigours) = take(levels * COLUMNS * columns);
-            jobs.push((puffs, levels, distances.zip(vigours).expect("they were counted")));
+            jobs.push((tile, levels, distances.zip(vigours).expect("they were counted")));
         }
-        jobs.into_par_iter().for_each_init(Vec::new, |rows, (puffs, levels, out)| {
+        jobs.into_par_iter().for_each_init(Vec::new, |rows, (tile, levels, out)| {
+            rows.clear();
+            rows.resize(columns * levels, [[RANGE + BLEND; COLUMNS], [0.0; COLUMNS]]);
+            fill(tile, rows);
             with_simd!(simd, S => S::enable(
                 #[inline(always)]
-                || bake_tile::<S>(layout, puffs, levels, rows, out),
+                || pack::<S>(levels, rows, out),
             ));
         });
-        let around = |puff: &Puff| [-1.0, 1.0].map(|side| puff.centre.xz() + side * (puff.disc + puff.radius));
-        let bounds = puffs
-            .iter()
-            .flatten()
-            .map(around)
-            .fold([Vec2::splat(layout.width()), Vec2::ZERO], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         Self { layout, bounds, entries, distances, vigours }
     }
 
@@ -243,18 +288,12 @@ fn puffs_by_tile(layout: Layout, puffs: &[Vec<Puff>], columns: usize, wanted: &[
     by_tile
 }
 
-/// `rows` is working memory: the distances and the vigours along x, for each level of each z.
+/// The distances and the vigours along x. A tile has one for each level of each z.
+type Row = [[f32; COLUMNS]; 2];
+
 #[inline(always)]
-fn bake_tile<S: Simd>(
-    Layout { cell, level_gap, .. }: Layout,
-    puffs: &[Puff],
-    levels: usize,
-    rows: &mut Vec<[[f32; COLUMNS]; 2]>,
-    (distances, vigours): (&mut [u16], &mut [u16]),
-) {
-    let depth = distances.len() / (levels * COLUMNS);
-    rows.clear();
-    rows.resize(depth * levels, [[RANGE + BLEND; COLUMNS], [0.0; COLUMNS]]);
+fn add_puffs<S: Simd>(Layout { cell, level_gap, .. }: Layout, puffs: &[Puff], levels: usize, rows: &mut [Row]) {
+    let depth = rows.len() / levels;
     let span = |middle: f32, reach: f32, gap: f32, count: usize| {
         ((middle - reach) / gap + 1.0) as usize..(((middle + reach) / gap + 1.0) as usize).min(count)
     };
@@ -280,6 +319,11 @@ fn bake_tile<S: Simd>(
             }
         }
     }
+}
+
+#[inline(always)]
+fn pack<S: Simd>(levels: usize, rows: &mut [Row], (distances, vigours): (&mut [u16], &mut [u16])) {
+    let depth = rows.len() / levels;
     for (number, [least, blended]) in rows.iter_mut().enumerate() {
         for x in chunks::<S>(depth) {
             ((F::<S>::load(&least[x..]).clamp(-RANGE, RANGE) + RANGE) * STEPS_PER_UNIT)

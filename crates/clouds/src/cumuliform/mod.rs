@@ -7,6 +7,7 @@
 //! | What a seed and a species make of the day | `convection` |
 //! | Sizes, clusters, streets, and how clouds merge | `population` |
 //! | One cloud's body and life | `cloud`, `anvil` |
+//! | Heroes, shapes, and the clouds of a mask | `heaps`, `painted` |
 //! | Its surface: billows, shreds, its base, ice | `surface` |
 //!
 //! Lengths are in the layer's units unless their names say otherwise. Those are metres for cumulus at a scale of 1.
@@ -15,24 +16,23 @@ mod anvil;
 mod cloud;
 mod convection;
 mod grid;
+mod heaps;
+mod painted;
 mod population;
 mod surface;
 
-use std::sync::Arc;
-
 use glam::{DAffine3, DVec2, Vec2};
-use rayon::prelude::*;
 use welkin_core::bake::Store;
-use welkin_core::sampling::key;
 use welkin_core::simd::Level;
-use welkin_frame::cloud::{CloudLayer, Hero};
+use welkin_frame::cloud::CloudLayer;
 
 use crate::coverage::{self, CoverageCurve};
 use crate::sight::LinesOfSight;
-use cloud::Cumulus;
+pub use cloud::{Cumulus, Puff};
 pub use convection::Convection;
 pub use grid::Swath;
 use grid::{Grid, Layout, Wanted};
+pub use heaps::{Heap, Heaps};
 pub use population::PERIOD;
 use population::Population;
 pub use surface::Cumuliform;
@@ -40,74 +40,24 @@ pub use surface::Cumuliform;
 /// Steps of moisture at which the coverage may be measured. Each takes a few milliseconds.
 const CALIBRATION_NODES: u32 = 16;
 
-/// Cells across a hero's smaller dimension, and the bounds of their width.
-const HERO_CELLS: f32 = 48.0;
-const HERO_CELL: [f32; 2] = [50.0, 160.0];
-
-/// The heroes and the field, where the layer has them.
-pub fn bodies(
+/// The clouds that the layer's coverage gives.
+pub fn field(
     simd: Level,
     layer: &CloudLayer,
     sight: Option<&LinesOfSight>,
     world_from_tracing: &DAffine3,
     store: &mut Store,
-) -> Vec<Cumuliform> {
-    let (convection, mut grids) = (Convection::of(layer), Vec::new());
-    // Heroes come first, as a ray that ends in one need not cross the whole field.
-    if !layer.heroes.is_empty() {
-        grids.push(heroes(simd, layer, convection, store));
-    }
-    if layer.coverage > 0.0 {
-        let population = Population::new(layer, convection, calibrated(simd, layer, sight.is_some(), store));
-        let grid = match sight {
-            None => store.get(&population, || population.bake(simd, Wanted::All)),
-            Some(sight) => {
-                let top_m = (convection.thickness + grid::HEADROOM) * convection.unit_m;
-                population.bake(simd, Wanted::Near(&sight.swaths(layer, convection.unit_m, top_m))).into()
-            }
-        };
-        grids.push((grid, DVec2::ZERO));
-    }
-    let body = |(grid, corner_m)| Cumuliform::new(simd, layer, convection, grid, corner_m, world_from_tracing, store);
-    grids.into_iter().map(body).collect()
-}
-
-/// On a finer grid of their own, which does not repeat, with the place of its corner among the drifting clouds.
-fn heroes(simd: Level, layer: &CloudLayer, convection: Convection, store: &mut Store) -> (Arc<Grid>, DVec2) {
-    let unit_m = convection.unit_m;
-    let places_m = || layer.heroes.iter().map(|hero| hero.position_m);
-    let reach = |hero: &Hero| convection.reach(hero.width_m / (2.0 * unit_m), hero.height_m / unit_m) + grid::RANGE;
-    let margin_m = f64::from(layer.heroes.iter().map(reach).fold(0.0, f32::max) * unit_m);
-    let finest_m = layer.heroes.iter().map(|hero| hero.width_m.min(hero.height_m)).fold(f32::MAX, f32::min);
-    let volume: f32 = layer.heroes.iter().map(|hero| hero.width_m * hero.width_m * hero.height_m).sum::<f32>()
-        / (unit_m * unit_m * unit_m);
-    let extent_m = places_m().fold(DVec2::MIN, DVec2::max) - places_m().fold(DVec2::MAX, DVec2::min) + 2.0 * margin_m;
-    let tallest = layer.heroes.iter().map(|hero| hero.height_m / unit_m).fold(0.0, f32::max);
-    let cell = (finest_m / unit_m / HERO_CELLS).clamp(HERO_CELL[0], HERO_CELL[1]);
-    let layout = Layout::bounded(cell, extent_m.max_element() as f32 / unit_m, tallest, volume);
-    // The lattice stays put as keys move the heroes.
-    let tile_m = f64::from(layout.tile() * unit_m);
-    let corner_m = ((places_m().fold(DVec2::MAX, DVec2::min) - margin_m) / tile_m).floor() * tile_m;
-    let cumulus = |hero: &Hero| Cumulus {
-        id: key([hero.seed]),
-        centre: (hero.position_m - corner_m).as_vec2() / unit_m,
-        radius: hero.width_m / (2.0 * unit_m),
-        height: hero.height_m / unit_m,
-        age: hero.age,
-        development: 1.0,
-        plumes: cloud::HERO_PLUMES,
-        is_hero: true,
+) -> Cumuliform {
+    let convection = Convection::of(layer);
+    let population = Population::new(layer, convection, calibrated(simd, layer, sight.is_some(), store));
+    let grid = match sight {
+        None => store.get(&population, || population.bake(simd, Wanted::All)),
+        Some(sight) => {
+            let top_m = (convection.thickness + grid::HEADROOM) * convection.unit_m;
+            population.bake(simd, Wanted::Near(&sight.swaths(layer, convection.unit_m, top_m))).into()
+        }
     };
-    let clouds: Vec<_> = layer.heroes.iter().map(cumulus).collect();
-    let grid = store.get(&(&clouds, convection, layout), || {
-        let puffs = |cloud: &Cumulus| {
-            let mut puffs = Vec::new();
-            cloud.puffs(&convection, &|_| 1.0, &mut puffs);
-            puffs
-        };
-        Grid::new(simd, layout, &clouds.par_iter().map(puffs).collect::<Vec<_>>(), Wanted::All)
-    });
-    (grid, corner_m - layer.motion.first_drift_m)
+    Cumuliform::new(simd, layer, convection, grid, DVec2::ZERO, world_from_tracing, store)
 }
 
 fn calibrated(simd: Level, layer: &CloudLayer, is_rough: bool, store: &mut Store) -> CoverageCurve {

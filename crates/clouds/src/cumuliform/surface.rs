@@ -16,7 +16,9 @@ use super::grid::{Grid, HEADROOM, RANGE, Voxel};
 use crate::drifting;
 use crate::footprint::weight;
 use crate::model::CloudModel;
-use crate::pattern::mix;
+use crate::openings::Openings;
+use crate::pattern::{mix, smooth_max};
+use crate::site;
 use crate::synoptic::Synoptic;
 use crate::texture::stirring::wave;
 use crate::texture::{Billows, PERIOD, Wisps, texels};
@@ -136,6 +138,7 @@ pub struct Cumuliform {
     wisps: Arc<Wisps>,
     /// Heroes have none.
     synoptic: Option<Synoptic>,
+    openings: Option<Openings>,
     base_m: f32,
     unit_m: f32,
     detail: f32,
@@ -188,6 +191,8 @@ impl Cumuliform {
             majorant_per_m: layer.extinction_per_m() * (densest / ADIABATIC_HEIGHT).sqrt(),
             billows: Billows::shared(store),
             synoptic: layout.repeats.then(|| Synoptic::new(layer, wisps.clone(), world_from_tracing)),
+            openings: Openings::new(simd, layer, world_from_tracing, store)
+                .map(|own| own.widened(0.7 * REACH * unit_m)),
             wisps,
             base_m: layer.base_m,
             unit_m,
@@ -212,6 +217,11 @@ impl Cumuliform {
         Self { grid: grid.into(), synoptic: None, ..self.clone() }
     }
 
+    /// As dense at its foot as at its top.
+    pub fn evenly_dense(self, majorant_per_m: f32) -> Self {
+        Self { majorant_per_m, adiabatic_height: 1.0, per_peak: 1.0, ..self }
+    }
+
     /// Takes away the part that is all ice, and returns it.
     pub fn split_frozen(&mut self) -> Option<Self> {
         let height_m =
@@ -228,9 +238,20 @@ impl Cumuliform {
             - self.puffs(level, (RAINING_HEIGHT * self.grid.layout.top).into()).0 * (1.0 / FOOTPRINT_SOFTNESS)
     }
 
-    /// The distance outside the puffs.
+    /// The distance outside the puffs, where no opening has taken them.
     #[inline(always)]
     fn puffs<S: Simd>(&self, level: V3<S>, height: F<S>) -> (F<S>, Voxel<S>) {
+        let (distance, voxel) = self.baked(level, height);
+        let is_around = distance.lt(RANGE / 2.0);
+        let Some(openings) = self.openings.as_ref().filter(|_| is_around.any()) else { return (distance, voxel) };
+        let edge = openings.clear(V3 { y: height * self.unit_m + self.base_m, ..level });
+        let blend = (edge.width_m * (1.0 / self.unit_m)).min(RANGE);
+        // The bays make the edge steeper than a true distance, so it is held to what the grid could give.
+        (smooth_max(distance, edge.depth_m * (1.0 / self.unit_m), blend).min(RANGE).when(is_around, distance), voxel)
+    }
+
+    #[inline(always)]
+    fn baked<S: Simd>(&self, level: V3<S>, height: F<S>) -> (F<S>, Voxel<S>) {
         let Some(synoptic) = &self.synoptic else {
             let (tiles, layout) = (level.transformed(&self.tiles_from_level), self.grid.layout);
             let (voxel, half) = (self.grid.voxel(V3 { y: height, ..tiles }), 0.5 * layout.width() / layout.tile());
@@ -312,21 +333,11 @@ impl CloudModel for Cumuliform {
         FEATURE * self.unit_m
     }
 
-    /// To the heroes' bounds. Level coordinates are straight in x and z.
     #[inline(always)]
-    fn clip<S: Simd>(&self, mut span: RaySpan<S>) -> RaySpan<S> {
-        if !self.grid.layout.repeats {
-            let start = self.shell.level(span.origin).transformed(&self.tiles_from_level);
-            let rate = self.shell.level(span.direction).turned(&self.tiles_from_level);
-            let ([least, most], tile) = (self.grid.bounds, self.grid.layout.tile());
-            for (axis, start, rate) in [(0, start.x, rate.x), (1, start.z, rate.z)] {
-                let per = 1.0 / rate.when(rate.abs().gt(1e-15), 1e-15);
-                let (near, far) =
-                    (((least[axis] - RANGE) / tile - start) * per, ((most[axis] + RANGE) / tile - start) * per);
-                (span.from, span.to) = (span.from.max(near.min(far)), span.to.min(near.max(far)));
-            }
-        }
-        span
+    fn clip<S: Simd>(&self, span: RaySpan<S>) -> RaySpan<S> {
+        let ([least, most], layout) = (self.grid.bounds, self.grid.layout);
+        let bounds = [least - RANGE, most + RANGE].map(|corner| corner / layout.tile());
+        if layout.repeats { span } else { site::clip(&self.shell, span, &self.tiles_from_level, bounds) }
     }
 
     #[inline(always)]

@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3};
 use welkin_core::bake::Store;
 use welkin_core::bake::plane::Plane;
 use welkin_core::simd::{F, Level, Simd, V3};
-use welkin_frame::cloud::CloudLayer;
+use welkin_frame::cloud::{CloudLayer, Hero};
 use welkin_trace::medium::shell::Shell;
 use welkin_trace::medium::{Detail, MarchSample};
 
@@ -16,7 +16,8 @@ use super::style::SheetStyle;
 use crate::footprint::weight;
 use crate::level_direction;
 use crate::model::CloudModel;
-use crate::moisture::{LayerCloud, Moisture, MoistureField};
+use crate::moisture::{ISLAND_REACH, LayerCloud, Moisture, MoistureField};
+use crate::site::Site;
 use crate::texture::stirring::wave;
 use crate::texture::{Billows, texels};
 
@@ -53,6 +54,7 @@ const MOST_BULGE: f32 = 0.45;
 #[derive(Clone)]
 pub struct Stratiform {
     shell: Shell,
+    site: Option<Site>,
     pub moisture: MoistureField,
     pub style: SheetStyle,
     majorant_per_m: f32,
@@ -87,6 +89,7 @@ impl LayerCloud for Stratiform {
         };
         Self {
             shell: Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing),
+            site: None,
             moisture: MoistureField::new(simd, layer, style.moisture, moistures, world_from_tracing, store),
             style,
             majorant_per_m: layer.extinction_per_m() * style.water,
@@ -113,6 +116,28 @@ impl LayerCloud for Stratiform {
 }
 
 impl Stratiform {
+    /// One patch of it. The layer is the hero's own.
+    pub fn hero(
+        simd: Level,
+        layer: &CloudLayer,
+        hero: &Hero,
+        world_from_tracing: &DAffine3,
+        store: &mut Store,
+    ) -> Self {
+        let (mut sheet, radius_m) = (Self::new(simd, layer, world_from_tracing, store), hero.width_m / 2.0);
+        let reach = Vec3::splat(ISLAND_REACH * radius_m + sheet.lean.length() * hero.height_m);
+        let site = Site::of_hero(layer, hero, [-reach.with_y(0.0), reach.with_y(hero.height_m)], world_from_tracing);
+        sheet.moisture.set_island(&site, 0.0, Vec2::splat(radius_m), hero.presence());
+        sheet.lean = hero.lean.map_or(sheet.lean, |lean| level_direction(layer, layer.motion.downwind_deg) * lean);
+        Self { site: Some(site), ..sheet }
+    }
+
+    /// Above a point in level coordinates, at the height of its middle.
+    #[inline(always)]
+    pub fn fullness_above<S: Simd>(&self, level: V3<S>) -> F<S> {
+        self.fullness(self.moisture.at(level, V3 { y: (self.base_m + self.thickness_m / 2.0).into(), ..level }))
+    }
+
     /// From −1 to about 1, and positive where there is cloud.
     #[inline(always)]
     pub fn fullness<S: Simd>(&self, Moisture { excess, weather, pattern, .. }: Moisture<S>) -> F<S> {
@@ -173,6 +198,11 @@ impl CloudModel for Stratiform {
         &self.shell
     }
 
+    #[inline(always)]
+    fn site(&self) -> Option<&Site> {
+        self.site.as_ref()
+    }
+
     fn majorant_per_m(&self) -> f32 {
         self.majorant_per_m
     }
@@ -200,7 +230,7 @@ impl CloudModel for Stratiform {
 
         let SheetStyle { undulation, widest_at, growth, .. } = self.style;
         let above_m = level.y - self.base_m;
-        let moisture = self.moisture.at(level - V3::from(self.lean) * above_m);
+        let moisture = self.moisture.at(level - V3::from(self.lean) * above_m, level);
         let reach = VEIL_DEPTH + MOST_BULGE;
         let beside_m = self.moisture.clear_m(moisture, -growth * reach / (1.0 - reach), self.slope_m);
         let (height, lift) = (above_m * (1.0 / self.thickness_m), self.lifts.at(moisture.texel[0], moisture.texel[1]));

@@ -141,9 +141,9 @@ impl Metadata<'_> {
 pub fn fits_half(channel: &Channel) -> bool {
     let needs_floats = matches!(
         channel.name.layer,
-        Layer::Depth | Layer::Forward | Layer::Backward | Layer::Light(LightGroup::SunDisc) | Layer::MatteRanks(_)
+        Layer::Forward | Layer::Backward | Layer::Light(LightGroup::SunDisc) | Layer::MatteRanks(_)
     );
-    !needs_floats && channel.name != Layer::Clouds.channel(Component::Z)
+    !needs_floats && (channel.name.component != Component::Z || channel.name.layer == Layer::Normal)
 }
 
 fn colours(space: Space) -> (Chromaticities, &'static str) {

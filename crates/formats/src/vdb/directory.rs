@@ -15,11 +15,12 @@ const MAX_GRIDS_SHOWN: usize = 24;
 /// Comes between a name that several grids have and the number that tells them apart.
 const NAME_SEPARATOR: char = '\x1e';
 
-/// A float grid that can be drawn.
+/// A grid that can be read.
 pub struct Choice {
     pub name: String,
     pub own_from_index: DAffine3,
     pub is_fog: bool,
+    pub is_level_set: bool,
     pub tree_at: u64,
     pub encoding: Encoding,
 }
@@ -59,10 +60,30 @@ pub fn choose(input: &mut VdbInput<impl Read + Seek>, name: Option<&str>) -> Res
         (None, []) => return Err(VdbError::NoFloatGrid(describe(&entries))),
         (None, _) => return Err(VdbError::NoSuchGrid { wanted: shown(wanted), found: describe(&entries) }),
     };
-    let name = shown(&entry.name);
-    if entry.class == "level set" {
-        return Err(VdbError::LevelSet(name));
+    chosen(entry, &floats)
+}
+
+/// With no `name`, one that solvers give to velocities, if there is one.
+pub fn choose_velocities(
+    input: &mut VdbInput<impl Read + Seek>,
+    name: Option<&str>,
+) -> Result<Option<Choice>, VdbError> {
+    const USUAL: [&str; 3] = ["vel", "velocity", "v"];
+
+    let entries = list(input, DENSITY)?;
+    let vectors: Vec<_> =
+        entries.iter().filter(|entry| entry.encoding.is_some_and(|encoding| encoding.is_vector)).collect();
+    let names = if name.is_some() { name.as_slice() } else { &USUAL };
+    match (vectors.iter().find(|entry| names.iter().any(|name| entry.is_called(name))), name) {
+        (Some(entry), _) => chosen(entry, &vectors).map(Some),
+        (None, Some(name)) => Err(VdbError::NoVelocities { wanted: shown(name), found: describe(&entries) }),
+        (None, None) => Ok(None),
     }
+}
+
+/// `peers` are the grids whose tree it may share.
+fn chosen(entry: &GridDescriptor, peers: &[&GridDescriptor]) -> Result<Choice, VdbError> {
+    let name = shown(&entry.name);
     let own_from_index = entry.map.ok_or_else(|| VdbError::Frustum(name.clone()))?;
     let longest_m = (0..3).map(|axis| own_from_index.matrix3.col(axis).length()).fold(0.0, f64::max);
     let is_solid = own_from_index.is_finite() && own_from_index.matrix3.determinant() != 0.0;
@@ -70,9 +91,10 @@ pub fn choose(input: &mut VdbInput<impl Read + Seek>, name: Option<&str>) -> Res
         return Err(VdbError::VoxelSize);
     }
     let owner = if entry.parent.is_empty() { &entry.name } else { &entry.parent };
-    match floats.iter().find(|other| other.name == *owner && other.parent.is_empty()) {
+    match peers.iter().find(|other| other.name == *owner && other.parent.is_empty()) {
         Some(&&GridDescriptor { tree_at, encoding: Some(encoding), .. }) => {
-            Ok(Choice { name, own_from_index, is_fog: entry.class == "fog volume", tree_at, encoding })
+            let (is_fog, is_level_set) = (entry.class == "fog volume", entry.class == "level set");
+            Ok(Choice { name, own_from_index, is_fog, is_level_set, tree_at, encoding })
         }
         _ => Err(VdbError::Damaged("an instance has no grid to share its voxels with")),
     }

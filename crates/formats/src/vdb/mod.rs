@@ -18,10 +18,12 @@ use std::path::Path;
 
 use glam::IVec3;
 use welkin_frame::volume::grid::{Grid, TooLarge};
+use welkin_frame::volume::velocity::Velocities;
 
 pub use self::write::encode;
 use directory::Choice;
 use input::VdbInput;
+use tree::Reading;
 
 const MAGIC: u64 = 0x5644_4220;
 
@@ -93,6 +95,8 @@ pub enum VdbError {
     NoFloatGrid(String),
     #[error("it has no float grid called `{wanted}`: it holds {found}")]
     NoSuchGrid { wanted: String, found: String },
+    #[error("it has no vector grid called `{wanted}`: it holds {found}")]
+    NoVelocities { wanted: String, found: String },
     #[error("its grid `{0}` is a level set, which holds distances and not densities")]
     LevelSet(String),
     #[error("its grid `{0}` has a frustum map, and only linear maps can be drawn")]
@@ -114,7 +118,8 @@ impl VdbError {
             Self::Unskippable(_) => "export the density alone",
             Self::NoFloatGrid(_) => "export the density as a float grid",
             Self::NoSuchGrid { .. } => "set grid to the name of one of its float grids",
-            Self::LevelSet(_) => "convert it to a fog volume (in Houdini, Convert VDB), or set grid to another",
+            Self::NoVelocities { .. } => "set velocity.grid to the name of one of its vector grids",
+            Self::LevelSet(_) => "make it a hero's mesh, convert it to a fog volume, or set grid to another",
             Self::Frustum(_) => "resample it to a plain grid (in Houdini, VDB Resample)",
             Self::VoxelSize => "export it again with another transform",
             Self::Value { .. } => "replace the values that are not finite, and export it again",
@@ -139,7 +144,35 @@ pub fn read(path: &Path, name: Option<&str>) -> Result<Contents, VdbError> {
 
 /// Finds the faults that show without reading any voxels: all but damage inside the tree.
 pub fn inspect(path: &Path, name: Option<&str>) -> Result<(), VdbError> {
-    directory::choose(&mut VdbInput::new(open(path)?)?, name).map(drop)
+    let choice = directory::choose(&mut VdbInput::new(open(path)?)?, name)?;
+    if choice.is_level_set { Err(VdbError::LevelSet(choice.name)) } else { Ok(()) }
+}
+
+/// A grid of densities as it is, or a level set's band of voxels on and inside its surface, as 1.
+pub fn read_shape(path: &Path) -> Result<Grid, VdbError> {
+    match read(path, None) {
+        Err(VdbError::LevelSet(_)) => {
+            let mut input = VdbInput::new(open(path)?)?;
+            let Choice { own_from_index, tree_at, encoding, .. } = directory::choose(&mut input, None)?;
+            input.seek(tree_at)?;
+            Ok(tree::read(&mut input, encoding, Reading::Inside)?.blocks.finish(own_from_index)?)
+        }
+        other => other.map(|contents| contents.grid),
+    }
+}
+
+/// With no `name`, reads `vel`, `velocity` or `v` if the file has one.
+pub fn read_velocities(path: &Path, name: Option<&str>) -> Result<Option<Velocities>, VdbError> {
+    decode_velocities(open(path)?, name)
+}
+
+pub fn decode_velocities(file: impl Read + Seek, name: Option<&str>) -> Result<Option<Velocities>, VdbError> {
+    let mut input = VdbInput::new(file)?;
+    let Some(Choice { own_from_index, tree_at, encoding, .. }) = directory::choose_velocities(&mut input, name)? else {
+        return Ok(None);
+    };
+    input.seek(tree_at)?;
+    Ok(Velocities::new(&tree::read(&mut input, encoding, Reading::Velocities)?.velocities, own_from_index))
 }
 
 fn open(path: &Path) -> io::Result<BufReader<File>> {
@@ -148,9 +181,12 @@ fn open(path: &Path) -> io::Result<BufReader<File>> {
 
 pub fn decode(file: impl Read + Seek, name: Option<&str>) -> Result<Contents, VdbError> {
     let mut input = VdbInput::new(file)?;
-    let Choice { name, own_from_index, tree_at, encoding, is_fog } = directory::choose(&mut input, name)?;
+    let Choice { name, own_from_index, tree_at, encoding, is_fog, is_level_set } = directory::choose(&mut input, name)?;
+    if is_level_set {
+        return Err(VdbError::LevelSet(name));
+    }
     input.seek(tree_at)?;
-    let tree::ActiveValues { blocks, least, background } = tree::read(&mut input, encoding)?;
+    let tree::ActiveValues { blocks, least, background, .. } = tree::read(&mut input, encoding, Reading::Densities)?;
     // A narrow band of signed distances, which has lost its label.
     if !is_fog && background > 0.0 && least < 0.0 {
         return Err(VdbError::LevelSet(name));

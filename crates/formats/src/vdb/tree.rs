@@ -2,9 +2,10 @@
 
 use std::io::{Read, Seek};
 
-use glam::IVec3;
+use glam::{IVec3, Vec3, Vec4};
 use rustc_hash::FxHashSet;
-use welkin_frame::volume::grid::{BRICK_VOXELS, Blocks, Brick, MAX_BRICKS, Tile, TooLarge};
+use welkin_frame::volume::grid::{BRICK_VOXELS, Blocks, Brick, MAX_BRICKS, Tile, TooLarge, cube_points};
+use welkin_frame::volume::velocity::{CELL_VOXELS, VelocityBlock};
 
 use super::input::VdbInput;
 use super::{ACTIVE_VALUES, BLOSC, LEAF, LEVELS, VdbError, ZIP, codec, transposed};
@@ -17,6 +18,8 @@ const MAX_INDEX: u32 = 1 << 30;
 pub struct Encoding {
     /// Of one number, at any precision.
     pub is_float: bool,
+    /// Of three.
+    pub is_vector: bool,
     /// Of a value that stands alone, and of one in a node's array, which may have been cut to half floats.
     value_bytes: usize,
     array_bytes: usize,
@@ -47,19 +50,46 @@ impl Encoding {
             "_HalfFloat" | "" => value_bytes,
             _ => return None,
         };
-        Some(Self { is_float: floats == 1, value_bytes, array_bytes, bit_leaf_bytes, compression })
+        Some(Self {
+            is_float: floats == 1,
+            is_vector: floats == 3,
+            value_bytes,
+            array_bytes,
+            bit_leaf_bytes,
+            compression,
+        })
     }
+}
+
+/// What is made of the values.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Reading {
+    /// Negative ones are 0.
+    #[default]
+    Densities,
+    /// 1 for those that are not positive, and 0 for the rest.
+    Inside,
+    /// Vectors, as the means of small blocks.
+    Velocities,
 }
 
 #[derive(Default)]
 pub struct ActiveValues {
+    reading: Reading,
     pub blocks: Blocks,
+    pub velocities: Vec<VelocityBlock>,
     pub least: f32,
     pub background: f32,
 }
 
-pub fn read(input: &mut VdbInput<impl Read + Seek>, encoding: Encoding) -> Result<ActiveValues, VdbError> {
-    TreeReader::new(input, encoding, true).root()
+pub fn read(
+    input: &mut VdbInput<impl Read + Seek>,
+    encoding: Encoding,
+    reading: Reading,
+) -> Result<ActiveValues, VdbError> {
+    let mut reader = TreeReader::new(input, encoding, true);
+    reader.values.reading = reading;
+    reader.root()
 }
 
 pub fn skip(input: &mut VdbInput<impl Read + Seek>, encoding: Encoding) -> Result<(), VdbError> {
@@ -87,12 +117,12 @@ impl<'a, R: Read + Seek> TreeReader<'a, R> {
         if self.input.u32()? != 1 {
             return Err(VdbError::Damaged("a tree does not have one buffer of values"));
         }
-        self.values.background = self.value()?;
+        self.values.background = float(&self.input.bytes(self.encoding.value_bytes)?);
         let (tiles, children, mut seen) = (self.input.u32()?, self.input.u32()?, FxHashSet::default());
         for _ in 0..tiles {
-            let (corner, value) = (self.root_corner(&mut seen)?, self.value()?);
+            let (corner, value) = (self.root_corner(&mut seen)?, self.input.bytes(self.encoding.value_bytes)?);
             if self.input.array()? != [0] && self.keeps_values {
-                self.values.add_tile(corner, LEVELS[0].side(), value)?;
+                self.values.add_tile(corner, LEVELS[0].side(), &value)?;
             }
         }
         for _ in 0..children {
@@ -142,23 +172,40 @@ impl<'a, R: Read + Seek> TreeReader<'a, R> {
         if let Some(bytes) = self.encoding.bit_leaf_bytes {
             return self.input.skip(bytes);
         }
+        if self.values.reading == Reading::Velocities {
+            return self.velocity_leaf(corner, &active);
+        }
         let mut brick = Brick { corner: corner.into(), values: [0.0; BRICK_VOXELS] };
         self.array(&active, |values, voxel, value| {
-            brick.values[transposed(voxel)] = values.density(|| corner + LEAF.offset(voxel), value)?;
+            brick.values[transposed(voxel)] = values.density(|| corner + LEAF.offset(voxel), float(value))?;
             Ok(())
         })?;
         Ok(self.values.blocks.add_brick(&brick)?)
     }
 
-    fn value(&mut self) -> Result<f32, VdbError> {
-        Ok(float(&self.input.bytes(self.encoding.value_bytes)?))
+    fn velocity_leaf(&mut self, corner: IVec3, active: &[u8]) -> Result<(), VdbError> {
+        let mut sums = [Vec4::ZERO; 8];
+        self.array(active, |_, voxel, value| {
+            let (offset, value) = (LEAF.offset(voxel), vector(corner + LEAF.offset(voxel), value)?);
+            sums[(offset / CELL_VOXELS).dot(IVec3::new(1, 2, 4)) as usize] += value.extend(1.0);
+            Ok(())
+        })?;
+        let block = |(step, sum): (IVec3, Vec4)| {
+            (sum.w > 0.0).then(|| VelocityBlock {
+                corner: corner + step * CELL_VOXELS,
+                side: CELL_VOXELS,
+                mean: sum.truncate() / sum.w,
+            })
+        };
+        self.values.velocities.extend(cube_points(2).zip(sums).filter_map(block));
+        Ok(())
     }
 
     /// Reads a node's values, and calls `each` with the number and the value of those that are active.
     fn array(
         &mut self,
         active: &[u8],
-        mut each: impl FnMut(&mut ActiveValues, usize, f32) -> Result<(), VdbError>,
+        mut each: impl FnMut(&mut ActiveValues, usize, &[u8]) -> Result<(), VdbError>,
     ) -> Result<(), VdbError> {
         // Inactive values are given by up to two values and a mask that chooses between them, or are in the array.
         let (inactive_values, masks, is_whole) = match self.input.array()? {
@@ -182,7 +229,7 @@ impl<'a, R: Read + Seek> TreeReader<'a, R> {
         if self.keeps_values {
             for (rank, bit) in set_bits(active).enumerate() {
                 let at = if is_whole { bit } else { rank };
-                each(&mut self.values, bit, float(&self.unpacked[at * array_bytes..][..array_bytes]))?;
+                each(&mut self.values, bit, &self.unpacked[at * array_bytes..][..array_bytes])?;
             }
         }
         Ok(())
@@ -216,11 +263,19 @@ impl ActiveValues {
         if value < self.least {
             self.least = value;
         }
-        Ok(if value > 0.0 { value } else { 0.0 })
+        Ok(match self.reading {
+            Reading::Inside => f32::from(value <= 0.0),
+            _ if value > 0.0 => value,
+            _ => 0.0,
+        })
     }
 
-    fn add_tile(&mut self, corner: IVec3, side: i32, value: f32) -> Result<(), VdbError> {
-        let value = self.density(|| corner, value)?;
+    fn add_tile(&mut self, corner: IVec3, side: i32, value: &[u8]) -> Result<(), VdbError> {
+        if self.reading == Reading::Velocities {
+            self.velocities.push(VelocityBlock { corner, side, mean: vector(corner, value)? });
+            return Ok(());
+        }
+        let value = self.density(|| corner, float(value))?;
         Ok(self.blocks.add_tile(Tile { corner: corner.into(), side, value })?)
     }
 }
@@ -232,6 +287,15 @@ fn float(bytes: &[u8]) -> f32 {
         [a, b, c, d] => f32::from_le_bytes([a, b, c, d]),
         _ => bytes.try_into().map_or(0.0, |bytes| f64::from_le_bytes(bytes) as f32),
     }
+}
+
+fn vector(voxel: IVec3, bytes: &[u8]) -> Result<Vec3, VdbError> {
+    /// Faster than this is no velocity, and a sum of them stays finite.
+    const FASTEST: f32 = 1e9;
+
+    let parts = [0, 1, 2].map(|axis| float(&bytes[axis * bytes.len() / 3..][..bytes.len() / 3]));
+    let fault = parts.into_iter().find(|part| !(-FASTEST..FASTEST).contains(part));
+    fault.map_or(Ok(parts.into()), |value| Err(VdbError::Value { voxel, value }))
 }
 
 fn set_bits(mask: &[u8]) -> impl Iterator<Item = usize> {

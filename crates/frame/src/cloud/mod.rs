@@ -3,24 +3,33 @@
 //! A layer's *stage* is the world as `offset_m` and `rotation_deg` move it, and holds what a director places. The
 //! clouds drift across the stage.
 
+mod contrail;
 pub mod direction;
 mod genus;
+mod hero;
+pub mod openings;
+pub mod solid;
 mod species;
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, DVec3, Vec2};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3Swizzles};
 use serde::Serialize;
 use welkin_core::color::Rgb;
 use welkin_core::map::Map;
 use welkin_core::math::level;
 
+use crate::film::CloudName;
+pub use contrail::Contrail;
 use direction::Direction;
 pub use genus::{CloudForm, Genus};
+pub use hero::{Hero, HeroForm, Storm, Tornado};
+use openings::Openings;
 pub use species::{Species, Variety};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CloudLayer {
+    pub name: CloudName,
     pub genus: Genus,
     pub variety: Variety,
     /// The share of the ground that has cloud straight above it. At 1 the clouds merge into an overcast.
@@ -46,6 +55,7 @@ pub struct CloudLayer {
     pub sheds: f32,
     pub heroes: Vec<Hero>,
     pub direction: Direction,
+    pub openings: Openings,
     /// The opacity of a flat layer, in place of its noise.
     pub image: Option<StageImage>,
     pub motion: Motion,
@@ -68,18 +78,6 @@ pub struct Motion {
     pub evolution_s: f64,
 }
 
-/// A cloud that a director places.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Hero {
-    /// On the stage, at the shot's first frame.
-    pub position_m: DVec2,
-    pub width_m: f32,
-    pub height_m: f32,
-    /// From 0 at its birth to 1 when it is gone.
-    pub age: f32,
-    pub seed: u32,
-}
-
 /// An image laid on the stage, with its top toward −Z.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StageImage {
@@ -100,6 +98,16 @@ impl Motion {
         DAffine3::from_rotation_y(self.rotation_deg.to_radians()) * DAffine3::from_translation(-level(self.offset_m))
     }
 
+    /// The place on the stage at the shot's first frame, from which a cloud has now drifted to this one in the world.
+    pub fn first_place_m(&self, world_m: DVec2) -> DVec2 {
+        self.stage_from_world().transform_point3(level(world_m - self.later_drift_m)).xz()
+    }
+
+    /// The reverse.
+    pub fn world_place_m(&self, first_m: DVec2) -> DVec2 {
+        self.stage_from_world().inverse().transform_point3(level(first_m)).xz() + self.later_drift_m
+    }
+
     /// Across the stage. The layer turns about the place that was at the origin when the shot began.
     pub fn drift_m(&self) -> DVec3 {
         level(self.first_drift_m) + self.stage_from_world().transform_vector3(level(self.later_drift_m))
@@ -111,6 +119,7 @@ impl CloudLayer {
     pub fn of(genus: Genus) -> Self {
         let traits = genus.traits();
         Self {
+            name: CloudName::default(),
             genus,
             variety: Variety::default(),
             coverage: traits.coverage,
@@ -126,13 +135,24 @@ impl CloudLayer {
             sheds: 0.0,
             heroes: Vec::new(),
             direction: Direction::default(),
+            openings: Openings::default(),
             image: None,
             motion: Motion::default(),
         }
     }
 
     pub fn shows(&self) -> bool {
-        (self.coverage > 0.0 || !self.heroes.is_empty()) && self.density > 0.0
+        (self.coverage > 0.0 || self.has_placed_clouds()) && self.density > 0.0
+    }
+
+    /// Whether it has any that its coverage does not count.
+    pub fn has_placed_clouds(&self) -> bool {
+        !self.heroes.is_empty() || self.openings.mask.is_some()
+    }
+
+    /// Whether it is the same everywhere, but for chance.
+    pub fn is_undirected(&self) -> bool {
+        self.direction.is_empty() && self.openings.is_empty()
     }
 
     /// Takes a point of this layer's cloud to where it is in `then`: the same layer, after a drift.
@@ -145,7 +165,8 @@ impl CloudLayer {
     }
 
     pub fn coverage_at(&self, place_m: Vec2) -> f32 {
-        self.coverage * self.direction.zones.as_ref().map_or(1.0, |zones| zones.at(place_m))
+        let painted = self.openings.mask.as_ref().map_or(1.0, |mask| (2.0 * mask.map.mean()).min(1.0));
+        self.coverage * painted * self.direction.zones.as_ref().map_or(1.0, |zones| zones.at(place_m))
     }
 
     /// Where the cloud is densest.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use arrayvec::ArrayString;
 use serde::{Serialize, Serializer};
 
 use crate::matte;
@@ -30,6 +31,26 @@ impl LightGroup {
     pub const STEADY: &[Self] = &[Self::Sun, Self::Moon, Self::Sky, Self::Aurora, Self::Lamps, Self::Emission];
 }
 
+/// Letters, digits and underscores, which every compositor takes in a channel's name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct CloudName(ArrayString<{ Self::LONGEST }>);
+
+impl CloudName {
+    /// With its prefix and a component, that is the 31 bytes that any reader of EXR allows.
+    pub const LONGEST: usize = 23;
+    pub const CONTRAILS: &str = "contrails";
+    pub const DUST: &str = "dust";
+
+    pub fn new(text: &str) -> Option<Self> {
+        let is_plain = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        ArrayString::from(text).ok().filter(|_| is_plain).map(Self)
+    }
+
+    pub fn numbered(number: usize) -> Self {
+        Self::new(&number.to_string()).expect("it is a few digits")
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Beauty,
@@ -38,6 +59,8 @@ pub enum Layer {
     Flash(usize),
     Precipitation,
     Clouds,
+    /// One layer of cloud. Each comes with the clouds.
+    Cloud(CloudName),
     Haze,
     Shadow,
     Depth,
@@ -58,6 +81,7 @@ pub enum Layer {
     Backdrop,
 }
 
+const CLOUD_PREFIX: &str = "cloud_";
 const FLASH_PREFIX: &str = "light_flash_";
 
 impl Layer {
@@ -99,7 +123,13 @@ impl Layer {
     pub fn is_light(self) -> bool {
         matches!(
             self,
-            Self::Beauty | Self::Light(_) | Self::Flash(_) | Self::Precipitation | Self::Haze | Self::Backdrop
+            Self::Beauty
+                | Self::Light(_)
+                | Self::Flash(_)
+                | Self::Cloud(_)
+                | Self::Precipitation
+                | Self::Haze
+                | Self::Backdrop
         )
     }
 
@@ -114,7 +144,8 @@ impl Layer {
     fn parse(name: &str) -> Option<Self> {
         let number = |prefix| name.strip_prefix(prefix)?.parse().ok();
         let fixed = Self::CHOICES.iter().chain(&Self::OTHERS).find(|named| named.1 == name).map(|named| named.0);
-        fixed.or(number(FLASH_PREFIX).map(Self::Flash)).or(number(matte::LAYER).map(Self::MatteRanks))
+        let cloud = name.strip_prefix(CLOUD_PREFIX).and_then(CloudName::new).map(Self::Cloud);
+        fixed.or(cloud).or(number(FLASH_PREFIX).map(Self::Flash)).or(number(matte::LAYER).map(Self::MatteRanks))
     }
 }
 
@@ -122,6 +153,7 @@ impl fmt::Display for Layer {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Flash(number) => write!(out, "{FLASH_PREFIX}{number}"),
+            Self::Cloud(name) => write!(out, "{CLOUD_PREFIX}{}", name.0),
             Self::MatteRanks(pair) => write!(out, "{}{pair:02}", matte::LAYER),
             _ => out.write_str(
                 Self::CHOICES.iter().chain(&Self::OTHERS).find(|named| named.0 == *self).expect("it is named").1,
@@ -191,7 +223,7 @@ mod tests {
     #[test]
     fn every_name_is_read_back_and_no_other() {
         let fixed = Layer::CHOICES.iter().chain(&Layer::OTHERS).map(|named| named.0);
-        for layer in fixed.chain([Layer::Flash(12), Layer::MatteRanks(2)]) {
+        for layer in fixed.chain([Layer::Flash(12), Layer::MatteRanks(2), Layer::Cloud(CloudName::numbered(3))]) {
             for name in Component::ALL.map(|component| layer.channel(component)) {
                 assert_eq!(ChannelName::parse(&name.to_string()), Some(name));
             }

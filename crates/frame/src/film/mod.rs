@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use layer::{ChannelName, Component, Layer, LightGroup, RGB};
+pub use layer::{ChannelName, CloudName, Component, Layer, LightGroup, RGB};
 
 /// The depth of a pixel that shows nothing.
 pub const NOTHING_M: f32 = 1e10;

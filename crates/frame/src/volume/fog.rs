@@ -57,11 +57,7 @@ impl FogKind {
 }
 
 impl Fog {
-    /// Koschmieder's law, for a contrast of 2%.
     pub fn extinction_per_m(&self) -> f32 {
-        /// −ln 0.02.
-        const VISIBLE_OPTICAL_DEPTH: f32 = 3.912;
-
-        VISIBLE_OPTICAL_DEPTH / self.visibility_m
+        super::extinction_per_m(self.visibility_m)
     }
 }

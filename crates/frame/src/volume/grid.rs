@@ -78,7 +78,7 @@ impl Blocks {
         }
         let whole = cube(brick.corner, BRICK as i32);
         let is_inside = self.bounds.is_some_and(|bounds| union(bounds, whole) == bounds);
-        let tight = if is_inside { None } else { brick.filled().map(|voxel| [voxel; 2]).reduce(union) };
+        let tight = if is_inside { None } else { brick.above(0.0).map(|voxel| [voxel; 2]).reduce(union) };
         self.grow(tight.unwrap_or(whole), f32::from_bits(most), 1)?;
         self.bricks.push(*brick);
         Ok(())
@@ -142,10 +142,10 @@ impl Blocks {
 }
 
 impl Brick {
-    /// The voxels that are not 0.
-    pub fn filled(&self) -> impl Iterator<Item = IVec3> {
+    /// The voxels whose values are higher than this.
+    pub fn above(&self, least: f32) -> impl Iterator<Item = IVec3> + Clone {
         let voxels = cube_points(BRICK as i32).zip(&self.values);
-        voxels.filter(|(_, value)| **value != 0.0).map(|(voxel, _)| IVec3::from(self.corner) + voxel)
+        voxels.filter(move |(_, value)| **value > least).map(|(voxel, _)| IVec3::from(self.corner) + voxel)
     }
 }
 
@@ -212,7 +212,7 @@ impl std::fmt::Debug for Grid {
 }
 
 /// The points from 0 up to `side` along each axis, with x fastest.
-pub fn cube_points(side: i32) -> impl Iterator<Item = IVec3> {
+pub fn cube_points(side: i32) -> impl Iterator<Item = IVec3> + Clone {
     (0..side * side * side).map(move |i| IVec3::new(i % side, i / side % side, i / (side * side)))
 }
 

@@ -149,7 +149,7 @@ fn atrous(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// The light in front of the ground and the whole light go to the planes before the shares, which makes one piece to read back.
+// The media's light, that in front of the ground and the whole light go to the planes before the shares, which makes one piece to read back.
 @compute @workgroup_size(8, 8)
 fn compose(@builtin(global_invocation_id) id: vec3u) {
     read_uniforms();
@@ -159,6 +159,8 @@ fn compose(@builtin(global_invocation_id) id: vec3u) {
         parts[part] = planes[plane_at(3u * (dispatch.round % 2u) + part, id.xy)].rgb * filter_scale(sums_at(id.xy), part) / dispatch.per_white;
     }
     let front = parts[MEDIA_PART] + parts[AIR_PART];
+    let cloudy = planes[plane_at(SHARES, id.xy)].x;
+    planes[plane_at(SHARES - 3u, id.xy)] = vec4f(parts[MEDIA_PART] + parts[AIR_PART] * cloudy, 0);
     planes[plane_at(SHARES - 2u, id.xy)] = vec4f(front, 0);
     planes[plane_at(SHARES - 1u, id.xy)] = vec4f(front + parts[GROUND_PART], 0);
 }

@@ -51,7 +51,7 @@ impl SparseTree {
         let mut squares: Vec<_> = blocks.table.iter().map(|&cell| i16::from(cell == ZERO) * EMPTY_BLOCK).collect();
         square_gaps(&mut squares, blocks.size.as_usizevec3().to_array());
 
-        let low_sides = grid.bricks().par_iter().map(|brick| brick.filled().fold(0, |all, p| all | low_sides(p)));
+        let low_sides = grid.bricks().par_iter().map(|brick| brick.above(0.0).fold(0, |all, p| all | low_sides(p)));
         let mut builder = SparseTreeBuilder {
             blocks: &blocks,
             low_sides: low_sides.collect(),

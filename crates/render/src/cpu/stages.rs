@@ -10,7 +10,7 @@ use welkin_cpu::{
     CacheTermination, Caches, Integrator, Journal, ParticleQuery, SamplingPlan, denoise, denoiser_reach,
     particle_radiances, sample_images, usual_noise,
 };
-use welkin_frame::film::{Film, Layer};
+use welkin_frame::film::Film;
 use welkin_frame::{Frame, Settings};
 use welkin_optics::camera::Filter;
 
@@ -122,7 +122,7 @@ pub fn render(
             })?;
             finished("near precipitation", streaks.iter().map(|pixels| size_of_val(&pixels[..])).sum());
         }
-        let pictures = images.into_iter().map(|image| image.into_picture(settings.wants(Layer::Haze))).collect();
+        let pictures = images.into_iter().map(|image| image.into_picture(settings)).collect();
         let film = Traced { passes: &passes, pictures, streaks, span: plan.pixel_span }.resolve(frame, &world, white);
         finished("backdrop and film", film.channels.iter().map(|channel| size_of_val(&channel.values[..])).sum());
         Ok(film)

@@ -167,7 +167,9 @@ fn usual_box(frame: &Frame, world: &World) -> [DVec3; 2] {
     let cube = |min: DVec3, max: DVec3| DAffine3::from_translation(min) * DAffine3::from_scale(max - min);
     let near = |side: f64, altitude_m: f32| DVec3::new(side * LAYER_REACH_M, altitude_m.into(), side * LAYER_REACH_M);
     let layers = world.world_from_tracing * cube(near(-1.0, world.ground_m), near(1.0, world.ceiling_m));
-    let layers = (frame.clouds.len() + frame.fog.len() > 0).then_some(layers).into_iter();
+    let layers = (frame.clouds.len() + frame.fog.len() + frame.contrails.len() + frame.dust.len() > 0)
+        .then_some(layers)
+        .into_iter();
     let corners =
         layers.flat_map(|cube| cube_points(2).map(move |corner| [cube.transform_point3(corner.as_dvec3()); 2]));
     let boxes = frame.volumes.iter().map(Volume::bounds_m).chain(corners);

@@ -109,7 +109,7 @@ pub fn metered(frame: &Frame, world: &World) -> f32 {
     let towns_lux = reflected * above.value::<Scalar>(0).get();
     let whiteness = |layer: &CloudLayer| {
         let squared = layer.optical_depth() * layer.optical_depth();
-        let presence = if layer.heroes.is_empty() { smoothstep(0.0, FEW_CLOUDS, layer.coverage) } else { 1.0 };
+        let presence = if layer.has_placed_clouds() { 1.0 } else { smoothstep(0.0, FEW_CLOUDS, layer.coverage) };
         presence * squared / (squared + DEEP_OPTICAL_DEPTH * DEEP_OPTICAL_DEPTH)
     };
     let deep = DEEP_HEADROOM * transmittance * frame.clouds.iter().map(whiteness).fold(0.0, f32::max);

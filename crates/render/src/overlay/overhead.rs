@@ -55,6 +55,7 @@ impl Overhead {
             (frame.set.parts, frame.set.terrain) = Default::default();
         } else {
             (frame.clouds, frame.fog, frame.volumes, frame.precipitation) = Default::default();
+            (frame.contrails, frame.dust) = Default::default();
         }
         frame
     }

@@ -64,6 +64,7 @@ impl Traced<'_> {
                 );
             }
         };
+        let clouds = aov::CloudLayers::new(frame, world, &cover);
         let streak = |pass: usize, i: usize| self.streaks.get(pass).map_or(Vec4::ZERO, |streaks| streaks[i]);
         let veiled = |number: usize, flat: &[Vec3]| -> Vec<Vec3> {
             let sharp = enlarged(flat, self.pictures[number].window, window, self.span).into_par_iter().enumerate();
@@ -90,6 +91,12 @@ impl Traced<'_> {
             if settings.wants(Haze) {
                 let front = veiled(number, &picture.front);
                 add(&[Haze], &|i| front[i]);
+            }
+            if settings.wants(Layer::Clouds) {
+                let media = enlarged(&picture.media, picture.window, window, self.span);
+                for (own, layer) in clouds.layers() {
+                    add(&[layer], &|i| media[i] * (clouds.share(own, i) * (1.0 - streak(number, i).w)));
+                }
             }
             if !self.streaks.is_empty() {
                 add(&[Precipitation, Backdrop], &|i| streak(number, i).truncate());
@@ -133,6 +140,10 @@ impl Traced<'_> {
         for (layer, alpha) in alphas.into_iter().filter(|&(layer, _)| layer == Beauty || settings.wants(layer)) {
             channels.push(Channel { name: layer.channel(Component::A), values: (0..cover.len()).map(alpha).collect() });
         }
+        for (own, layer) in clouds.layers() {
+            let values = (0..cover.len()).into_par_iter().map(|i| cover[i].x.min(1.0) * clouds.share(own, i)).collect();
+            channels.push(Channel { name: layer.channel(Component::A), values });
+        }
         if world.view.is_masked() {
             let shown: Vec<f32> =
                 (0..cover.len()).into_par_iter().map(|i| world.view.shown(window.centre(i))).collect();
@@ -140,7 +151,7 @@ impl Traced<'_> {
                 .iter_mut()
                 .for_each(|channel| channel.values.iter_mut().zip(&shown).for_each(|(value, shown)| *value *= shown));
         }
-        channels.extend(aovs.channels);
+        channels.extend(aovs.channels.into_iter().chain(clouds.depths()));
         Film { window, white_luminance: white, channels }
     }
 }

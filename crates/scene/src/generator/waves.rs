@@ -68,6 +68,8 @@ impl Generator {
         let state = WeatherState {
             intensity,
             high_cloud: self.high_cloud(unix_s),
+            dust: 0.0,
+            dust_wall: 0.0,
             fog: (rules.fog * curve).clamp(0.0, 1.0) * eased((excess_c + FOG_DEPRESSION_C) / FOG_ONSET_C),
             temperature_c,
             excess_c,

@@ -135,7 +135,7 @@ impl<'a> Control<'a> {
             (Kind::TimeOfDay, [time @ ..4799.0]) => format!("\"{}\"", clock_text(*time)),
             (Kind::Rate, [frames, seconds]) => format!("{}/{}", frames.round(), seconds.round()),
             (Kind::Whole, [whole]) => whole.round().to_string(),
-            (Kind::Corners, _) => {
+            (Kind::Corners | Kind::Polyline, _) => {
                 list(numbers.chunks(3).map(|corner| list(corner.iter().map(number).collect())).collect())
             }
             (Kind::Outline, _) => {

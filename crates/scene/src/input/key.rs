@@ -14,6 +14,8 @@ pub enum Kind {
     Corners,
     /// Places on the ground, in order.
     Outline,
+    /// Points in space, in order.
+    Polyline,
     Size,
     TimeOfDay,
     /// True or false.

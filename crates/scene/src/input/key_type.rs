@@ -118,6 +118,18 @@ impl KeyType for Polygon {
     }
 }
 
+/// The points of an open line.
+pub struct Polyline(pub Vec<DVec3>);
+
+impl KeyType for Polyline {
+    const KIND: Kind = Kind::Polyline;
+
+    fn read(slot: &KeySlot, _: Instant) -> Self {
+        let Value::Numbers(numbers) = &slot.value else { unreachable!("a slot holds its key's kind") };
+        Self(numbers.chunks(3).map(DVec3::from_slice).collect())
+    }
+}
+
 macro_rules! stored {
     ($($type:ty, $kind:ident;)+) => {$(
         impl KeyType for $type {

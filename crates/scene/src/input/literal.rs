@@ -37,6 +37,7 @@ pub fn numbers(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
         Kind::Scale => list(key, node, 3, "a number or [x, y, z]"),
         Kind::Colour => colour(key, node),
         Kind::Corners => corners(key, node),
+        Kind::Polyline => polyline(key, node),
         Kind::Outline => outline(key, node),
         Kind::Size => size(key, node),
         Kind::TimeOfDay => Ok(vec![time::time_of_day(key, node.text(time::CLOCK_EXAMPLE)?)?]),
@@ -142,6 +143,19 @@ fn corners(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
         )),
         None => Ok([low, high].concat()),
     }
+}
+
+fn polyline(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
+    const WANTED: &str = "from 2 to 64 points, as in [[0, 9000, 0], [20000, 9000, -5000]]";
+    let YamlContent::List(points) = &node.content else { return Err(node.is_not(WANTED)) };
+    if !(2..=64).contains(&points.len()) {
+        return Err(node.is_not(WANTED));
+    }
+    let points: Vec<Vec<f64>> = points.iter().map(|point| list(key, point, 3, WANTED)).collect::<Result<_, _>>()?;
+    if points.iter().all(|point| *point == points[0]) {
+        return Err(Mistake::new("the points are all in one place", "move the last one"));
+    }
+    Ok(points.concat())
 }
 
 fn outline(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {

@@ -61,6 +61,7 @@ fn value(key: &Key) -> String {
         Kind::Scale => format!("a number or `[x, y, z]`, {range}"),
         Kind::Colour => format!("colour, {range}"),
         Kind::Corners => format!("two of `[x, y, z]`, {range}"),
+        Kind::Polyline => format!("2 to 64 of `[x, y, z]`, {range}"),
         Kind::Outline => format!("3 to 256 of `[x, z]`, {range}"),
         Kind::Size => format!("`[width, height]`, {range}"),
         Kind::TimeOfDay => format!("clock time, or {range}"),

@@ -13,7 +13,7 @@ use super::drift::DriftSubject;
 use crate::input::{Instant, KeyPath, SECONDS_PER_UNIT, key, yaml_text};
 
 /// The camera, the set and the picture belong to the shot.
-const SKY: [KeyPath; 17] = key!([
+const SKY: [KeyPath; 19] = key!([
     "location",
     "day",
     "clock",
@@ -28,6 +28,8 @@ const SKY: [KeyPath; 17] = key!([
     "weather_types",
     "regions",
     "clouds",
+    "contrails",
+    "dust",
     "fog",
     "volumes",
     "sound",
@@ -58,6 +60,7 @@ impl Sequence {
         for name in key!(["weather.start.wetness", "weather.start.snow_depth_m"]) {
             *at_mut(&mut state, name) = "auto".into();
         }
+        self.carry_directing(&mut state, &scene, frame);
         *at_mut(&mut state, key!("version")) = 1.into();
 
         let layers = (0..scene.clouds.as_ref().map_or(0, Vec::len)).map(DriftSubject::Layer);
@@ -123,10 +126,10 @@ fn at(section: &Value, path: KeyPath) -> &Value {
 }
 
 /// Makes the sections on the way to it.
-fn at_mut(section: &mut Value, path: KeyPath) -> &mut Value {
+pub(super) fn at_mut(section: &mut Value, path: KeyPath) -> &mut Value {
     path.names().fold(section, |value, name| &mut value[name])
 }
 
-fn object<const N: usize>(entries: [(KeyPath, Value); N]) -> Value {
+pub(super) fn object<const N: usize>(entries: [(KeyPath, Value); N]) -> Value {
     entries.into_iter().map(|(name, value)| (name.as_str(), value)).collect()
 }

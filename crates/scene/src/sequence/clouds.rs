@@ -3,7 +3,8 @@
 use glam::{DVec2, Vec3Swizzles};
 use welkin_core::math::{direction, level, smoothstep};
 use welkin_frame::cloud::direction::{Bank, Clearing, Direction};
-use welkin_frame::cloud::{CloudLayer, Genus, Hero, Motion, StageImage, Variety};
+use welkin_frame::cloud::{CloudLayer, Genus, Motion, StageImage, Variety};
+use welkin_frame::film::{CloudName, Layer};
 use welkin_frame::volume::fog::{Fog, FogKind};
 
 use super::drift::DriftSubject;
@@ -14,8 +15,7 @@ use crate::weather::{Shear, WeatherState};
 
 /// The highest cloud base. The wind changes no more above it.
 const SHEAR_CEILING_M: f64 = 20_000.0;
-/// A hero's width over its height, and a clearing's softness over its radius, where they are left out.
-const HERO_ASPECT: f32 = 1.3;
+/// A clearing's softness over its radius, where it is left out.
 const CLEARING_SOFTNESS: f32 = 0.5;
 /// Of the fog that the weather brings: as height fog, and as a bank where there are regions.
 const HEIGHT_FOG_DEPTH_M: f32 = 70.0;
@@ -28,8 +28,22 @@ const THIN_DENSITY: f32 = 0.1;
 const FEW_CLOUDS: f32 = 0.1;
 
 /// Heights that are left out count from here.
-fn ground_m(scene: &Scene) -> f32 {
+pub fn ground_m(scene: &Scene) -> f32 {
     scene.ground.0.as_ref().map_or(0.0, |ground| ground.altitude_m as f32)
+}
+
+pub fn name(keys: &keys::Cloud, number: usize) -> CloudName {
+    keys.name.as_deref().and_then(CloudName::new).unwrap_or(CloudName::numbered(number))
+}
+
+/// Those that come with the clouds' AOV. They are the same on every frame.
+pub fn aovs(scene: &Scene) -> Vec<Layer> {
+    let own = |list: &Vec<keys::Cloud>| list.iter().enumerate().map(|(number, keys)| name(keys, number)).collect();
+    let brought = || (0..crate::weather::clouds(&WeatherState::default()).len()).map(CloudName::numbered).collect();
+    let layers: Vec<CloudName> = scene.clouds.as_ref().map_or_else(brought, own);
+    let others = [(CloudName::CONTRAILS, scene.contrails.len()), (CloudName::DUST, scene.dust.len())];
+    let others = others.into_iter().filter(|other| other.1 > 0).filter_map(|other| CloudName::new(other.0));
+    layers.into_iter().chain(others).map(Layer::Cloud).collect()
 }
 
 impl Sequence {
@@ -46,7 +60,7 @@ impl Sequence {
     }
 
     /// A genus feels the shear of its usual height, since one that followed a moving base would fling its clouds.
-    fn motion(&self, scene: &Scene, subject: DriftSubject, genus: Genus, shutter: [Instant; 3]) -> Motion {
+    pub(super) fn motion(&self, scene: &Scene, subject: DriftSubject, genus: Genus, shutter: [Instant; 3]) -> Motion {
         let drift = self.drift(subject);
         let shear = self.shear(if drift.has_own_wind() { 0.0 } else { genus.traits().base_m.into() });
         let first_drift_m = shear.applied(level(drift.first_m())).xz();
@@ -78,24 +92,37 @@ impl Sequence {
     pub(super) fn layers(&self, scene: &Scene, shutter: [Instant; 3]) -> Vec<CloudLayer> {
         match &scene.clouds {
             Some(list) => {
-                let rainiest = list.iter().map(|keys| keys.r#type.raininess()).fold(1, u32::max);
-                let layer = |(index, keys): (usize, &keys::Cloud)| {
-                    let motion = self.motion(scene, DriftSubject::Layer(index), keys.r#type, shutter);
-                    let mut layer = self.layer(scene, keys, motion);
-                    let slot = self.document.root().get(key!("clouds")).children()[index].get(key!(Cloud, "offset_m"));
-                    layer.motion.shutter_drift_m += slot.read::<DVec2>(shutter[2]) - slot.read::<DVec2>(shutter[0]);
-                    layer.sheds = keys.sheds.unwrap_or(f32::from(keys.r#type.raininess() == rainiest))
-                        * (keys.density / THIN_DENSITY).min(1.0);
-                    layer
+                let layer = |(number, keys): (usize, &keys::Cloud)| {
+                    let layer = self.undirected_layer(scene, number, shutter);
+                    let hero = |(hero, keys)| self.hero(scene, &layer, keys, [number, hero]);
+                    let heroes = keys.heroes.iter().enumerate().map(hero).collect();
+                    CloudLayer { heroes, openings: self.openings(scene, &layer, number, shutter[1].frame), ..layer }
                 };
                 list.iter().enumerate().map(layer).collect()
             }
             None => {
                 let motion = |genus| self.motion(scene, DriftSubject::Clouds, genus, shutter);
                 let layers = regions::clouds(&self.weather_field(shutter[1]), motion).into_iter();
-                layers.map(|layer| CloudLayer { base_m: ground_m(scene) + layer.base_m, ..layer }).collect()
+                let layer = |(number, layer): (usize, CloudLayer)| CloudLayer {
+                    name: CloudName::numbered(number),
+                    base_m: ground_m(scene) + layer.base_m,
+                    ..layer
+                };
+                layers.enumerate().map(layer).collect()
             }
         }
+    }
+
+    /// One of `clouds`, without its heroes and its openings.
+    pub(super) fn undirected_layer(&self, scene: &Scene, number: usize, shutter: [Instant; 3]) -> CloudLayer {
+        let list = scene.clouds.as_ref().expect("it has this layer");
+        let (keys, rainiest) = (&list[number], list.iter().map(|keys| keys.r#type.raininess()).fold(1, u32::max));
+        let mut layer = self.layer(scene, keys, self.motion(scene, DriftSubject::Layer(number), keys.r#type, shutter));
+        let slot = self.document.root().get(key!("clouds")).children()[number].get(key!(Cloud, "offset_m"));
+        layer.motion.shutter_drift_m += slot.read::<DVec2>(shutter[2]) - slot.read::<DVec2>(shutter[0]);
+        layer.sheds = keys.sheds.unwrap_or(f32::from(keys.r#type.raininess() == rainiest))
+            * (keys.density / THIN_DENSITY).min(1.0);
+        CloudLayer { name: name(keys, number), ..layer }
     }
 
     fn layer(&self, scene: &Scene, keys: &keys::Cloud, motion: Motion) -> CloudLayer {
@@ -107,11 +134,6 @@ impl Sequence {
                 centre_m: keys.centre_m,
                 width_m: keys.width_m,
             })
-        };
-        let hero = |keys: &keys::Hero| {
-            let height_m = keys.height_m.unwrap_or(thickness_m);
-            let width_m = keys.width_m.unwrap_or(HERO_ASPECT * height_m);
-            Hero { position_m: keys.position_m, width_m, height_m, age: keys.age, seed: keys.seed }
         };
         let clearing = |keys: &keys::Clearing| {
             let softness_m = keys.softness_m.unwrap_or(CLEARING_SOFTNESS * keys.radius_m);
@@ -140,12 +162,9 @@ impl Sequence {
             scale: keys.scale,
             density: keys.density,
             detail: keys.detail,
-            has_all_detail: false,
             seed: keys.seed,
             tint: keys.tint,
             shadow_strength: keys.shadow_strength,
-            sheds: 0.0,
-            heroes: keys.heroes.iter().map(hero).collect(),
             direction: Direction {
                 clearings: keys.clearings.iter().map(clearing).collect(),
                 map: keys.coverage_map.as_ref().and_then(plan),
@@ -154,6 +173,7 @@ impl Sequence {
             },
             image,
             motion: Motion { offset_m: keys.offset_m, rotation_deg: keys.rotation_deg, ..motion },
+            ..usual
         }
     }
 

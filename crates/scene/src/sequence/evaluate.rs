@@ -1,11 +1,13 @@
 //! From the keys of one frame to the world that a back end renders.
 
+use glam::Vec3;
+use welkin_core::color::Spectrum;
 use welkin_frame::film::Layer;
-use welkin_frame::volume::{Erosion, Shape, Volume};
+use welkin_frame::volume::{Erosion, Shape, Volume, albedo_of_colour};
 use welkin_frame::{Exposure, Frame, Ground, Settings};
 use welkin_optics::atmosphere::Atmosphere;
 
-use super::{Sequence, camera, lights, look};
+use super::{Sequence, camera, grids, lights, look};
 use crate::input::{Instant, keys};
 
 impl Sequence {
@@ -58,22 +60,37 @@ impl Sequence {
             clouds: self.clouds(&scene, shutter),
             neighbours: self.output.layers.contains(&Layer::Motion).then(|| self.neighbours(&scene, number)),
             fog: self.fog(&scene, shutter),
-            volumes: scene.volumes.iter().enumerate().filter_map(volume).collect(),
+            contrails: self.contrails(&scene, shutter),
+            dust: self.dust(&scene, shutter),
+            volumes: scene.volumes.iter().enumerate().flat_map(volume).collect(),
         }
     }
 
+    /// One of `volumes`. A grid that glows makes several.
     pub(super) fn volume(
         &self,
         index: usize,
         keys: &keys::Volume,
         shutter: [Instant; 3],
         evolution_s: f64,
-    ) -> Option<Volume> {
-        let (shape, width_m) = match (keys.box_m, &keys.sphere) {
-            // A track's curves may take the corners past each other.
-            (Some([a, b]), _) => (Shape::Box { min_m: a.min(b), max_m: a.max(b) }, (a - b).abs().min_element()),
-            (_, &Some(keys::Sphere { centre_m, radius_m })) => (Shape::Sphere { centre_m, radius_m }, 2.0 * radius_m),
-            _ => (Shape::Grid(self.placed_grid(index, shutter)?), 0.0),
+    ) -> Vec<Volume> {
+        let (shapes, width_m) = match (keys.box_m, &keys.sphere) {
+            _ if keys.extinction_per_m == 0.0 => (Vec::new(), 0.0),
+            (Some([a, b]), _) => {
+                // A track's curves may take the corners past each other.
+                let shape = Shape::Box { min_m: a.min(b), max_m: a.max(b), turn: grids::turn(keys.rotation_deg) };
+                (vec![(shape, Vec3::ZERO)], (a - b).abs().min_element())
+            }
+            (_, &Some(keys::Sphere { centre_m, radius_m })) => {
+                (vec![(Shape::Sphere { centre_m, radius_m }, Vec3::ZERO)], 2.0 * radius_m)
+            }
+            _ => (
+                self.placed_grids(index, shutter)
+                    .into_iter()
+                    .map(|(placed, glow)| (Shape::Grid(placed), glow))
+                    .collect(),
+                0.0,
+            ),
         };
         let erosion = |noise: &keys::VolumeNoise| Erosion {
             amount: noise.amount,
@@ -81,17 +98,19 @@ impl Sequence {
             seed: noise.seed,
             risen_m: noise.rise_m_s * evolution_s,
         };
-        let &keys::Volume { extinction_per_m, albedo, g, emission_cd_m2, softness_m, .. } = keys;
-        let erosion = keys.noise.as_ref().map(erosion);
-        (extinction_per_m > 0.0).then_some(Volume {
-            shape,
-            extinction_per_m,
-            albedo,
-            g,
-            emission_cd_m2,
-            softness_m,
-            erosion,
-        })
+        let &keys::Volume { extinction_per_m, g, softness_m, .. } = keys;
+        let (albedo, erosion) = (
+            keys.colour.map_or(Spectrum::reflectance(keys.albedo), |colour| albedo_of_colour(colour, g)),
+            keys.noise.as_ref().map(erosion),
+        );
+        // Kirchhoff's law.
+        let emissivity =
+            (1.0 - albedo.filter_rgb()).max(Vec3::ZERO) * keys.temperature.as_ref().map_or(0.0, |keys| keys.brightness);
+        let volume = |(shape, glow): (Shape, Vec3)| {
+            let emission_cd_m2 = (Vec3::from(keys.emission_cd_m2) + glow * emissivity).into();
+            Volume { shape, extinction_per_m, albedo, g, emission_cd_m2, softness_m, erosion }
+        };
+        shapes.into_iter().map(volume).collect()
     }
 }
 

@@ -5,11 +5,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 use welkin_formats::pattern::Pattern;
 use welkin_formats::{vdb, vol};
 use welkin_frame::Frame;
-use welkin_frame::volume::{Grid, PlacedGrid, grid};
+use welkin_frame::volume::velocity::Velocities;
+use welkin_frame::volume::{Grid, PlacedGrid, glow, grid};
 
 use super::Sequence;
 use crate::input::{Diagnostics, InputErrors, Instant, KeyPath, KeySlot, Mistake, Origin, key, keys};
@@ -24,13 +25,24 @@ const FIX_FOR_VOL: &str = "name a whole .vdb or .vol file, relative to the file 
 
 /// The grids of the latest frame, and no others.
 #[derive(Debug, Default)]
-pub struct Grids(Mutex<HashMap<GridSource, Arc<Grid>>>);
+pub struct Grids(Mutex<Vec<(GridSource, Arc<GridParts>)>>);
 
 /// A grid in a file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 struct GridSource {
     path: PathBuf,
     name: Option<String>,
+    /// That grid's name, and its kelvins for each unit and at 0.
+    temperature: Option<(String, [f32; 2])>,
+    /// If they are wanted, with that grid's name if one is given.
+    velocities: Option<Option<String>>,
+}
+
+#[derive(Debug)]
+struct GridParts {
+    /// Each with its glow in cd/m². One that has no temperature is whole.
+    bands: Vec<(Arc<Grid>, Vec3)>,
+    velocities: Option<Arc<Velocities>>,
 }
 
 /// One of `volumes` that names a file.
@@ -54,16 +66,21 @@ impl Grids {
     }
 
     /// Returns the frame's grids by their places in `volumes`.
-    fn load(&self, volumes: &KeySlot, frame: i32, diagnostics: &mut Diagnostics) -> HashMap<usize, Arc<Grid>> {
+    fn load(&self, volumes: &KeySlot, frame: i32, diagnostics: &mut Diagnostics) -> HashMap<usize, Arc<GridParts>> {
         let wanted: Vec<_> = file_volumes(volumes).map(|volume| (volume.source(frame), volume)).collect();
         let (mut held, mut grids) = (self.0.lock().expect("reading a grid does not panic"), HashMap::new());
-        held.retain(|source, _| wanted.iter().any(|(other, _)| other == source));
+        held.retain(|(source, _)| wanted.iter().any(|(other, _)| other == source));
         for (source, volume) in wanted {
-            if let Some(grid) = held.get(&source).cloned().or_else(|| volume.read(&source, diagnostics)) {
-                held.insert(source, grid.clone());
-                if diagnostics.check(volume.origin, &volume.key(), volume.is_traceable(&grid, frame)).is_some() {
-                    grids.insert(volume.index, grid);
-                }
+            if !held.iter().any(|(own, _)| *own == source) {
+                held.extend(volume.read_parts(&source, diagnostics).map(|parts| (source.clone(), Arc::new(parts))));
+            }
+            if let Some((_, parts)) = held.iter().find(|(own, _)| *own == source) {
+                let is_traceable = parts.bands.iter().try_for_each(|(grid, _)| volume.is_traceable(grid, frame));
+                grids.extend(
+                    diagnostics
+                        .check(volume.origin, &volume.key(), is_traceable)
+                        .map(|()| (volume.index, parts.clone())),
+                );
             }
         }
         grids
@@ -88,16 +105,22 @@ impl Sequence {
         diagnostics.finish().map(drop)
     }
 
-    /// `None` for an empty grid, as the first frames of a simulation often are.
-    pub(super) fn placed_grid(&self, index: usize, shutter: [Instant; 3]) -> Option<PlacedGrid> {
-        let grid = self.grids.load(self.volumes(), shutter[1].frame, &mut Diagnostics::default()).remove(&index)?;
+    /// Each with its glow. An empty grid, as the first frames of a simulation often are, has none.
+    pub(super) fn placed_grids(&self, index: usize, shutter: [Instant; 3]) -> Vec<(PlacedGrid, Vec3)> {
+        let Some(parts) = self.grids.load(self.volumes(), shutter[1].frame, &mut Diagnostics::default()).remove(&index)
+        else {
+            return Vec::new();
+        };
         let [open, now, close]: [keys::Volume; 3] = shutter.map(|at| self.volumes().children()[index].read(at));
-        grid.bounds().is_some().then(|| PlacedGrid {
+        let shutter_s = self.shot.duration_s(shutter[2].offset - shutter[0].offset) as f32;
+        let placed = |grid: &Arc<Grid>| PlacedGrid {
+            grid: grid.clone(),
             world_from_index: world_from_own(&now) * grid.own_from_index(),
             position_m: now.position_m,
             shutter_drift_m: close.position_m - open.position_m,
-            grid,
-        })
+            flow: parts.velocities.clone().map(|velocities| (velocities, shutter_s * now.velocity.scale)),
+        };
+        parts.bands.iter().filter(|band| band.0.bounds().is_some()).map(|(grid, glow)| (placed(grid), *glow)).collect()
     }
 
     fn volumes(&self) -> &KeySlot {
@@ -111,9 +134,12 @@ fn world_from_own(keys: &keys::Volume) -> DAffine3 {
 
 /// Stretches, then turns about X, Y and Z, then moves.
 pub fn placement(scale: DVec3, rotation_deg: DVec3, position_m: DVec3) -> DAffine3 {
+    DAffine3::from_scale_rotation_translation(scale, turn(rotation_deg), position_m)
+}
+
+pub fn turn(rotation_deg: DVec3) -> DQuat {
     let [x, y, z] = rotation_deg.to_array().map(f64::to_radians);
-    let turn = DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x);
-    DAffine3::from_scale_rotation_translation(scale, turn, position_m)
+    DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x)
 }
 
 fn file_volumes(volumes: &KeySlot) -> impl Iterator<Item = FileVolume<'_>> {
@@ -135,7 +161,30 @@ impl<'a> FileVolume<'a> {
     fn source(&self, frame: i32) -> GridSource {
         let keys: keys::Volume = self.slot.read(Instant::of_frame(frame));
         let numbered = self.pattern.as_ref().map(|pattern| pattern.path(frame.saturating_add(keys.frame_offset)));
-        GridSource { path: numbered.unwrap_or_else(|| self.path.clone()), name: keys.grid }
+        GridSource {
+            temperature: keys.temperature.map(|keys| (keys.grid, [keys.kelvin_per_unit, keys.cold_kelvin])),
+            velocities: (is_vdb(&self.path) && keys.velocity.scale != 0.0).then_some(keys.velocity.grid),
+            path: numbered.unwrap_or_else(|| self.path.clone()),
+            name: keys.grid,
+        }
+    }
+
+    fn read_parts(&self, source: &GridSource, diagnostics: &mut Diagnostics) -> Option<GridParts> {
+        let (grid, path) = (self.read(source, diagnostics)?, &source.path);
+        let rest = || {
+            let velocities =
+                source.velocities.as_ref().map(|name| vdb::read_velocities(path, name.as_deref())).transpose()?;
+            let bands = match &source.temperature {
+                Some((name, [per_unit, cold])) => {
+                    let bands =
+                        glow::bands(&grid, &vdb::read(path, Some(name))?.grid, |value| cold + per_unit * value)?;
+                    bands.into_iter().map(|(grid, glow)| (Arc::new(grid), glow)).collect()
+                }
+                None => vec![(grid, Vec3::ZERO)],
+            };
+            Ok(GridParts { bands, velocities: velocities.flatten().map(Arc::new) })
+        };
+        diagnostics.check(self.origin, &self.key(), rest().map_err(|error| self.unreadable_vdb(path, &error)))
     }
 
     fn read(&self, source: &GridSource, diagnostics: &mut Diagnostics) -> Option<Arc<Grid>> {
@@ -170,17 +219,18 @@ impl<'a> FileVolume<'a> {
         if self.pattern.is_none() {
             return;
         }
-        let mut seen = HashSet::from([self.source(frames[0])]);
+        let mut seen = HashSet::from([self.source(frames[0]).path]);
         let sources = frames.iter().map(|&frame| (frame, self.source(frame)));
-        let mut faults = sources.filter(|(_, source)| seen.insert(source.clone())).filter_map(|(frame, source)| {
-            let GridSource { path, name } = &source;
-            let fault = if is_vdb(path) {
-                vdb::inspect(path, name.as_deref()).err().map(|error| self.unreadable_vdb(path, &error))
-            } else {
-                File::open(path).err().map(|error| self.unreadable(path, error, FIX_FOR_VOL))
-            };
-            Some((frame, fault?))
-        });
+        let mut faults =
+            sources.filter(|(_, source)| seen.insert(source.path.clone())).filter_map(|(frame, source)| {
+                let GridSource { path, name, .. } = &source;
+                let fault = if is_vdb(path) {
+                    vdb::inspect(path, name.as_deref()).err().map(|error| self.unreadable_vdb(path, &error))
+                } else {
+                    File::open(path).err().map(|error| self.unreadable(path, error, FIX_FOR_VOL))
+                };
+                Some((frame, fault?))
+            });
         for (_, fault) in faults.by_ref().take(MAX_FAULTS_SHOWN) {
             diagnostics.error(self.origin, &self.key(), fault);
         }
@@ -228,12 +278,19 @@ fn keys_have_effect(volumes: &KeySlot, diagnostics: &mut Diagnostics) {
             }
         };
         let Some(volume) = FileVolume::new(index, slot) else {
-            let names = key!(Volume, ["grid", "frame_offset", "scale", "rotation_deg", "position_m"]);
+            let names = key!(
+                Volume,
+                ["grid", "frame_offset", "scale", "position_m", "temperature", "velocity.grid", "velocity.scale"]
+            );
+            if slot.get(key!(Volume, "sphere")).has_value() {
+                warn(key!(Volume, "rotation_deg"), "on a sphere");
+            }
             names.into_iter().for_each(|name| warn(name, "without file"));
             continue;
         };
         if !is_vdb(&volume.path) {
             warn(key!(Volume, "grid"), "on a .vol file, which holds one grid");
+            key!(Volume, ["velocity.grid", "velocity.scale"]).into_iter().for_each(|name| warn(name, "on a .vol file"));
         }
         if volume.pattern.is_none() {
             warn(key!(Volume, "frame_offset"), "when file has no #### for the frame number");

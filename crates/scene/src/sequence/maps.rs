@@ -21,7 +21,7 @@ impl Maps {
         const TERRAIN: KeyPath = key!("terrain.height_map.file");
         let mut greys = Loaded::default();
         for (index, layer) in root.get(key!("clouds")).children().iter().enumerate() {
-            for key in key!(Cloud, ["coverage_map.file", "image.file"]) {
+            for key in key!(Cloud, ["coverage_map.file", "image.file", "mask.file"]) {
                 let file = (&*format!("clouds[{index}].{key}"), layer.get(key));
                 greys.load(file, None, diagnostics, |path, _| map::read(path).map(Arc::new));
             }

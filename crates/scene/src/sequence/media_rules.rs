@@ -1,28 +1,25 @@
 //! Rules between the keys of a layer, a fog or a volume.
 
-use welkin_frame::cloud::{CloudForm, Genus, Species};
+use welkin_frame::cloud::{Genus, Species};
+use welkin_frame::volume::dust::DustKind;
 use welkin_frame::volume::fog::FogKind;
 
 use super::section_check::SectionCheck;
 use crate::input::{Diagnostics, Instant, KeySlot, Mistake, key};
 
 pub fn check(root: &KeySlot, diagnostics: &mut Diagnostics) {
-    for (list, rule) in
-        [(key!("clouds"), layer as fn(&mut SectionCheck)), (key!("fog"), fog), (key!("volumes"), volume)]
-    {
+    for (list, rule) in [
+        (key!("clouds"), layer as fn(&mut SectionCheck)),
+        (key!("fog"), fog),
+        (key!("dust"), dust),
+        (key!("volumes"), volume),
+    ] {
         SectionCheck::each(root, list, diagnostics, rule);
     }
 }
 
 fn layer(item: &mut SectionCheck) {
     let genus: Genus = item.slot.get(key!(Cloud, "type")).read(Instant::of_frame(0));
-    if genus.traits().form != CloudForm::Cumuliform && !item.slot.get(key!(Cloud, "heroes")).children().is_empty() {
-        item.refuse(
-            key!(Cloud, "heroes"),
-            "only cumulus and cumulonimbus have heroes",
-            "put them in a layer of one of those types",
-        );
-    }
     let species: Option<Species> = item.slot.get(key!(Cloud, "species")).read(Instant::of_frame(0));
     if species.is_some_and(|species| !genus.species().contains(&species)) {
         let names: Vec<_> = genus.species().iter().map(|species| format!("{species:?}").to_lowercase()).collect();
@@ -32,7 +29,11 @@ fn layer(item: &mut SectionCheck) {
     if genus == Genus::Flat {
         item.warn_unused(&key!(Cloud, ["shear", "virga"]), "on a flat layer");
     }
-    for [name, file] in [key!(Cloud, ["coverage_map", "coverage_map.file"]), key!(Cloud, ["image", "image.file"])] {
+    for [name, file] in [
+        key!(Cloud, ["coverage_map", "coverage_map.file"]),
+        key!(Cloud, ["image", "image.file"]),
+        key!(Cloud, ["mask", "mask.file"]),
+    ] {
         if item.has(name) && !item.has(file) {
             item.refuse(name, "it names no image", "give its file");
         }
@@ -41,7 +42,10 @@ fn layer(item: &mut SectionCheck) {
         item.refuse(key!(Cloud, "image"), "only a flat layer can be an image", "set type to flat, or use coverage_map");
     } else if item.has(key!(Cloud, "image")) {
         let names = key!(Cloud, ["coverage", "scale", "detail", "seed", "wind", "clearings", "coverage_map", "toward"]);
-        item.warn_unused(&key!(Cloud, ["ripples", "streets", "stretch", "axis_deg"]), "on a still image");
+        item.warn_unused(
+            &key!(Cloud, ["ripples", "streets", "stretch", "axis_deg", "horizon_gap_deg", "mask"]),
+            "on a still image",
+        );
         item.warn_unused(&names, "on a still image");
     }
 }
@@ -55,9 +59,25 @@ fn fog(item: &mut SectionCheck) {
     }
 }
 
+fn dust(item: &mut SectionCheck) {
+    if item.slot.get(key!(Dust, "type")).read::<DustKind>(Instant::of_frame(0)) == DustKind::Blowing {
+        item.warn_unused(&key!(Dust, ["position_m", "length_m"]), "on blowing dust, which is everywhere");
+    }
+}
+
 fn volume(item: &mut SectionCheck) {
     if item.has(key!(Volume, "file")) {
         item.warn_unused(&key!(Volume, ["softness_m", "noise"]), "on a grid");
+        if item.has(key!(Volume, "temperature"))
+            && !item.slot.get(key!(Volume, "albedo")).is_given()
+            && !item.has(key!(Volume, "colour"))
+        {
+            item.refuse(
+                key!(Volume, "temperature"),
+                "with an albedo of 1 nothing absorbs, so nothing glows",
+                "give an albedo, such as 0.2 for soot",
+            );
+        }
     } else if let Some(origin) =
         item.slot.origin.as_ref().filter(|_| !item.has(key!(Volume, "box_m")) && !item.has(key!(Volume, "sphere")))
     {

@@ -1,18 +1,23 @@
 //! A checked sequence, which evaluates into a `Frame` for any frame number.
 
 mod accumulation;
+mod airborne;
 mod almanac;
 mod camera;
 mod carry;
+mod carry_directing;
 mod clips;
 mod clock;
+mod cloud_report;
 mod clouds;
+mod directing_rules;
 mod drift;
 #[cfg(feature = "editing")]
 mod editing;
 mod elapsed;
 mod evaluate;
 mod grids;
+mod heroes;
 mod inputs;
 mod lightning;
 mod lightning_placement;
@@ -24,6 +29,7 @@ mod maps;
 mod media_rules;
 mod models;
 mod objects;
+mod openings;
 mod overrides;
 mod plate;
 mod precipitation;
@@ -34,6 +40,7 @@ mod section_check;
 mod set;
 mod set_rules;
 mod sky_rules;
+mod solids;
 mod steps;
 mod storm_rules;
 #[cfg(test)]
@@ -46,6 +53,7 @@ mod viewers;
 mod water;
 mod weather_rules;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -53,6 +61,7 @@ use jiff::ZonedDateTime;
 use welkin_core::color::Space;
 use welkin_formats::exr::Compression;
 use welkin_formats::texture::TextureFile;
+use welkin_frame::cloud::solid::Solid;
 use welkin_frame::film::{Layer, Window};
 use welkin_frame::geometry::lattice::Viewer;
 use welkin_optics::camera::Projection;
@@ -106,6 +115,9 @@ pub struct Sequence {
     maps: Maps,
     textures: Loaded<TextureFile>,
     models: Models,
+    solids: Loaded<Arc<Solid>>,
+    /// Of the heroes that have a pixel, by their layer's number and their own.
+    placements: HashMap<[usize; 2], heroes::Placement>,
     /// These are for the whole shot, and are worked out when a frame first needs them.
     drifts: Vec<OnceLock<drift::DriftTable>>,
     regional_history: OnceLock<accumulation::RegionalHistory>,
@@ -183,6 +195,7 @@ impl Sequence {
             fps: (scene.fps.0, scene.fps.1),
             before_s: scene.carried.as_ref().map_or(0.0, |carried| carried.shot_s),
         };
+        let clouds = if scene.render.layers.contains(&Layer::Clouds) { clouds::aovs(&scene) } else { Vec::new() };
         let (end, handles) = (scene.frames.iter().copied().max().unwrap_or(start), scene.handles as i32);
         let own = (start - handles..start).chain(scene.frames.iter().copied()).chain(end + 1..=end + handles);
         let own: Arc<[i32]> = own.collect();
@@ -199,7 +212,8 @@ impl Sequence {
         let root = document.root();
         let grids = Grids::new(root.get(key!("volumes")), &frames, &mut diagnostics);
         let maps = Maps::load(root, &mut diagnostics);
-        let models = Models::load(root, shot, &mut diagnostics);
+        let mut models = Models::load(root, shot, &mut diagnostics);
+        let solids = solids::load(root, &mut models.side_files, &mut diagnostics);
         let textures = textures::load(root, &mut diagnostics);
         if document.is_whole() {
             rules::check(root, &frames, &mut diagnostics);
@@ -216,7 +230,7 @@ impl Sequence {
             pattern: overrides.out.as_ref().map(PathBuf::from).or(scene.render.out),
             // A light probe is graded and used as a light, which needs all of its range.
             precision: scene.render.precision.or(is_probe.then_some(Precision::Float)),
-            layers: scene.render.layers.iter().copied().chain(flashes.map(Layer::Flash)).collect(),
+            layers: scene.render.layers.iter().copied().chain(flashes.map(Layer::Flash)).chain(clouds).collect(),
         };
         let timeline = WeatherTimeline::new(root, &story, shot, scene.carried.as_ref());
         let drifts = (0..2 + root.get(key!("clouds")).children().len()).map(|_| OnceLock::new()).collect();
@@ -237,6 +251,8 @@ impl Sequence {
             maps,
             textures,
             models,
+            solids,
+            placements: HashMap::new(),
             history: OnceLock::new(),
             viewers: OnceLock::new(),
             inputs: OnceLock::new(),
@@ -249,6 +265,8 @@ impl Sequence {
         if sequence.document.is_whole() {
             sequence.check_plate(&mut diagnostics);
             sequence.place_sun(&mut diagnostics);
+            sequence.place_heroes(&mut diagnostics);
+            sequence.check_directing(&mut diagnostics);
             sequence.check_weather(&mut diagnostics);
             sequence.check_set(&mut diagnostics);
             sequence.check_storm(&mut diagnostics);

@@ -1,17 +1,17 @@
 //! What matches a shot to a plate: the sun at a pixel, the neighbours of a frame, and the rules of tracked cameras.
 
-use glam::{DAffine3, DVec3, Vec2, Vec3Swizzles};
+use glam::{DAffine3, DVec3, Vec3Swizzles};
 use welkin_core::math::{level, planet};
 use welkin_core::simd::Scalar;
 use welkin_frame::Neighbour;
 use welkin_frame::geometry::Showing;
 use welkin_frame::volume::{Shape, Volume};
 use welkin_optics::atmosphere::Refraction;
-use welkin_optics::camera::{Below, Projection, View};
+use welkin_optics::camera::{Below, Camera, Projection, View};
 
 use super::section_check::SectionCheck;
 use super::{Sequence, camera, rules};
-use crate::input::keys::{self, Scene, SunPixel};
+use crate::input::keys::{self, Pixel, Scene};
 use crate::input::{Diagnostics, Document, Instant, KeyPath, key};
 
 /// Messages name it as the origin of the keys that it sets.
@@ -22,43 +22,79 @@ const MOST_FLASH_LAYERS: usize = 64;
 /// Comes before the flags, which may change the size.
 pub fn keep_plate_size(document: &mut Document, diagnostics: &mut Diagnostics) {
     let root = document.root();
-    if root.get(SUN_PIXEL).has_value() && !root.get(key!("sun.pixel.size")).has_value() {
-        let [width, height]: [u32; 2] = root.get(key!("render.size")).read(ANY);
-        document.apply_flag(
-            SUN_PIXEL.as_str(),
-            key!("sun.pixel.size").as_str(),
-            &format!("{width}x{height}"),
-            diagnostics,
-        );
+    let mut pixels = vec![(SUN_PIXEL.to_string(), root.get(SUN_PIXEL))];
+    for (number, layer) in root.get(key!("clouds")).children().iter().enumerate() {
+        let pixel_keys = [key!(Hero, "pixel"), key!(Gap, "pixel")];
+        for (list, pixel) in key!(Cloud, ["heroes", "gaps"]).into_iter().zip(pixel_keys) {
+            let items = layer.get(list).children().iter().enumerate();
+            pixels.extend(items.map(|(item, slot)| (format!("clouds.{number}.{list}.{item}.pixel"), slot.get(pixel))));
+        }
+    }
+    pixels.retain(|(_, slot)| slot.has_value() && !slot.get(key!(Pixel, "size")).has_value());
+    let [width, height]: [u32; 2] = root.get(key!("render.size")).read(ANY);
+    for path in pixels.into_iter().map(|pixel| pixel.0).collect::<Vec<_>>() {
+        document.apply_flag(&path, &format!("{path}.size"), &format!("{width}x{height}"), diagnostics);
     }
 }
 
+/// A pixel's ray on its own frame, in world space.
+pub struct PixelRay {
+    pub frame: i32,
+    pub origin_m: DVec3,
+    pub direction: DVec3,
+    view: View,
+}
+
+impl PixelRay {
+    pub fn at_m(&self, distance_m: f64) -> DVec3 {
+        self.origin_m + self.direction * distance_m
+    }
+
+    /// The width of the pixel there.
+    pub fn pixel_m(&self, distance_m: f64) -> f32 {
+        let point = (self.at_m(distance_m) - self.origin_m).as_vec3() + self.view.position();
+        self.view.locate(point, 0.0).map_or(0.0, |seen| seen.pixels_per_m2.sqrt().recip())
+    }
+}
+
+/// The azimuth and the elevation of a direction in the world.
+pub fn angles_deg(way: DVec3, north_yaw_deg: f64) -> [f64; 2] {
+    let azimuth_deg = (libm::atan2(way.x, -way.z).to_degrees() - north_yaw_deg).rem_euclid(360.0);
+    [azimuth_deg, libm::atan2(way.y, way.xz().length()).to_degrees()]
+}
+
+pub fn refraction(scene: &Scene, eye_m: DVec3) -> Refraction {
+    let bending = scene.atmosphere.0.as_ref().map_or(0.0, |air| air.refraction);
+    Refraction::new(bending, planet::altitude_m(eye_m) as f32, super::clouds::ground_m(scene))
+}
+
 impl Sequence {
+    /// Of a frame as it is shown: with no overscan, and no blur.
+    pub(super) fn still_camera(&self, frame: i32) -> Camera {
+        let mut camera = self.camera([Instant::of_frame(frame); 3]);
+        camera.gate.widening = 1.0;
+        camera
+    }
+
+    pub(super) fn pixel_ray(&self, keys: &Pixel) -> PixelRay {
+        let frame = keys.frame.unwrap_or(self.shot.start);
+        let size = keys.size.unwrap_or_else(|| self.document.root().get(key!("render.size")).read(ANY));
+        let camera = self.still_camera(frame);
+        let eye_m = camera.poses[1].position_m;
+        let view = View::new(&camera, size, &DAffine3::from_translation(-eye_m));
+        let (origin, direction) = view.ray::<Scalar>(keys.x.into(), keys.y.into(), 0.0.into());
+        PixelRay { frame, origin_m: eye_m + origin.get().as_dvec3(), direction: direction.get().as_dvec3(), view }
+    }
+
     /// Turns `sun.pixel` into an azimuth and an elevation.
     pub(super) fn place_sun(&mut self, diagnostics: &mut Diagnostics) {
-        let Some(keys) = self.document.root().get(SUN_PIXEL).read::<Option<SunPixel>>(ANY) else { return };
-        let now = Instant::of_frame(keys.frame.unwrap_or(self.shot.start));
-        let (scene, mut camera) = (self.scene(now.frame), self.camera([now; 3]));
-        let (eye_m, size) = (camera.poses[1].position_m, keys.size.unwrap_or(scene.render.size));
-        camera.gate.widening = 1.0;
-        let (space, at) = (planet::world_from_tracing(eye_m), Vec2::new(keys.x, keys.y));
-        let seen =
-            View::new(&camera, size, &space.inverse()).ray::<Scalar>(at.x.into(), at.y.into(), 0.0.into()).1.get();
-        let (bending, ground_m) = (
-            scene.atmosphere.0.map_or(0.0, |air| air.refraction),
-            scene.ground.0.map_or(0.0, |ground| ground.altitude_m),
-        );
-        let way = space.transform_vector3(
-            Refraction::new(bending, planet::altitude_m(eye_m) as f32, ground_m as f32).geometric(seen).as_dvec3(),
-        );
-        let angles = [
-            (
-                key!("sun.azimuth_deg"),
-                (libm::atan2(way.x, -way.z).to_degrees() - scene.location.north_yaw_deg).rem_euclid(360.0),
-            ),
-            (key!("sun.elevation_deg"), libm::atan2(way.y, way.xz().length()).to_degrees()),
-        ];
-        for (key, deg) in angles {
+        let Some(keys) = self.document.root().get(SUN_PIXEL).read::<Option<Pixel>>(ANY) else { return };
+        let ray = self.pixel_ray(&keys);
+        let (scene, space) = (self.scene(ray.frame), planet::world_from_tracing(ray.origin_m));
+        let seen = space.inverse().transform_vector3(ray.direction).as_vec3();
+        let way = space.transform_vector3(refraction(&scene, ray.origin_m).geometric(seen).as_dvec3());
+        let angles = angles_deg(way, scene.location.north_yaw_deg);
+        for (key, deg) in key!(["sun.azimuth_deg", "sun.elevation_deg"]).into_iter().zip(angles) {
             self.document.apply_flag(SUN_PIXEL.as_str(), key.as_str(), &deg.to_string(), diagnostics);
         }
     }
@@ -66,7 +102,7 @@ impl Sequence {
     pub(super) fn neighbours(&self, scene: &Scene, frame: i32) -> [Neighbour; 2] {
         let now = Instant::of_frame(frame);
         let centre_m = |volume: Volume| match volume.shape {
-            Shape::Box { min_m, max_m } => min_m.midpoint(max_m),
+            Shape::Box { min_m, max_m, .. } => min_m.midpoint(max_m),
             Shape::Sphere { centre_m, .. } => centre_m,
             Shape::Grid(placed) => placed.position_m,
         };
@@ -82,12 +118,15 @@ impl Sequence {
                 own.carried_to(&keyed, drifted.motion.shutter_drift_m - (keyed.motion.offset_m - own.motion.offset_m))
             });
             let fog = self.fog(scene, span).into_iter().map(|fog| level(fog.shutter_drift_m));
-            let volumes = scene.volumes.iter().zip(&keys.volumes).enumerate().filter_map(|(index, (own, moved))| {
-                let own_m = centre_m(self.volume(index, own, [now; 3], 0.0)?);
-                Some(match moved {
-                    _ if moved.file.is_some() => moved.position_m - own.position_m,
-                    _ => self.volume(index, moved, [then; 3], 0.0).map_or(DVec3::ZERO, |moved| centre_m(moved) - own_m),
-                })
+            let volumes = scene.volumes.iter().zip(&keys.volumes).enumerate().flat_map(|(index, (own, moved))| {
+                let moved_m = move |volume| match moved.file {
+                    Some(_) => moved.position_m - own.position_m,
+                    None => self
+                        .volume(index, moved, [then; 3], 0.0)
+                        .pop()
+                        .map_or(DVec3::ZERO, |moved| centre_m(moved) - centre_m(volume)),
+                };
+                self.volume(index, own, [now; 3], 0.0).into_iter().map(moved_m)
             });
             let showers = self.drift(super::drift::DriftSubject::Clouds).across_m(span);
             let parts = (0..scene.objects.len()).flat_map(|index| self.parts(index, span)).flatten();
@@ -96,7 +135,7 @@ impl Sequence {
                 parts: parts
                     .map(|part| (part.world_from_mesh[2], part.mesh.geometry.deforms().then_some(part.mesh)))
                     .collect(),
-                moves: clouds.chain(fog.chain(volumes).chain([showers]).map(DAffine3::from_translation)).collect(),
+                moves: clouds.chain(fog.chain(volumes).chain([showers; 3]).map(DAffine3::from_translation)).collect(),
             }
         })
     }

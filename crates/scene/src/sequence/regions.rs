@@ -66,13 +66,15 @@ fn towers(weather_field: &WeatherField, region: usize, layer: &CloudLayer) -> Ve
         let storminess = |state: WeatherState| smoothstep(STEADY_RAIN as f32, STORM as f32, state.intensity as f32);
         let grown =
             (storminess(weather_field.at(place_m)) - storminess(weather_field.outside)) * outline.share(place_m);
-        (grown > 0.0).then(|| Hero {
-            position_m: place_m.as_dvec2() - layer.motion.later_drift_m,
-            width_m: (2.0 * outline.depth_m(place_m) + outline.transition_m)
-                .clamp(MIN_TOWER_WIDTH_M, MAX_TOWER_WIDTH_M),
-            height_m: layer.thickness_m * draw(TOWER_HEIGHT),
-            age: grown * draw(TOWER_AGE),
-            seed,
+        (grown > 0.0).then(|| {
+            let width_m =
+                (2.0 * outline.depth_m(place_m) + outline.transition_m).clamp(MIN_TOWER_WIDTH_M, MAX_TOWER_WIDTH_M);
+            let hero = Hero::new(
+                layer.motion.first_place_m(place_m.as_dvec2()),
+                width_m,
+                layer.thickness_m * draw(TOWER_HEIGHT),
+            );
+            Hero { age: grown * draw(TOWER_AGE), seed, ..hero }
         })
     };
     (0..counts.element_product() as u32).filter_map(tower).collect()

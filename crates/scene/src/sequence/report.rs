@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use serde::Serialize;
-use welkin_frame::cloud::{CloudLayer, Genus, Species};
 use welkin_frame::lightning::{Bolt, BoltKind};
 use welkin_frame::volume::fog::{Fog, FogKind};
 use welkin_optics::material::weathering::{RAIN, SNOW};
 
+use super::cloud_report::{CloudReport, ContrailReport, DustReport};
 use super::drift::DriftSubject;
 use super::{Sequence, camera};
 use crate::generator::GeneratorState;
@@ -32,6 +32,10 @@ pub struct Report {
     /// The layers that are drawn, whether given or brought by the weather.
     pub clouds: Vec<CloudReport>,
     pub fog: Vec<FogReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    contrails: Vec<ContrailReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    dust: Vec<DustReport>,
     /// The flashes that shine while the shutter is open.
     pub lightning: Vec<FlashReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,6 +84,8 @@ pub struct WeatherReport {
     pub temperature_c: f64,
     pub dew_point_c: f64,
     pub fog: f64,
+    pub dust: f64,
+    pub dust_wall: f64,
     /// These four are for level ground in the open.
     pub wetness: f64,
     pub puddles: f64,
@@ -89,16 +95,6 @@ pub struct WeatherReport {
     /// That of `weather`, before anything wins over it.
     #[serde(skip_serializing_if = "Option::is_none")]
     generator: Option<GeneratorState>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct CloudReport {
-    r#type: Genus,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    species: Option<Species>,
-    pub coverage: f32,
-    pub base_m: f32,
-    pub thickness_m: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -155,13 +151,7 @@ impl Sequence {
         let (wind, (mean_m_s, gust)) = (state.wind, self.wind_and_gust(&state, now));
         let layers = self.clouds(&scene, camera::shutter(frame, 0.0));
         let clear: f64 = layers.iter().map(|layer| 1.0 - f64::from(layer.coverage_at(eye_m.xz().as_vec2()))).product();
-        let cloud = |&CloudLayer { genus, variety, coverage, base_m, thickness_m, .. }| CloudReport {
-            r#type: genus,
-            species: variety.species,
-            coverage,
-            base_m,
-            thickness_m,
-        };
+        let cloud = |layer| CloudReport::new(layer, scene.location.north_yaw_deg);
         let fog = |&Fog { kind, visibility_m, depth_m, .. }| FogReport { r#type: kind, visibility_m, depth_m };
         let fall = self.landed(&state, now);
         let surface = self.weathering(&scene, now);
@@ -180,6 +170,8 @@ impl Sequence {
             lightning: self.flashes(&scene, frame).into_iter().map(flash).collect(),
             clouds: layers.iter().map(cloud).collect(),
             fog: self.fog(&scene, camera::shutter(frame, 0.0)).iter().map(fog).collect(),
+            contrails: self.contrails(&scene, [now; 3]).iter().map(ContrailReport::new).collect(),
+            dust: self.dust(&scene, [now; 3]).iter().map(DustReport::new).collect(),
             utc: local.timestamp().to_string(),
             local_time: local.timestamp().display_with_offset(local.offset()).to_string(),
             time_of_day: round_for_report(self.story.time_of_day(frame)),
@@ -220,6 +212,8 @@ impl Sequence {
                 temperature_c: round_for_report(state.temperature_c),
                 dew_point_c: round_for_report(state.temperature_c + state.excess_c),
                 fog: round_for_report(state.fog),
+                dust: round_for_report(state.dust),
+                dust_wall: round_for_report(state.dust_wall),
                 wind: WindReport {
                     speed_m_s: round_for_report(wind.speed_m_s),
                     from_deg: round_for_report(wind.from_deg.rem_euclid(360.0)),

@@ -8,12 +8,14 @@ use crate::input::{Diagnostics, Instant, KeyPath, KeySlot, Mistake, key, suggest
 
 const ANY: Instant = Instant { frame: 0, offset: 0.0 };
 /// Types, changes and regions have these too.
-const VALUES: [KeyPath; 11] = key!(
+const VALUES: [KeyPath; 13] = key!(
     Weather,
     [
         "intensity",
         "high_cloud",
         "fog",
+        "dust",
+        "dust_wall",
         "temperature_c",
         "wind.speed_m_s",
         "wind.from_deg",

@@ -30,6 +30,8 @@ pub struct WeatherState {
     pub intensity: f64,
     pub high_cloud: f64,
     pub fog: f64,
+    pub dust: f64,
+    pub dust_wall: f64,
     pub temperature_c: f64,
     /// The dew point less the temperature.
     pub excess_c: f64,
@@ -47,6 +49,8 @@ pub struct WeatherValues {
     pub intensity: Option<f64>,
     pub high_cloud: Option<f64>,
     pub fog: Option<f64>,
+    pub dust: Option<f64>,
+    pub dust_wall: Option<f64>,
     pub temperature_c: Option<f64>,
     pub wind_m_s: Option<f64>,
     pub from_deg: Option<f64>,
@@ -63,6 +67,8 @@ impl Default for WeatherState {
             intensity: 0.0,
             high_cloud: 0.0,
             fog: 0.0,
+            dust: 0.0,
+            dust_wall: 0.0,
             temperature_c: DEFAULT_TEMPERATURE_C,
             excess_c: usual_excess_c(0.0, 0.0),
             wind: DEFAULT_WIND,
@@ -108,6 +114,8 @@ impl WeatherState {
             intensity,
             high_cloud: given.high_cloud.unwrap_or(self.high_cloud),
             fog,
+            dust: given.dust.unwrap_or(self.dust),
+            dust_wall: given.dust_wall.unwrap_or(self.dust_wall),
             temperature_c,
             excess_c: if given.intensity.or(given.fog).is_some() || brought > 0.0 {
                 usual_excess_c(intensity, fog)
@@ -155,6 +163,8 @@ impl WeatherState {
             intensity,
             high_cloud: mix(|state| state.high_cloud),
             fog: mix(|state| state.fog),
+            dust: mix(|state| state.dust),
+            dust_wall: mix(|state| state.dust_wall),
             temperature_c: mix(|state| state.temperature_c),
             excess_c: mix(|state| state.excess_c),
             wind: MeanWind {
@@ -178,8 +188,17 @@ impl WeatherState {
 
     /// One over the visibility in its fog.
     pub(crate) fn fog_per_m(&self) -> f32 {
-        (libm::expm1(FOG_EXPONENT * self.fog) / FOG_SCALE_M) as f32
+        per_visibility_m(self.fog)
     }
+
+    /// The same for its blowing dust.
+    pub(crate) fn dust_per_m(&self) -> f32 {
+        per_visibility_m(self.dust)
+    }
+}
+
+fn per_visibility_m(amount: f64) -> f32 {
+    (libm::expm1(FOG_EXPONENT * amount) / FOG_SCALE_M) as f32
 }
 
 #[cfg(test)]

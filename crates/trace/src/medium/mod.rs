@@ -24,7 +24,7 @@ use welkin_optics::phase::delta_m::TRUNCATIONS;
 
 pub use analytic::{Analytic, ClosedForm, Crossing, Homogeneous};
 pub use bounds::OrientedBox;
-pub use depth::{DepthQuery, threshold_distances};
+pub use depth::{DepthQuery, march_queries, threshold_distances};
 pub use detail::Detail;
 pub use field::{DensityField, Rows};
 pub use piecewise::{Piecewise, Segmented};

@@ -10,7 +10,7 @@ pub struct MediumProperties {
     /// The extinction where the density is 1.
     pub majorant_per_m: f32,
     /// Of single scattering.
-    pub albedo: Rgb,
+    pub albedo: Spectrum,
     pub emission_cd_m2: Rgb,
     /// Multiplies the colour that the camera sees.
     pub tint: Rgb,
@@ -34,7 +34,7 @@ impl MediumProperties {
         Self {
             scatterer,
             majorant_per_m,
-            albedo: [1.0; 3],
+            albedo: Spectrum::ONE,
             emission_cd_m2: [0.0; 3],
             tint: [1.0; 3],
             feature_m,
@@ -63,13 +63,12 @@ impl MediumColour {
     /// `None` if it is grey and dark. `scales` are each truncation's factor on the extinction.
     pub(crate) fn new(properties: &MediumProperties, scales: [f32; TRUNCATIONS]) -> Option<Self> {
         let &MediumProperties { albedo, tint, emission_cd_m2, .. } = properties;
-        let albedos = Spectrum::reflectance(albedo);
-        let highest = albedos.0.into_iter().fold(0.0, f32::max);
-        let is_plain = albedo == [albedo[0]; 3] && tint == [1.0; 3] && emission_cd_m2 == [0.0; 3];
+        let highest = albedo.0.into_iter().fold(0.0, f32::max);
+        let is_plain = albedo == Spectrum::grey(highest) && tint == [1.0; 3] && emission_cd_m2 == [0.0; 3];
         (!is_plain).then(|| Self {
             tint: Spectrum::filter(tint),
             // A vertex with a truncated phase function stands for several true ones.
-            hues: scales.map(|scale| albedos.map(|band| libm::powf(band / highest.max(1e-9), 1.0 / scale))),
+            hues: scales.map(|scale| albedo.map(|band| libm::powf(band / highest.max(1e-9), 1.0 / scale))),
             emissions: scales.map(|scale| Spectrum::light(emission_cd_m2.into()) / scale),
             traced_emission: 1.0,
         })

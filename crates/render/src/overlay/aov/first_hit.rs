@@ -27,7 +27,7 @@ pub struct FirstHit {
     pub direction: Vec3,
     pub distance_m: f32,
     pub hit: Option<Hit>,
-    time: f32,
+    pub time: f32,
 }
 
 /// Means over a pixel, through the shutter and the lens.
@@ -104,6 +104,17 @@ impl<'a> AovSampler<'a> {
         self.first_hit(centre, 0.0, None)
     }
 
+    /// One of a pixel's rays, which are spread over its filter, the shutter and the lens.
+    pub fn spread(&self, centre: Vec2, index: u32) -> FirstHit {
+        let settings = &self.frame.settings;
+        let name = key([settings.seed, centre.x as u32, centre.y as u32]);
+        let point = |dimension| lattice::<Scalar>(name.into(), index.reverse_bits().into(), dimension);
+        let offset =
+            Vec2::from([Dimension::PixelX, Dimension::PixelY].map(|axis| settings.filter.sample(point(axis)).get()));
+        let spot = Some([Dimension::LensRadius, Dimension::LensTurn].map(point));
+        self.first_hit(centre + offset, point(Dimension::Time).get() - 0.5, spot)
+    }
+
     fn interaction(&self, first: &FirstHit) -> Option<SurfaceInteraction> {
         let set = self.world.set.as_ref()?;
         let Ray { origin, direction, .. } = set.ray(first.origin, Vec3::ZERO, first.direction, first.time, 0.0);
@@ -121,15 +132,7 @@ impl<'a> AovSampler<'a> {
             (key([settings.seed, centre.x as u32, centre.y as u32]), smallvec::SmallVec::<[[f32; 2]; 8]>::new());
         let (mut caught, mut catchers) = (0.0, smallvec::SmallVec::<[SurfaceInteraction; SHADED as usize]>::new());
         for index in 0..rays {
-            let point = |dimension| lattice::<Scalar>(name.into(), index.reverse_bits().into(), dimension);
-            let offset = Vec2::from(
-                [Dimension::PixelX, Dimension::PixelY].map(|axis| settings.filter.sample(point(axis)).get()),
-            );
-            let first = self.first_hit(
-                centre + offset,
-                point(Dimension::Time).get() - 0.5,
-                Some([Dimension::LensRadius, Dimension::LensTurn].map(point)),
-            );
+            let first = self.spread(centre, index);
             if first.distance_m >= FAR_M {
                 continue;
             }

@@ -2,6 +2,7 @@
 //! same from either back end, and asking for them changes no light.
 
 mod catcher;
+mod cloud_layers;
 mod first_hit;
 mod motion;
 
@@ -18,6 +19,7 @@ use welkin_optics::atmosphere::{AirDensities, ChordPartition, TOP_M};
 use welkin_trace::medium::{DepthQuery, threshold_distances};
 use welkin_trace::world::World;
 
+pub use cloud_layers::CloudLayers;
 use first_hit::{AovSampler, FirstHit, PixelMeans};
 
 /// The layers, each with the channels that are made here.
@@ -80,11 +82,7 @@ impl Aovs {
             {
                 let (means, clear): (PixelMeans, _) =
                     (sampler.means(window.centre(i)), (1.0 - cover[i].x).max(0.0) * (1.0 - streaked(i)));
-                let depth = |distance_m: f32| match distance_m {
-                    FAR_M.. => NOTHING_M,
-                    _ if world.view.is_round() => distance_m,
-                    _ => distance_m * world.view.facing(first.direction),
-                };
+                let depth = |distance_m: f32| depth_m(world, first.direction, distance_m);
                 let transmittance = if settings.wants(Layer::Haze) {
                     air_transmittance(world, first).filter_rgb().max(Vec3::ZERO) * clear
                 } else {
@@ -119,6 +117,15 @@ impl Aovs {
     }
 }
 
+/// As a Z channel holds it.
+fn depth_m(world: &World, direction: Vec3, distance_m: f32) -> f32 {
+    match distance_m {
+        FAR_M.. => NOTHING_M,
+        _ if world.view.is_round() => distance_m,
+        _ => distance_m * world.view.facing(direction),
+    }
+}
+
 /// For a run of pixels from the `first`. The distances at which even shares of the opacity are reached give their mean.
 fn media_depths(frame: &Frame, world: &World, first: usize, hits: &[FirstHit], cover: &[Vec3]) -> Vec<MediaDepth> {
     let mut media_depths: Vec<MediaDepth> =
@@ -136,6 +143,7 @@ fn media_depths(frame: &Frame, world: &World, first: usize, hits: &[FirstHit], c
             shares.iter().map(move |share| DepthQuery {
                 origin,
                 direction,
+                time: 0.0,
                 limit_m: distance_m,
                 threshold: 1.0 - share * opacity,
                 key: key([x, y, share.to_bits()]),

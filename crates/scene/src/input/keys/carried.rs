@@ -1,6 +1,7 @@
 //! The keys by which one shot carries on from another.
 
 use glam::{DVec2, DVec3};
+use welkin_optics::camera::Projection;
 
 use super::Change;
 use crate::input::key_type::section;
@@ -37,4 +38,29 @@ section!(CarriedDrift {
     now_m: DVec2 = "[0, 0]", range(-FARTHEST, FARTHEST), fixed();
     /// The way that towers lean and streaks lie, clockwise from −Z.
     downwind_deg: f64 = "90", range(-FARTHEST, FARTHEST), fixed();
+});
+
+section!(CarriedView {
+    /// The camera's.
+    projection: Projection = "perspective";
+    /// The camera's.
+    position_m: DVec3 = "[0, 0, 0]", range(-FARTHEST, FARTHEST), fixed();
+    /// The axis about which it is turned, times the angle in radians.
+    turn: DVec3 = "[0, 0, 0]", range(-7.0, 7.0), fixed();
+    /// The camera's.
+    fov_x_deg: f64 = "60", range(1e-6, 360.0), fixed();
+    /// Of the image's centre, rightward and up, in its widths.
+    shift: DVec2 = "[0, 0]", range(-FARTHEST, FARTHEST), fixed();
+    /// A pixel's width over its height.
+    pixel_aspect: f64 = "1", range(0.25, 4.0), fixed();
+    /// Of the image.
+    size: [u32; 2] = "[1920, 1080]", range(1.0, 32_768.0);
+    /// How far the layer had drifted since the first frame of the first shot.
+    drift_m: DVec2 = "[0, 0]", range(-FARTHEST, FARTHEST), fixed();
+    /// The layer's.
+    offset_m: DVec2 = "[0, 0]", range(-FARTHEST, FARTHEST), fixed();
+    /// The layer's.
+    rotation_deg: f64 = "0", bearing(), fixed();
+    /// The layer's.
+    base_m: f32 = "0", range(-1e5, 1e5), fixed();
 });

@@ -1,4 +1,4 @@
-//! The keys of the ground, clouds, fog and volumes.
+//! The keys of the ground, clouds, contrails, fog, dust and volumes.
 
 use std::path::PathBuf;
 
@@ -6,10 +6,11 @@ use glam::{DVec2, DVec3};
 use welkin_core::color::Rgb;
 use welkin_frame::cloud::{Genus, Species};
 use welkin_frame::geometry::Showing;
+use welkin_frame::volume::dust::DustKind;
 use welkin_frame::volume::fog::FogKind;
 
-use super::{FAR_M, MAX_SEED};
-use crate::input::key_type::{Scale, choice, section};
+use super::{Clearing, FAR_M, FrameMask, Gap, Hero, MAX_PHASE_S, MAX_SEED, Plan, Toward};
+use crate::input::key_type::{Polyline, Scale, choice, section};
 
 section!(Ground {
     /// The share of the light that it reflects. With terrain, it is that of the grass.
@@ -21,6 +22,8 @@ section!(Ground {
 });
 
 section!(Cloud {
+    /// Its layer in the EXR is `cloud_NAME`. Left out, it is its number in this list, from 0.
+    name: Option<String>;
     /// The genus, or `flat` for a cheap layer with no depth.
     r#type: Genus = "cumulus";
     /// One of the genus's species. Left out, it follows a cumulus's thickness, and the seed chooses for other genera.
@@ -63,8 +66,14 @@ section!(Cloud {
     shadow_strength: f32 = "1", range(0.0, 1.0);
     /// Multiplies the precipitation under it. Left out, it is 1 for the layers likeliest to rain, and 0 for the rest.
     sheds: Option<f32>, range(0.0, 4.0);
-    /// Single clouds of cumulus or cumulonimbus. With a coverage of 0 they are the only ones.
+    /// Single clouds. With a coverage of 0 they are the only ones.
     heroes: Vec<Hero> = "[]", at_most(256);
+    /// Lines of sight from the camera that are kept clear.
+    gaps: Vec<Gap> = "[]", at_most(16);
+    /// Ends the layer toward the sun, which leaves a band of clear sky this high. A sun that is lower shines in under it.
+    horizon_gap_deg: Option<f64>, range(0.0, 45.0);
+    /// A picture that was painted over one frame: white is cloud, black is clear, and mid grey changes nothing.
+    mask: Option<FrameMask>;
     /// Places where clouds evaporate as they drift in. Heroes do not.
     clearings: Vec<Clearing> = "[]", at_most(256);
     /// A painted plan that multiplies the coverage: black is clear. Its edge pixels carry on to the horizon.
@@ -75,44 +84,38 @@ section!(Cloud {
     image: Option<Plan>;
 });
 
-section!(Hero {
-    /// Of the middle of its base on the first frame. It drifts from there with the layer.
-    position_m: DVec2 = "[0, -8000]", range(-FAR_M, FAR_M);
-    /// Of its base when it is grown. Left out, it is 1.3 times the height.
-    width_m: Option<f32>, range(200.0, 40_000.0);
-    /// From its base to its top when it is grown. Left out, it is the layer's thickness.
-    height_m: Option<f32>, range(100.0, 16_000.0);
-    /// It is born at 0, grown at 0.45, fading from 0.7 and gone at 1. Only a track changes it.
-    age: f32 = "0.55", range(0.0, 1.0);
-    /// Chooses its towers.
+section!(Contrail {
+    /// The aircraft's way, from its start. It is there on the first frame, and drifts on with the clouds.
+    path_m: Polyline = "[[-20000, 10000, -15000], [20000, 10000, -15000]]", range(-1e6, 1e6);
+    /// Of its start, on the first frame. It grows older on the clouds' clock.
+    age_s: f64 = "300", range(-MAX_PHASE_S, MAX_PHASE_S);
+    /// Of the aircraft, which draws the trail as it goes. Left out, it has just reached the end, or flew at 240 if that is faster.
+    speed_m_s: Option<f64>, range(1.0, 10_000.0), fixed();
+    /// The age by which it has evaporated: 30 in dry air, and hours in moist.
+    life_s: f32 = "1500", range(1.0, 20_000.0);
+    /// Multiplies its width.
+    width: f32 = "1", range(0.05, 10.0);
+    /// Multiplies its extinction.
+    density: f32 = "1", range(0.0, 10.0);
+    /// Chooses how it breaks up.
     seed: u32 = "1", range(0.0, MAX_SEED);
 });
 
-section!(Clearing {
-    /// On the ground below it.
-    centre_m: DVec2 = "[0, 0]", range(-FAR_M, FAR_M);
-    /// Within which the coverage is 0.
-    radius_m: f32 = "3000", range(1.0, 1e6);
-    /// Beyond the radius, over which the clouds come back. Left out, it is half the radius.
-    softness_m: Option<f32>, range(1.0, 1e6);
-});
-
-section!(Plan {
-    /// A grey image, as seen from above with its top toward −Z.
-    file: Option<PathBuf>;
-    /// On the ground below its middle.
-    centre_m: DVec2 = "[0, 0]", range(-FAR_M, FAR_M);
-    /// Its height follows from its shape.
-    width_m: f64 = "40000", range(1.0, 1e7);
-});
-
-section!(Toward {
-    /// Clockwise from north.
-    bearing_deg: f64 = "0", bearing();
-    /// At 1 the coverage doubles on one side and falls to 0 on the other.
-    amount: f32 = "1", range(0.0, 1.0);
-    /// From the origin, to where the change is complete.
-    distance_m: f32 = "10000", range(1.0, 1e6);
+section!(Dust {
+    /// A `wall` advances with the wind. `blowing` dust is everywhere, and comes in gusts.
+    r#type: DustKind = "wall";
+    /// What it reflects where it is thick. Left out, it is a tawny brown.
+    colour: Option<Rgb>, range(0.0, 1.0);
+    /// Where it is densest. Left out, it is 100 for a `wall` and 1500 for `blowing`.
+    visibility_m: Option<f32>, range(10.0, 1e6);
+    /// Of a wall, or to where `blowing` dust has thinned to 37%. Left out, it is 1200 or 60.
+    height_m: Option<f32>, range(0.2, 4000.0);
+    /// Of the middle of a wall's foot on the first frame. Left out, it is 6 km upwind of the origin.
+    position_m: Option<DVec2>, range(-FAR_M, FAR_M);
+    /// Of a wall, across the wind. Left out, it is 40 km.
+    length_m: Option<f32>, range(500.0, 100_000.0);
+    /// Chooses the shapes.
+    seed: u32 = "1", range(0.0, MAX_SEED);
 });
 
 section!(Fog {
@@ -157,7 +160,7 @@ section!(Volume {
     frame_offset: i32 = "0", range(-2e8, 2e8);
     /// First, stretches the file's space about its origin.
     scale: Scale = "1", range(0.001, 100_000.0);
-    /// Then turns it about X, Y and Z, in that order and by the right-hand rule. `[-90, 0, 0]` stands a Z-up file up.
+    /// Then turns it about X, Y and Z, in that order and by the right-hand rule. `[-90, 0, 0]` stands a Z-up file up. A box turns about its middle.
     rotation_deg: DVec3 = "[0, 0, 0]", range(-36_000.0, 36_000.0);
     /// Last, moves its origin to here.
     position_m: DVec3 = "[0, 0, 0]", range(-FAR_M, FAR_M);
@@ -169,14 +172,38 @@ section!(Volume {
     extinction_per_m: f32 = "0.05", range(0.0, 100.0);
     /// The share of the light that is scattered and not absorbed.
     albedo: Rgb = "1", range(0.0, 1.0);
+    /// What it reflects where it is too thick to see through. The albedo is found to suit.
+    colour: Option<Rgb>, range(0.0, 1.0), instead_of(&["albedo"]);
     /// The Henyey-Greenstein asymmetry: positive scatters forward.
     g: f32 = "0.85", range(-0.95, 0.95);
     /// The luminance that each unit of optical depth adds. An opaque volume with an albedo of 0 looks this bright.
     emission_cd_m2: Rgb = "0", range(0.0, 1e9);
+    /// Makes a `.vdb` glow as a black body, by another of its grids. Only what absorbs can glow, so lower the albedo.
+    temperature: Option<VolumeTemperature>;
+    /// Blurs a `.vdb` by its own motion.
+    velocity: VolumeVelocity;
     /// The depth inside a box or a sphere over which the density rises.
     softness_m: f32 = "0", range(0.0, 1e6);
     /// Eats into a box or a sphere, and most into its soft edge.
     noise: Option<VolumeNoise>;
+});
+
+section!(VolumeTemperature {
+    /// A float grid in the same file.
+    grid: String = "temperature";
+    /// The kelvins that each unit of it adds.
+    kelvin_per_unit: f32 = "1", range(0.0, 100_000.0);
+    /// Where it is 0.
+    cold_kelvin: f32 = "0", range(0.0, 40_000.0);
+    /// Multiplies the glow.
+    brightness: f32 = "1", range(0.0, 1e6);
+});
+
+section!(VolumeVelocity {
+    /// A vector grid in the same file. Left out, it is `vel`, `velocity` or `v`, if there is one.
+    grid: Option<String>;
+    /// Takes it to the file's units a second. 0 turns the blur off.
+    scale: f32 = "1", range(-10_000.0, 10_000.0);
 });
 
 section!(Sphere {
@@ -208,4 +235,5 @@ choice!(Species {
     "castellanus" => Castellanus, "lenticularis" => Lenticularis, "fibratus" => Fibratus, "uncinus" => Uncinus,
     "spissatus" => Spissatus,
 });
+choice!(DustKind { "wall" => Wall, "blowing" => Blowing });
 choice!(FogKind { "height" => Height, "valley" => Valley, "dry_ice" => DryIce });

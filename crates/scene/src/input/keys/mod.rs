@@ -5,6 +5,7 @@
 //! Code that looks a key up by name does so through `key!`, which checks the name as it compiles.
 
 mod carried;
+mod directing;
 mod generator;
 mod media;
 mod picture;
@@ -17,6 +18,7 @@ mod time;
 mod weather;
 
 pub(crate) use self::carried::*;
+pub(crate) use self::directing::*;
 pub(crate) use self::generator::*;
 pub(crate) use self::media::*;
 pub use self::picture::Precision;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{
-    Atmosphere, Aurora, Camera, Carried, Clock, Cloud, Day, Drip, Environment, Events, Fog, Ground, Lamp, Location,
-    Look, MAX_PHASE_S, Mask, Moon, Object, Region, Render, Sound, Stars, Sun, Terrain, Town, Trail, Volume, Water,
-    Weather, WeatherType,
+    Atmosphere, Aurora, Camera, Carried, Clock, Cloud, Contrail, Day, Drip, Dust, Environment, Events, Fog, Ground,
+    Lamp, Location, Look, MAX_PHASE_S, Mask, Moon, Object, Region, Render, Sound, Stars, Sun, Terrain, Town, Trail,
+    Volume, Water, Weather, WeatherType,
 };
 use crate::input::key::Key;
 use crate::input::key_type::{OrNone, Rate, TimeOfDay, Tracks, section};
@@ -85,6 +85,10 @@ section!(Scene {
     _regions: Vec<Region> = "[]", at_most(16);
     /// Layers of cloud to the horizon. A list, even an empty one, replaces the clouds that the weather brings.
     clouds: Option<Vec<Cloud>>, at_most(16);
+    /// The trails of aircraft.
+    contrails: Vec<Contrail> = "[]", at_most(16);
+    /// Walls of dust, and dust that blows along the ground.
+    dust: Vec<Dust> = "[]", at_most(4);
     /// Fog that lies on the ground.
     fog: Vec<Fog> = "[]", at_most(8);
     /// Boxes, spheres and voxel grids of a medium.

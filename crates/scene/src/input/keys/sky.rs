@@ -15,7 +15,7 @@ section!(Sun {
     /// Above the horizon at the origin.
     elevation_deg: Option<f64>, range(-90.0, 90.0);
     /// Puts it where the camera sees it on one frame.
-    _pixel: Option<SunPixel>, instead_of(&["azimuth_deg", "elevation_deg"]);
+    _pixel: Option<Pixel>, instead_of(&["azimuth_deg", "elevation_deg"]);
     /// Above the air. Left out, it is 133,100 at the Earth's mean distance, and follows the date.
     illuminance_lux: Option<f64>, range(0.0, 1e7);
     /// 0 is a parallel beam, with no disc. Left out, it is about 0.53, and follows the date.
@@ -26,7 +26,7 @@ section!(Sun {
     pattern: Option<SunPattern>;
 });
 
-section!(SunPixel {
+section!(Pixel {
     /// Left out, it is the first.
     frame: Option<i32>, range(-1e8, 1e8), fixed();
     /// From the image's left edge. It may lie outside.

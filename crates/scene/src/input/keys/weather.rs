@@ -11,7 +11,7 @@ macro_rules! weather_section {
     ($section:ident, $precipitation:ty, $wind:ty, {$($before:tt)*}, {$($after:tt)*}) => {
         section!($section {
             $($before)*
-            /// A whole state: `clear`, `partly_cloudy`, `cloudy`, `overcast`, `fog`, `light_rain`, `rain`, `thunderstorm`, `hail`, `light_snow`, `snow`, `blizzard`, or one of `weather_types`.
+            /// A whole state: `clear`, `partly_cloudy`, `cloudy`, `overcast`, `fog`, `light_rain`, `rain`, `thunderstorm`, `hail`, `light_snow`, `snow`, `blizzard`, `blowing_dust`, `dust_storm`, or one of `weather_types`.
             r#type: Option<String>;
             /// 0 is clear, 0.2 fair cumulus, 0.4 overcast, 0.6 nimbostratus and 1 cumulonimbus. With no type or generator it is 0.
             intensity: Option<f64>, range(0.0, 1.0);
@@ -19,6 +19,10 @@ macro_rules! weather_section {
             high_cloud: Option<f64>, range(0.0, 1.0);
             /// 0 is none, 0.5 a visibility of 1 km and 1 of 50 m.
             fog: Option<f64>, range(0.0, 1.0);
+            /// Blowing dust: 0 is none, 0.5 a visibility of 1 km and 1 of 50 m.
+            dust: Option<f64>, range(0.0, 1.0);
+            /// A wall of dust, which starts 6 km upwind of the origin. At 1 it is 1500 m high.
+            dust_wall: Option<f64>, range(0.0, 1.0);
             /// Of the air at the ground, also as `41 °F`. Snow falls at 0 or below, and sleet up to 2. With no type or generator it is 15.
             temperature_c: Option<f64>, range(-90.0, 60.0);
             /// What carries the clouds, slants the rain and raises waves.
@@ -36,6 +40,8 @@ macro_rules! weather_section {
                     intensity: self.intensity,
                     high_cloud: self.high_cloud,
                     fog: self.fog,
+                    dust: self.dust,
+                    dust_wall: self.dust_wall,
                     temperature_c: self.temperature_c,
                     wind_m_s: self.wind.speed_m_s,
                     from_deg: self.wind.from_deg,

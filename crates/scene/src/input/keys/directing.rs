@@ -1,0 +1,142 @@
+//! The keys that direct a layer of cloud.
+
+use std::path::PathBuf;
+
+use glam::DVec2;
+use welkin_core::color::Rgb;
+
+use super::{CarriedView, FAR_M, MAX_SEED, Pixel};
+use crate::input::key_type::{choice, section};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum HeroKind {
+    Usual,
+    Supercell,
+    SquallLine,
+    Cap,
+    Banner,
+    LeeWaves,
+}
+
+impl HeroKind {
+    pub fn is_on_peak(self) -> bool {
+        matches!(self, Self::Cap | Self::Banner | Self::LeeWaves)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Body {
+    Sun,
+    Moon,
+}
+
+section!(Hero {
+    /// `usual` follows the layer's genus and species. The two storms are cumulonimbus. The last three stay at the nearest summit.
+    form: HeroKind = "usual";
+    /// Of the middle of its base on the first frame. It drifts from there with the layer.
+    position_m: DVec2 = "[0, -8000]", range(-FAR_M, FAR_M);
+    /// Whether `position_m` is under its middle instead, as it is with `pixel`. The two differ if it leans.
+    centred: bool = "false";
+    /// Where its middle, or its summit, is seen on one frame.
+    pixel: Option<Pixel>, instead_of(&["position_m"]);
+    /// From the camera, with `pixel`. It is raised or lowered to suit. Left out, its base is the layer's.
+    distance_m: Option<f64>, range(100.0, 400_000.0), fixed();
+    /// Of its base when it is grown, or the length of a line. Left out, it suits the height.
+    width_m: Option<f32>, range(200.0, 100_000.0);
+    /// The same, as seen at `pixel`.
+    width_px: Option<f32>, range(1.0, 1e5), fixed(), instead_of(&["width_m"]);
+    /// From its base to its top when it is grown. Left out, it is the layer's thickness, or suits `width_px`.
+    height_m: Option<f32>, range(100.0, 16_000.0);
+    /// The same, as seen at `pixel`.
+    height_px: Option<f32>, range(1.0, 1e5), fixed(), instead_of(&["height_m"]);
+    /// Lifts its base above the layer's, or above its summit.
+    raise_m: f32 = "0", range(-10_000.0, 20_000.0);
+    /// Makes it so many times longer along the wind.
+    stretch: f32 = "1", range(0.25, 4.0);
+    /// From upright, and downwind. Left out, it follows the layer's `shear`, and a mesh is upright.
+    lean_deg: Option<f32>, range(-60.0, 60.0);
+    /// Then turns it, clockwise from above.
+    rotation_deg: f64 = "0", bearing();
+    /// It is born at 0, grown at 0.45, fading from 0.7 and gone at 1. Only a track changes it.
+    age: f32 = "0.55", range(0.0, 1.0);
+    /// Chooses its shapes.
+    seed: u32 = "1", range(0.0, MAX_SEED);
+    /// A model, a level set or a fog grid whose shape it takes. It keeps its proportions, within its width and its height.
+    mesh: Option<PathBuf>;
+    /// How closely it holds that shape. At 0 its billows are a fifth of its length, and at 1 a thirtieth.
+    fidelity: f32 = "0.5", range(0.0, 1.0);
+    /// How far pouches hang from a storm's anvil.
+    mamma: f32 = "0.7", range(0.0, 1.0);
+    /// A supercell's funnel comes this share of the way to the ground.
+    tornado: f32 = "0", range(0.0, 1.0);
+    /// What that tornado is like.
+    funnel: Funnel;
+});
+
+section!(Funnel {
+    /// Halfway up, when it is mature: 40 is a rope, 300 a cone and 1500 a wedge.
+    width_m: f32 = "260", range(10.0, 4000.0);
+    /// It touches down at 0.25, ropes out from 0.65 and is gone at 1. Only a track changes it.
+    age: f32 = "0.5", range(0.0, 1.0);
+    /// Where it meets the ground, from under the wall cloud. A track gives it a path of its own.
+    foot_m: DVec2 = "[0, 0]", range(-5000.0, 5000.0);
+    /// Multiplies the dust around its foot.
+    debris: f32 = "1", range(0.0, 4.0);
+    /// What that reflects where it is thick.
+    debris_colour: Rgb = "[0.17, 0.135, 0.1]", range(0.0, 1.0);
+});
+
+section!(Gap {
+    /// It follows that light through the shot.
+    toward: Body = "sun";
+    /// Or it keeps the direction in which a pixel looks on one frame.
+    pixel: Option<Pixel>, instead_of(&["toward"]);
+    /// Or it has a bearing, clockwise from north.
+    azimuth_deg: Option<f64>, bearing(), instead_of(&["toward", "pixel"]);
+    /// Above the horizon, with that bearing.
+    elevation_deg: f64 = "20", range(-90.0, 90.0), instead_of(&["toward", "pixel"]);
+    /// Within which the sky is clear. At 0 it has closed.
+    radius_deg: f64 = "4", range(0.0, 60.0);
+});
+
+section!(FrameMask {
+    /// A grey image, which is stretched over the frame.
+    file: Option<PathBuf>;
+    /// The clouds drift and change from there. Left out, it is the first.
+    frame: Option<i32>, range(-1e8, 1e8), fixed();
+    /// That frame, if it was in an earlier shot. `welkin export state` writes it.
+    carried: Option<CarriedView>, instead_of(&["frame"]);
+});
+
+section!(Clearing {
+    /// On the ground below it.
+    centre_m: DVec2 = "[0, 0]", range(-FAR_M, FAR_M);
+    /// Within which the coverage is 0.
+    radius_m: f32 = "3000", range(1.0, 1e6);
+    /// Beyond the radius, over which the clouds come back. Left out, it is half the radius.
+    softness_m: Option<f32>, range(1.0, 1e6);
+});
+
+section!(Plan {
+    /// A grey image, as seen from above with its top toward −Z.
+    file: Option<PathBuf>;
+    /// On the ground below its middle.
+    centre_m: DVec2 = "[0, 0]", range(-FAR_M, FAR_M);
+    /// Its height follows from its shape.
+    width_m: f64 = "40000", range(1.0, 1e7);
+});
+
+section!(Toward {
+    /// Clockwise from north.
+    bearing_deg: f64 = "0", bearing();
+    /// At 1 the coverage doubles on one side and falls to 0 on the other.
+    amount: f32 = "1", range(0.0, 1.0);
+    /// From the origin, to where the change is complete.
+    distance_m: f32 = "10000", range(1.0, 1e6);
+});
+
+choice!(HeroKind {
+    "usual" => Usual, "supercell" => Supercell, "squall_line" => SquallLine, "cap" => Cap, "banner" => Banner,
+    "lee_waves" => LeeWaves,
+});
+choice!(Body { "sun" => Sun, "moon" => Moon });

@@ -1,0 +1,13 @@
+# A cap on one summit, a banner on another, and lenticulars in their lee.
+version: 1
+sun: {azimuth_deg: 240, elevation_deg: 20}
+camera: {position_m: [0, 900, 0], elevation_deg: 9, fov_x_deg: 60}
+terrain: {type: mountains}
+weather: {wind: {speed_m_s: 15, from_deg: 270}}
+clouds:
+  - type: altocumulus
+    coverage: 0
+    heroes:
+      - {form: cap, position_m: [-3500, -9000]}
+      - {form: lee_waves, position_m: [-3500, -9000], raise_m: 700, width_m: 2400}
+      - {form: banner, position_m: [2000, -7000]}
