@@ -219,7 +219,7 @@ impl Emitter {
 
     /// A random walk with delta tracking, through this medium alone, gathers what it emits.
     fn on_volume(&self, world: &World, volume: &Volume, medium: usize, query: EmitterQuery) -> Option<EmitterPoint> {
-        let (instance, albedo) = (&world.media[medium], Spectrum::reflectance(volume.albedo));
+        let (instance, albedo) = (&world.media[medium], volume.albedo);
         let phase = (kind::MEDIUM + medium as u32) * TRUNCATIONS as u32;
         let ((aside, bulge_m), mut random) = (Self::on_disc(self.radius_m, query), Random::keyed([query.index, 7]));
         // Places count from the centre, where f32 is finest.
