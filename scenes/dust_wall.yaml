@@ -2,5 +2,5 @@
 version: 1
 sun: {azimuth_deg: 200, elevation_deg: 24}
 camera: {position_m: [0, 25, 0], azimuth_deg: 305, elevation_deg: 9, fov_x_deg: 65}
-ground: {albedo: [0.33, 0.25, 0.17]}
+ground: {albedo: [0.24, 0.2, 0.15]}
 weather: {type: dust_storm}

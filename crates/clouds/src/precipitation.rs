@@ -54,7 +54,7 @@ impl Cores {
             let (x, z, way) = (p.x - from.x, p.z - from.y, to - from);
             let along = ((x * way.x + z * way.y) * (1.0 / way.length_squared().max(1.0))).clamp(0.0, 1.0);
             let (x, z) = (x - along * way.x, z - along * way.y);
-            most = most.max((self.presence - (x * x + z * z).sqrt() * (1.0 / radius_m)) * 2.0 + 0.4 * self.presence);
+            most = most.max((self.presence - (x * x + z * z).sqrt() * (1.0 / radius_m)) * 1.2 + 0.3 * self.presence);
         }
         most
     }

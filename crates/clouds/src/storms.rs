@@ -19,7 +19,7 @@ use crate::precipitation::{Core, Cores, SheddingCloud};
 use crate::site::{Site, Stance};
 
 /// Of a storm's height: that of its anvil. The rest is the overshooting top.
-const ANVIL_TOP: f32 = 0.86;
+const ANVIL_TOP: f32 = 0.83;
 /// A storm that gives no lean has this share of its layer's, as its updraught is stronger than a cumulus's.
 const LEAN_SHARE: f32 = 0.6;
 
@@ -161,8 +161,8 @@ pub fn add_supercell(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> Shed
 
     let core = |ends: [Vec2; 2], size: f32| Core { ends_m: ends.map(|end| end * radius), radius_m: size * radius };
     // A hook of rain wraps around the back of the updraught, and hail falls along the edge that is nearest to it.
-    let rain = vec![core(FORWARD_FLANK, 0.55), core([FORWARD_FLANK[0], Vec2::new(-0.45, -0.6)], 0.13)];
-    parts.cores(media, rain, vec![core([Vec2::new(0.3, -0.68), Vec2::new(0.85, -0.6)], 0.2)])
+    let rain = vec![core(FORWARD_FLANK, 0.55), core([FORWARD_FLANK[0], Vec2::new(-0.3, -0.75)], 0.2)];
+    parts.cores(media, rain, vec![core([Vec2::new(0.3, -0.68), Vec2::new(0.85, -0.65)], 0.24)])
 }
 
 /// The tower above the bell: thermals that climb it in a helix, and the dome where they overshoot.
@@ -179,7 +179,7 @@ fn updraught(parts: &mut Parts, radius: f32, bell_top: f32) {
     for up in (0..7).map(|step| lerp(0.7 * bell_top, ANVIL_TOP - 0.12, step as f32 / 6.0)) {
         parts.puff(Vec3::Y * (up * height), (0.9 * girth(up) - 0.08 * height).max(0.0), 0.08 * height, 1.0, 1.0);
     }
-    parts.puff(Vec3::Y * ((ANVIL_TOP - 0.02) * height), 0.25 * waist, 0.11 * height, 1.0, parts.spread);
+    parts.puff(Vec3::Y * (ANVIL_TOP * height), 0.25 * waist, 0.12 * height, 1.0, parts.spread);
     for number in 0..THERMALS + DOME_THERMALS {
         let (is_dome, phase) =
             (number >= THERMALS, Interval::UNIT.sample(&mut Random::keyed([parts.hero.seed, 20, number])));

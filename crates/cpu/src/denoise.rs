@@ -12,11 +12,12 @@ use welkin_core::with_simd;
 
 use crate::pixel::{LightPart, Pixel, SampledImage};
 
-/// Passes for each part, and further ones for veils, which have no billows to lose and would be left mottled. Pass n takes
+/// Passes for each part, and further ones for fog and thin cloud, which have no billows to lose and would be left mottled. Pass n takes
 /// 3×3 taps that lie 2ⁿ pixels apart. Glow is left as it is.
 const PASSES: [(LightPart, usize, usize); LightPart::COUNT - 1] = [
     (LightPart::Direct, 2, 2),
     (LightPart::Indirect, 2, 1),
+    (LightPart::Veil, 4, 0),
     (LightPart::Ground, 3, 0),
     (LightPart::Bounced, 6, 0),
     (LightPart::Haze, 4, 0),
@@ -304,7 +305,7 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
                             normal.x = log_distance * pixel.expected.ground * DISTANCE_STEPS / 2.0
                                 * f32::from(pixel.set_m > 0.0);
                             (
-                                (pixel.expected.cloud + 2.0 * pixel.expected.ground) * COVER_STEPS,
+                                (pixel.expected.media() + 2.0 * pixel.expected.ground) * COVER_STEPS,
                                 depth(pixel) * HAZE_DEPTH_SHARE,
                             )
                         }
@@ -312,10 +313,11 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
                             normal = pixel.normal * (per_set * NORMAL_STEPS);
                             (log_distance * DISTANCE_STEPS, 0.0)
                         }
+                        LightPart::Veil => (pixel.expected.veil * COVER_STEPS, 0.0),
                         LightPart::Glow | LightPart::Sky => (0.0, 0.0),
                     };
                     let error = match part {
-                        LightPart::Haze | LightPart::Sky | LightPart::Bounced => SMOOTH_LIGHT_ERROR * error,
+                        LightPart::Veil | LightPart::Haze | LightPart::Sky | LightPart::Bounced => SMOOTH_LIGHT_ERROR * error,
                         LightPart::Indirect => CACHED_LIGHT_ERROR * error,
                         _ => error,
                     };
@@ -359,7 +361,9 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
     image.pixels.par_iter_mut().zip(is_unlit).for_each(|(pixel, is_unlit)| {
         // A wisp that no sample met is taken to be as bright as what it hides, or it would be a dark speck.
         if is_unlit && pixel.expected.cloud < 0.5 {
-            pixel.light[LightPart::Sky as usize] /= 1.0 - pixel.expected.cloud;
+            for part in [LightPart::Sky, LightPart::Veil] {
+                pixel.light[part as usize] /= 1.0 - pixel.expected.cloud;
+            }
         }
         pixel.light[LightPart::Glow as usize] *= pixel.expected.ground / (pixel.sampled.ground + 1e-9);
         pixel.sampled = pixel.expected;

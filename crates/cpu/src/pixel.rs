@@ -17,6 +17,8 @@ pub enum LightPart {
     /// From a medium: scattered once or emitted, and scattered more often.
     Direct,
     Indirect,
+    /// All that of precipitation and blowing dust.
+    Veil,
     /// From the ground or the set: all of it on plain ground, and otherwise the direct light and what mirrors show.
     Ground,
     /// From the set: the rest of what it reflects, and what it emits.
@@ -29,14 +31,14 @@ pub enum LightPart {
 }
 
 impl LightPart {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 8;
     const ALL: [Self; Self::COUNT] =
-        [Self::Direct, Self::Indirect, Self::Ground, Self::Bounced, Self::Glow, Self::Haze, Self::Sky];
+        [Self::Direct, Self::Indirect, Self::Veil, Self::Ground, Self::Bounced, Self::Glow, Self::Haze, Self::Sky];
 
     /// The share of its error that would show after denoising, over that of the sharpest light.
     fn visibility(self) -> f32 {
         match self {
-            Self::Haze | Self::Sky | Self::Bounced => 0.4,
+            Self::Veil | Self::Haze | Self::Sky | Self::Bounced => 0.4,
             Self::Ground => 0.7,
             Self::Direct | Self::Indirect | Self::Glow => 1.0,
         }
@@ -48,10 +50,11 @@ const LONE_VISIBILITY: f32 = 0.1;
 /// What an error in the cover counts for, over the pixel's light. No filter smooths it, so it is more than the contrast.
 const OUTLINE_CONTRAST: f32 = 1.5;
 
-/// The shares of a pixel that end on a medium, on the ground and in space.
+/// The shares of a pixel that end in a veil, on any other medium, on the ground and in space.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Coverage {
+    pub veil: f32,
     pub cloud: f32,
     pub ground: f32,
     pub sky: f32,
@@ -63,20 +66,27 @@ impl Coverage {
         match part {
             LightPart::Direct | LightPart::Indirect => self.cloud,
             LightPart::Ground | LightPart::Bounced | LightPart::Glow => self.ground,
-            LightPart::Haze => self.cloud + self.ground,
+            LightPart::Veil => self.veil,
+            LightPart::Haze => self.media() + self.ground,
             LightPart::Sky => self.sky,
         }
     }
 
+    pub fn media(&self) -> f32 {
+        self.veil + self.cloud
+    }
+
     #[inline(always)]
-    fn add(&mut self, transmittance: f32, is_grounded: bool, weight: f32) {
-        self.cloud += (1.0 - transmittance) * weight;
+    fn add(&mut self, unveiled: f32, transmittance: f32, is_grounded: bool, weight: f32) {
+        let unveiled = unveiled.max(transmittance);
+        self.veil += (1.0 - unveiled) * weight;
+        self.cloud += (unveiled - transmittance) * weight;
         *if is_grounded { &mut self.ground } else { &mut self.sky } += transmittance * weight;
     }
 
     fn lerp(self, other: Self, t: f32) -> Self {
         let (cloud, ground) = (lerp(self.cloud, other.cloud, t), lerp(self.ground, other.ground, t));
-        Self { cloud, ground, sky: lerp(self.sky, other.sky, t) }
+        Self { veil: lerp(self.veil, other.veil, t), cloud, ground, sky: lerp(self.sky, other.sky, t) }
     }
 }
 
@@ -108,17 +118,17 @@ pub struct SampledImage {
 
 impl SampledImage {
     pub fn into_picture(self, settings: &Settings) -> Picture {
-        let cover = |Pixel { sampled, .. }: &Pixel| Vec3::new(sampled.cloud, sampled.ground, sampled.sky);
+        let cover = |Pixel { sampled, .. }: &Pixel| Vec3::new(sampled.media(), sampled.ground, sampled.sky);
         let (light, cover) = self.pixels.par_iter().map(|pixel| (pixel.total(), cover(pixel))).unzip();
         let front = |pixel: &Pixel| {
-            [LightPart::Direct, LightPart::Indirect, LightPart::Haze, LightPart::Sky]
+            [LightPart::Direct, LightPart::Indirect, LightPart::Veil, LightPart::Haze, LightPart::Sky]
                 .map(|part| pixel.light[part as usize])
                 .iter()
                 .sum()
         };
         let media = |Pixel { light, sampled, .. }: &Pixel| {
-            let haze = light[LightPart::Haze as usize] * (sampled.cloud / sampled.share(LightPart::Haze).max(1e-9));
-            light[LightPart::Direct as usize] + light[LightPart::Indirect as usize] + haze
+            let haze = light[LightPart::Haze as usize] * (sampled.media() / sampled.share(LightPart::Haze).max(1e-9));
+            light[LightPart::Direct as usize] + light[LightPart::Indirect as usize] + light[LightPart::Veil as usize] + haze
         };
         let wanted = |layer, part: fn(&Pixel) -> Vec3| match settings.wants(layer) {
             true => self.pixels.par_iter().map(part).collect(),
@@ -159,6 +169,10 @@ impl Pixel {
                 add(LightPart::Ground, direct + indirect);
                 add(LightPart::Haze, air);
             }
+            _ if ray.is_in_veil => {
+                add(LightPart::Veil, direct + indirect);
+                add(LightPart::Haze, air);
+            }
             _ => {
                 add(LightPart::Direct, direct);
                 add(LightPart::Indirect, indirect);
@@ -167,8 +181,8 @@ impl Pixel {
                 self.cloud_m2 += ray.first_m * ray.first_m * weight;
             }
         }
-        self.sampled.add(f32::from(ray.first_kind < kind::MEDIUM), ray.is_grounded, weight);
-        self.expected.add(ray.transmittance, ray.is_grounded, weight);
+        self.sampled.add(f32::from(!ray.is_in_veil), f32::from(ray.first_kind < kind::MEDIUM), ray.is_grounded, weight);
+        self.expected.add(ray.unveiled, ray.transmittance, ray.is_grounded, weight);
     }
 
     /// The mean of two estimates, where `other` has this share of the samples. The denoiser puts the expected cover in place of

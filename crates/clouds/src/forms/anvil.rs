@@ -89,7 +89,7 @@ impl Form for Anvil {
         let gap = (above - 0.06 * top_m).max(below.max(beside) - Self::BULGE * top_m);
         let near = gap.lt(0.0);
         if !near.any() {
-            return (0.0.into(), gap);
+            return (0.0.into(), gap + 0.02 * top_m);
         }
         let fibre = textures.wisp(&self.fibres, p);
         // The ice grows older downwind.

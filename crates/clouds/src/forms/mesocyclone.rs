@@ -55,17 +55,17 @@ impl Form for Mesocyclone {
     }
 
     fn extinction_and_feature(&self) -> [f32; 2] {
-        [0.03, 0.008 * self.radius_m]
+        [0.022, 0.008 * self.radius_m]
     }
 
     #[inline(always)]
     fn at<S: Simd>(&self, p: V3<S>, textures: &Textures, detail: Detail<S>) -> (F<S>, F<S>) {
         /// In its radius: how far one deviation of the tiers moves its side, and the most that all noise does.
-        const TIER: f32 = 0.05;
-        const SIDE_BULGE: f32 = 0.2;
+        const TIER: f32 = 0.04;
+        const SIDE_BULGE: f32 = 0.16;
         /// The same for its base.
         const RAG: f32 = 0.013;
-        const BASE_BULGE: f32 = 0.07;
+        const BASE_BULGE: f32 = 0.055;
         /// Turns by which the base's rags are wound into a spiral, from its rim to its middle.
         const WINDING: f32 = 0.22;
         /// The tiers climb by this for each metre across the wind.
@@ -79,9 +79,10 @@ impl Form for Mesocyclone {
         let rim = ramp(0.55 * radius, 1.1 * radius, out);
         let base = rim * rim * (0.05 * radius) - p.y;
         let gap = (side - SIDE_BULGE * radius).max(base - BASE_BULGE * radius).max(p.y - 1.1 * self.height_m);
-        let near = gap.lt(0.0);
+        let is_deep = (side + SIDE_BULGE * radius).max(base + BASE_BULGE * radius).lt(0.0) & up.lt(0.9);
+        let (near, deep) = (gap.lt(0.0) & !is_deep, F::from(1.0).when(is_deep, 0.0));
         if !near.any() {
-            return (0.0.into(), gap);
+            return (deep, gap + 0.03 * radius);
         }
         let wound = turned(p, out * (WINDING / radius));
         let (rag, billow) = (textures.wisp(&self.rags, wound), textures.billow(&self.rags, wound));
@@ -95,11 +96,11 @@ impl Form for Mesocyclone {
             textures.finer(&self.tiers, tilted, 0.42, is_skin, detail),
             textures.finer(&self.rags, wound, 0.42, is_skin, detail),
         );
-        let side = side + (strata * TIER + rags * (unrest * 0.012 + 0.007)) * (radius * self.detail);
+        let side = side + (strata * (1.3 * TIER) + rags * (unrest * 0.012 + 0.007)) * (radius * self.detail);
         let base = base + rags * (1.0 - rim * 0.6) * (RAG * radius * self.detail);
         let distance = smooth_max(side, base, 0.04 * radius);
         let clear_m = (distance * 0.2).when(is_skin, smooth * 0.3).when(near, gap + 0.03 * radius);
-        (skin(distance, 0.014 * radius, gap).when(near, 0.0), clear_m)
+        (skin(distance, 0.014 * radius, gap).when(near, deep), clear_m)
     }
 }
 
@@ -156,7 +157,7 @@ impl Form for WallCloud {
         let gap = (wall.min(tail) - BULGE * radius).max(p.y - 0.3 * radius);
         let near = gap.lt(0.0);
         if !near.any() {
-            return (0.0.into(), gap);
+            return (0.0.into(), gap + 0.05 * radius);
         }
         let (wound, is_tail) = (turned(p, out * (0.12 / radius)), near & tail.lt(BULGE * radius));
         let rags =

@@ -23,6 +23,9 @@ use crate::texture::{Billows, Wisps, texels};
 /// Of a likely skip, the share that is sure. A test holds it.
 const SURE_SKIP: f32 = 0.25;
 
+/// Rays that have scattered take steps that are this much longer.
+const BLURRED_STRIDE: f32 = 3.0;
+
 pub trait Form: Send + Sync + 'static {
     fn bounds(&self) -> [Vec3; 2];
 
@@ -154,6 +157,6 @@ impl<T: Form> CloudModel for Placed<T> {
             density = density * left * left * left;
         }
         let share = self.site.least_scale() * if EXACT { SURE_SKIP } else { 1.0 };
-        MarchSample { density, clear_m: clear_m.max(0.0) * share, stride: 1.0.into() }
+        MarchSample { density, clear_m: clear_m.max(0.0) * share, stride: F::from(1.0).when(detail.is_fine(), BLURRED_STRIDE) }
     }
 }

@@ -66,7 +66,7 @@ impl Form for Shelf {
     }
 
     fn extinction_and_feature(&self) -> [f32; 2] {
-        [0.03, 0.018 * self.height_m]
+        [0.022, 0.018 * self.height_m]
     }
 
     #[inline(always)]
@@ -83,7 +83,7 @@ impl Form for Shelf {
         let gap = face.max(under).max(hull) - Self::BULGE * height;
         let near = gap.lt(0.0);
         if !near.any() {
-            return (0.0.into(), gap * 0.7);
+            return (0.0.into(), gap * 0.7 + 0.04 * height);
         }
         let (rag, billow) = (textures.wisp(&self.rags, p), textures.billow(&self.rags, p));
         let waved = V3 { y: p.y + rag * (0.008 * height), ..p };

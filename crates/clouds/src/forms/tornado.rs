@@ -108,7 +108,7 @@ impl Form for Funnel {
     }
 
     fn extinction_and_feature(&self) -> [f32; 2] {
-        [(5.0 / self.vortex.radius_m).clamp(0.035, 0.12), (0.12 * self.vortex.radius_m).clamp(4.0, 25.0)]
+        [(11.0 / self.vortex.radius_m).clamp(0.035, 0.18), (0.12 * self.vortex.radius_m).clamp(4.0, 25.0)]
     }
 
     #[inline(always)]

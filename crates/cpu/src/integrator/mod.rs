@@ -108,6 +108,9 @@ pub struct PathState {
     pub first_m: f32,
     /// The media's transmittance along the whole camera ray, which is far less noisy than whether it got through.
     pub transmittance: f32,
+    /// That of the veils alone, as far as its stop in any other medium, and whether the first vertex is in one.
+    pub unveiled: f32,
+    pub is_in_veil: bool,
     /// Whether the ground is behind them.
     pub is_grounded: bool,
     /// Whether the world's `sky_light` is still to be applied, when the path next meets the air or space.
@@ -135,8 +138,8 @@ pub struct PathTracer {
     branches: Vec<[u32; 2]>,
     rays: RayBatch,
     tracker: Tracker,
-    /// For each path in the pool, how far its flight must still be followed, and the kind of the vertex that it left.
-    limits: Queue<2>,
+    /// For each path in the pool, how far its flight must still be followed, the kind of the vertex that it left, and its stop in thin cloud.
+    limits: Queue<3>,
     /// Both are empty without a set. One is for each path in the pool, and one for each path state.
     surface_vertices: Vec<surface::SurfaceVertex>,
     pub surface_states: Vec<SurfaceState>,
@@ -264,7 +267,7 @@ impl PathTracer {
         self.states.clear();
         self.states.resize(
             2 * samples.len(),
-            PathState { throughput: [Spectrum::ONE; 2], transmittance: 1.0, ..PathState::default() },
+            PathState { throughput: [Spectrum::ONE; 2], transmittance: 1.0, unveiled: 1.0, ..PathState::default() },
         );
         if integrator.world.sky_light != Spectrum::ONE {
             self.states.iter_mut().step_by(2).for_each(|state| state.owes_sky_light = true);

@@ -19,7 +19,7 @@ const FASTEST_M_S: f64 = 10_000.0;
 const USUAL_M: [[f32; 2]; 2] = [[100.0, 1200.0], [1500.0, 60.0]];
 const WALL_UPWIND_M: f64 = 6000.0;
 const WALL_LENGTH_M: f32 = 40_000.0;
-const TAWNY: Rgb = [0.34, 0.26, 0.17];
+const TAWNY: Rgb = [0.33, 0.275, 0.19];
 /// Of the dust that the weather brings: a wall's greatest height, and the heights and shares of what blows. Sand hops along the
 /// ground, under the finer dust.
 const WEATHER_WALL_M: f32 = 1500.0;

@@ -132,6 +132,11 @@ pub struct MediumInstance {
 }
 
 impl MediumInstance {
+    /// Precipitation and blowing dust, which are seen before or behind clouds in the same pixel.
+    pub fn is_veil(&self) -> bool {
+        self.medium.integration() == Integration::Piecewise
+    }
+
     #[inline(always)]
     pub fn majorant<S: Simd>(&self, truncation: U<S>) -> F<S> {
         let [whole, once, twice] = self.majorants_per_m;
