@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec3};
+use smallvec::SmallVec;
 use welkin_clouds::PrecipitationSource;
 use welkin_core::math::level;
 use welkin_core::noise::Noise;
@@ -80,7 +81,7 @@ pub struct PieceLengths {
     growth: f32,
 }
 
-const FALLING_PIECES: PieceLengths = PieceLengths { length_m: 200.0, growth: 0.08 };
+const FALLING_PIECES: PieceLengths = PieceLengths { length_m: 200.0, growth: 0.04 };
 
 fn raised_pieces(depth_m: f32) -> PieceLengths {
     const DEPTHS: f32 = 3.0;
@@ -219,8 +220,19 @@ impl Shower {
                 return 0.0.into();
             }
         }
-        if let ShowerProfile::Falling { lag_m, .. } = &self.profile {
+        let mut covers = SmallVec::<[F<S>; 4]>::new();
+        if let ShowerProfile::Falling { lag_m, sources, .. } = &self.profile {
             source = source + V3::from(*lag_m) * ((1.0 - up) * (1.0 - up));
+            let mut widest = F::from(-1.0);
+            for cloud in sources {
+                covers.push(cloud.footprint(source));
+                widest = widest.max(covers[covers.len() - 1]);
+            }
+            // No fraying reaches so far from a shower.
+            let is_even = sources.iter().any(|cloud| cloud.evenness > 0.0);
+            if !is_even && !widest.gt(-0.5).any() {
+                return 0.0.into();
+            }
         }
         let near = fine & (p.x * p.x + p.z * p.z).lt(GUSTS_REACH_M * GUSTS_REACH_M);
         let (mut veils, mut fray) = (F::from(0.0), F::from(0.0));
@@ -246,8 +258,8 @@ impl Shower {
             }
         };
         let mut shed = F::from(0.0);
-        for cloud in sources {
-            let (cover, most) = (cloud.footprint(source), cloud.peak());
+        for (cloud, cover) in sources.iter().zip(covers) {
+            let most = cloud.peak();
             let cover = (cover + fray * (1.0 - (cover - 0.5).abs()).max(0.0)).clamp(0.0, 1.0);
             let below = ((cloud.base_m - level.y) * (1.0 / BLEND_M) + 0.5).clamp(0.0, 1.0);
             shed = shed + (cover * cover * most * (1.0 - cloud.evenness) + cloud.evenness) * below * cloud.weight;

@@ -17,7 +17,7 @@ use crate::drifting;
 use crate::footprint::weight;
 use crate::model::CloudModel;
 use crate::openings::Openings;
-use crate::pattern::{mix, smooth_max};
+use crate::pattern::{mix, ramp, smooth_max};
 use crate::site;
 use crate::synoptic::Synoptic;
 use crate::texture::stirring::wave;
@@ -116,6 +116,10 @@ const MOST_MOISTURE: f32 = 0.7;
 
 /// Shares of a storm's height over which its droplets freeze.
 const GLACIATION: [f32; 2] = [0.55, 0.72];
+/// Rain has swept most droplets from a storm's core, which leaves it an optical depth of hundreds and not thousands. These are the
+/// depths over which its extinction falls, and the share that is left.
+const CORE_DEPTHS: [f32; 2] = [50.0, 200.0];
+const CORE_EXTINCTION: f32 = 0.14;
 /// Of the ice in an anvil, over that of droplets as diluted.
 const ICE_EXTINCTION: f32 = 0.075;
 /// What freezing adds to the softness.
@@ -381,17 +385,20 @@ impl CloudModel for Cumuliform {
             roughness: (wisp * ROUGHNESS[0] + 1.0).clamp(ROUGHNESS[1], 1.0),
         };
         let (mut water, mut rim) = (DILUTION.at(vigour * vigour) * self.per_peak, F::from(RIM));
+        let mut core = F::from(1.0);
         if let Some([low, high]) = self.freezing {
             let frozen = ((height - low) * (1.0 / (high - low))).clamp(0.0, 1.0) * (1.0 - vigour * vigour);
             water = water / (frozen * (1.0 / ICE_EXTINCTION - 1.0) + 1.0);
             (point.softness, rim) = (point.softness + frozen * ICE_SOFTNESS, rim * (1.0 - frozen));
+            let inward = ramp(CORE_DEPTHS[0], CORE_DEPTHS[1], -point.distance - point.softness.min(SOFTNESS.0));
+            core = mix([1.0, CORE_EXTINCTION], inward);
         }
         let gap = (point.distance - self.bulge(1, vigour)).max(-point.above_base - BASE_BULGE);
         let (skip, near) = (skips[1].over(gap).when(is_around, skip), is_around & gap.lt(0.0));
         let densest = water.min(((height.max(0.0) + FOOTROOM) * (1.0 / self.adiabatic_height)).min(1.0).sqrt());
         let longest =
             (point.softness * STEP_SOFTNESS).max(footprint.min(LONGEST_STEP)) * (self.unit_m * self.majorant_per_m);
-        let stride = (STEP_DEPTH / densest).min(longest).max(1.0).when(is_around, 1.0);
+        let stride = (STEP_DEPTH / densest).min(longest).max(1.0).when(is_around, 1.0) / core;
         if !near.any() {
             return MarchSample { density: 0.0.into(), clear_m: skip * metres, stride };
         }
@@ -400,7 +407,7 @@ impl CloudModel for Cumuliform {
         let inside = (-distance / softness).clamp(0.0, 1.0).lerp((distance * (-1.0 / RIM_DEPTH)).clamp(0.0, 1.0), rim);
         let adiabatic = (above_base * (1.0 / self.adiabatic_height)).min(1.0).sqrt().min(water)
             * (above_base * (1.0 / BASE_SOFTNESS)).clamp(0.0, 1.0);
-        let density = inside * adiabatic * (gap.max(outer_gap) * -BOUND_FADE_PER_UNIT).min(1.0);
+        let density = inside * adiabatic * core * (gap.max(outer_gap) * -BOUND_FADE_PER_UNIT).min(1.0);
         MarchSample {
             density: density.when(near, 0.0),
             clear_m: skips[2].over(distance).when(near, skip) * metres,
