@@ -2,8 +2,8 @@
 version: 1
 atmosphere: {aerosol_optical_depth: 0.05}
 sun: {azimuth_deg: 300, elevation_deg: 42}
-camera: {position_m: [0, 8, 0], azimuth_deg: 262, elevation_deg: 11, fov_x_deg: 50, exposure_compensation_ev: 1.7}
-ground: {albedo: [0.1, 0.1, 0.07]}
+camera: {position_m: [0, 8, 0], azimuth_deg: 262, elevation_deg: 11, fov_x_deg: 50, exposure_compensation_ev: 1.8}
+ground: {albedo: [0.15, 0.15, 0.11]}
 weather: {wind: {speed_m_s: 9, from_deg: 250}}
 clouds:
   - type: cumulonimbus

@@ -64,7 +64,7 @@ pub fn add(world: &mut World, dust: &Dust, store: &mut Store) {
                 z + HEIGHT * Interval::within(SPACING).sample(random),
             );
             let presence = smoothstep(0.0, 0.06, risen) * smoothstep(1.0, 0.8, risen);
-            puffs.push(Puff { centre, disc: 0.0, radius, vigour: lerp(0.75, 0.3, risen * risen) }.faded(presence));
+            puffs.push(Puff { centre, disc: 0.0, radius, vigour: lerp(0.85, 0.3, risen * risen) }.faded(presence));
         }
         for (behind, disc, share) in
             [(0.75, 0.25, 0.42), (1.7, 0.5, 0.6), (3.5, DEPTH - 3.5, 0.45)].into_iter().filter(|_| column % 2 == 0)

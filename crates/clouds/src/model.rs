@@ -28,6 +28,11 @@ pub trait CloudModel: Send + Sync + 'static {
     /// At a point in level coordinates, where a pixel is `footprint_m` wide. Its skip is sure if `EXACT`, or else very likely.
     fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, footprint_m: F<S>, detail: Detail<S>) -> MarchSample<S>;
 
+    /// As in [`MediumProperties`].
+    fn is_veil(&self) -> bool {
+        false
+    }
+
     #[inline(always)]
     fn site(&self) -> Option<&Site> {
         None
@@ -78,6 +83,7 @@ impl<'a> LayerMedia<'a> {
             scatterer,
             albedo,
             majorant_per_m: model.majorant_per_m(),
+            is_veil: model.is_veil(),
             owner: Some(self.first),
             ..properties(self.layer, model.feature_m(), model.shell().top_m)
         };

@@ -27,7 +27,7 @@ const WEATHER_TURNOVER: f64 = 0.06;
 /// For empty-space skipping: the steepest likely slope of the weather, in standard deviations across a patch.
 const WEATHER_SLOPE: f32 = 22.0;
 /// In its radii. No cloud is farther from an island's middle.
-pub const ISLAND_REACH: f32 = 1.7;
+pub const ISLAND_REACH: f32 = 1.9;
 /// The weight of the weather systems.
 const SYNOPTIC_WEIGHT: f32 = 1.1;
 
@@ -206,7 +206,7 @@ impl MoistureField {
     pub fn at<S: Simd>(&self, level: V3<S>, seen: V3<S>) -> Moisture<S> {
         /// Shares of the most moisture: the excess that white paint and an island's middle have on average.
         const PAINTED: f32 = 0.5;
-        const ISLAND: f32 = 0.4;
+        const ISLAND: f32 = 0.28;
         /// The weight of the weather in an island.
         const ISLAND_WEATHER: f32 = 0.15;
 

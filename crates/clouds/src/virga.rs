@@ -78,6 +78,10 @@ impl CloudModel for Virga {
         self.majorant_per_m
     }
 
+    fn is_veil(&self) -> bool {
+        true
+    }
+
     fn feature_m(&self) -> f32 {
         (self.shell.top_m - self.shell.bottom_m) / STEPS
     }

@@ -317,7 +317,9 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
                         LightPart::Glow | LightPart::Sky => (0.0, 0.0),
                     };
                     let error = match part {
-                        LightPart::Veil | LightPart::Haze | LightPart::Sky | LightPart::Bounced => SMOOTH_LIGHT_ERROR * error,
+                        LightPart::Veil | LightPart::Haze | LightPart::Sky | LightPart::Bounced => {
+                            SMOOTH_LIGHT_ERROR * error
+                        }
                         LightPart::Indirect => CACHED_LIGHT_ERROR * error,
                         _ => error,
                     };

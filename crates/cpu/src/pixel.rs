@@ -17,7 +17,7 @@ pub enum LightPart {
     /// From a medium: scattered once or emitted, and scattered more often.
     Direct,
     Indirect,
-    /// All that of precipitation and blowing dust.
+    /// All that of a veil, such as rain.
     Veil,
     /// From the ground or the set: all of it on plain ground, and otherwise the direct light and what mirrors show.
     Ground,
@@ -128,7 +128,10 @@ impl SampledImage {
         };
         let media = |Pixel { light, sampled, .. }: &Pixel| {
             let haze = light[LightPart::Haze as usize] * (sampled.media() / sampled.share(LightPart::Haze).max(1e-9));
-            light[LightPart::Direct as usize] + light[LightPart::Indirect as usize] + light[LightPart::Veil as usize] + haze
+            light[LightPart::Direct as usize]
+                + light[LightPart::Indirect as usize]
+                + light[LightPart::Veil as usize]
+                + haze
         };
         let wanted = |layer, part: fn(&Pixel) -> Vec3| match settings.wants(layer) {
             true => self.pixels.par_iter().map(part).collect(),

@@ -64,7 +64,7 @@ pub fn add_precipitation(world: &mut World, frame: &Frame, mut sources: Vec<Prec
             shower.pieces.length_m,
             shower.shell.top_m,
         );
-        let properties = MediumProperties { drift_m: level(falling.drift_m), is_haze: true, ..white };
+        let properties = MediumProperties { drift_m: level(falling.drift_m), is_haze: true, is_veil: true, ..white };
         let number = world.add_medium(Box::new(Piecewise(shower)), properties, store);
         lattices[form as usize] = lattices[form as usize].or(number.zip(reach));
     }
@@ -89,7 +89,8 @@ pub fn add_blowing_dust(world: &mut World, frame: &Frame, dust: &Dust, store: &m
     let (scatterer, majorant_per_m) =
         (Scatterer::HenyeyGreenstein { g: DUST_G }, extinction_per_m(dust.visibility_m) * gusts.peak);
     let white = MediumProperties::white(scatterer, majorant_per_m, gusts.pieces.length_m, gusts.shell.top_m);
-    let properties = MediumProperties { albedo: albedo_of_colour(dust.colour, DUST_G), is_haze: true, ..white };
+    let properties =
+        MediumProperties { albedo: albedo_of_colour(dust.colour, DUST_G), is_haze: true, is_veil: true, ..white };
     world.add_medium(Box::new(Piecewise(gusts)), properties, store);
 }
 

@@ -158,7 +158,7 @@ impl World {
         properties: MediumProperties,
         store: &mut Store,
     ) -> Option<usize> {
-        let (MediumProperties { feature_m, top_m, shadow_strength, is_haze, .. }, number) =
+        let (MediumProperties { feature_m, top_m, shadow_strength, is_haze, is_veil, .. }, number) =
             (properties, self.media.len());
         self.ceiling_m = self.ceiling_m.max(properties.top_m);
         if properties.majorant_per_m < LEAST_MAJORANT_PER_M || feature_m <= 0.0 {
@@ -174,6 +174,7 @@ impl World {
             owner: self.owners[number],
             shadow_strength,
             is_haze,
+            is_veil,
         });
         Some(number)
     }

@@ -111,12 +111,15 @@ impl Cirriform {
         store: &mut Store,
     ) -> Self {
         /// In its width: the radii of a hook's head and of any other, and the length of the streak from each.
-        const HOOK: (Vec2, f32) = (Vec2::new(0.09, 0.1), 0.85);
+        const HOOK: (Vec2, f32) = (Vec2::new(0.11, 0.15), 0.85);
         const PATCH: (Vec2, f32) = (Vec2::new(0.36, 0.2), 0.45);
         /// Factors that let one tuft stand alone: on its streaks, on their evaporation and on their meanders.
-        const STREAKS: f32 = 2.0;
+        const STREAKS: f32 = 1.2;
         const EVAPORATION: f32 = 0.6;
         const MEANDER: f32 = 0.25;
+        /// It is always fibrous, under a ragged head.
+        const CONTRAST: f32 = 1.5;
+        const TUFTING: f32 = 0.55;
 
         let mut cirrus = Self::new(simd, layer, world_from_tracing, store);
         let is_hook = layer.genus == Genus::Cirrus && matches!(layer.variety.species, None | Some(Species::Uncinus));
@@ -130,6 +133,8 @@ impl Cirriform {
         cirrus.style = CirrusStyle {
             trail: trail_m.abs() / hero.height_m,
             streaks: STREAKS * streaks,
+            contrast: CONTRAST,
+            tufting: TUFTING,
             evaporation: EVAPORATION * evaporation,
             meander: MEANDER * meander,
             swing: MEANDER * swing,

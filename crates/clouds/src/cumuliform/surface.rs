@@ -118,8 +118,8 @@ const MOST_MOISTURE: f32 = 0.7;
 const GLACIATION: [f32; 2] = [0.55, 0.72];
 /// Rain has swept most droplets from a storm's core, which leaves it an optical depth of hundreds and not thousands. These are the
 /// depths over which its extinction falls, and the share that is left.
-const CORE_DEPTHS: [f32; 2] = [50.0, 200.0];
-const CORE_EXTINCTION: f32 = 0.14;
+const CORE_DEPTHS: [f32; 2] = [30.0, 150.0];
+const CORE_EXTINCTION: f32 = 0.1;
 /// Of the ice in an anvil, over that of droplets as diluted.
 const ICE_EXTINCTION: f32 = 0.075;
 /// What freezing adds to the softness.
@@ -390,7 +390,7 @@ impl CloudModel for Cumuliform {
             let frozen = ((height - low) * (1.0 / (high - low))).clamp(0.0, 1.0) * (1.0 - vigour * vigour);
             water = water / (frozen * (1.0 / ICE_EXTINCTION - 1.0) + 1.0);
             (point.softness, rim) = (point.softness + frozen * ICE_SOFTNESS, rim * (1.0 - frozen));
-            let inward = ramp(CORE_DEPTHS[0], CORE_DEPTHS[1], -point.distance - point.softness.min(SOFTNESS.0));
+            let inward = ramp(CORE_DEPTHS[0], CORE_DEPTHS[1], -point.distance - point.softness.min(SOFTNESS.0) * 0.5);
             core = mix([1.0, CORE_EXTINCTION], inward);
         }
         let gap = (point.distance - self.bulge(1, vigour)).max(-point.above_base - BASE_BULGE);

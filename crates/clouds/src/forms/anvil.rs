@@ -109,8 +109,10 @@ impl Form for Anvil {
             textures.finer(&self.fibres, p, 0.5, is_skin, detail) * (age * 0.011 + 0.003) * (1.0 - hanging * 0.7);
         if is_skin.any() {
             rough = rough
-                + (textures.small_billow(&self.knuckles, p) * (1.0 - age) * (1.0 - hanging) * 0.022).when(is_skin, 0.0);
+                + (textures.small_billow(&self.knuckles, p) * (1.0 - age) * (1.0 - hanging) * 0.016).when(is_skin, 0.0);
         }
+        // Its rim frays, on a far smaller scale than its fibres.
+        rough = rough + textures.finer(&self.knuckles, p, 0.6, is_skin, detail) * (1.0 - hanging * 0.85) * 0.008;
         let distance = smooth + rough * (top_m * self.detail);
         let softness = (age * age * (1.0 - hanging * 0.9) * 0.06 + 0.01) * top_m;
         let density = skin(distance, softness, gap) * (1.0 - age * square.min(1.0) * 0.85);

@@ -12,7 +12,7 @@ use crate::texture::stirring::wave;
 
 /// Its radius when new, what that gains each second, across and up, and the age that halves those gains.
 const FIRST_RADIUS_M: f32 = 20.0;
-const SPREADING_M_S: [f32; 2] = [0.7, 0.55];
+const SPREADING_M_S: [f32; 2] = [0.85, 0.55];
 const SLOWING_S: [f32; 2] = [3000.0, 350.0];
 /// How far the wake sinks, and the age at which it has gone half of that.
 const SINKING_M: f32 = 150.0;
@@ -140,7 +140,9 @@ impl Form for Trail {
         let up = rise / (tall * (pendant * 0.35 + 0.65).when(rise.lt(0.0), 0.75));
         let out = (across * across + up * up).sqrt();
         let worn = held * (1.0 / self.life_s);
-        let inside = 1.15 - out + puffs * (ramp(0.0, 160.0, held) * 0.2 + 0.06) + (moisture * 0.55 - 1.3) * worn;
+        let tatters = textures.wisp(&self.meanders, p * 3.7) * ramp(200.0, 1200.0, held) * 0.25;
+        let inside =
+            1.15 - out + puffs * (ramp(0.0, 160.0, held) * 0.16 + 0.05) + tatters + (moisture * 0.55 - 1.3) * worn;
         let ice = (FIRST_RADIUS_M * self.width / tall).min(1.0) * (FIRST_RADIUS_M * self.width / wide).sqrt().sqrt();
         let ends = ramp(0.1, 1.2, held)
             * ramp(1.0, 0.6, worn)

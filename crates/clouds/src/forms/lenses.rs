@@ -46,8 +46,8 @@ impl Lenses {
         let mut stack = |foot: Vec3, size: f32, plates: u32, arch: f32| {
             for plate in 0..plates {
                 let up = (plate as f32 + 0.5) / plates as f32;
-                let own = size * radius * lerp(1.1, 0.55, up * up) * Interval(0.72, 1.05).sample(random);
-                let half = size * height / plates as f32 * Interval(0.45, 0.8).sample(random);
+                let own = size * radius * lerp(1.1, 0.55, up * up) * Interval(0.62, 1.05).sample(random);
+                let half = size * height / plates as f32 * Interval(0.36, 0.62).sample(random);
                 let [x, z] = [(); 2].map(|()| Interval::within(0.16 * size * radius).sample(random));
                 let radii = Vec3::new(own, half, own * Interval(0.9, 1.25).sample(random));
                 lenses.push(Lens {
@@ -58,7 +58,7 @@ impl Lenses {
             }
         };
         match hero.form {
-            HeroForm::Cap => stack(Vec3::NEG_Y * (0.3 * height), 1.0, 2, 0.3),
+            HeroForm::Cap => stack(Vec3::NEG_Y * (0.35 * height), 1.3, 2, 0.3),
             HeroForm::LeeWaves => {
                 for (crest, size) in (1..).zip(CRESTS) {
                     stack(Vec3::new(WAVELENGTH * hero.width_m * (crest as f32 - 0.3), height, 0.0), size, 3, 0.05);
@@ -89,7 +89,7 @@ impl Form for Lenses {
     }
 
     fn extinction_and_feature(&self) -> [f32; 2] {
-        [(11.0 / self.size_m).min(0.06), 0.07 * self.size_m]
+        [(18.0 / self.size_m).min(0.1), 0.06 * self.size_m]
     }
 
     #[inline(always)]
@@ -119,9 +119,9 @@ impl Form for Lenses {
         let fraying = ramp(-0.2, 1.1, downwind) * 0.075 + 0.012;
         let wisps =
             textures.wisp(&self.wisps, p) * 0.6 + textures.finer(&self.wisps, p, 0.6, near, detail) * self.detail;
-        let distance = nearest + (strata * 0.06 + wisps * fraying) * self.size_m;
+        let distance = nearest + (strata * 0.045 + wisps * fraying) * self.size_m;
         (
-            skin(distance, (fraying * 2.5 + 0.16) * self.size_m, gap).when(near, 0.0),
+            skin(distance, (fraying * 2.5 + 0.07) * self.size_m, gap).when(near, 0.0),
             (distance * 0.3).when(near, gap * 0.7),
         )
     }

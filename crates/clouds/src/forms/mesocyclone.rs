@@ -36,7 +36,7 @@ impl Mesocyclone {
     /// `height_m` is where it has merged into the tower.
     pub fn new(seed: u32, radius_m: f32, height_m: f32, detail: f32, time_s: f64) -> Self {
         let radians = Self::radians(radius_m, time_s);
-        let tier_m = Vec3::new(2.2 * radius_m, 0.42 * height_m, 2.2 * radius_m);
+        let tier_m = Vec3::new(2.2 * radius_m, 0.36 * height_m, 2.2 * radius_m);
         let rag_m = Vec3::new(0.4, 0.2, 0.4) * radius_m;
         Self {
             radius_m,
@@ -55,19 +55,21 @@ impl Form for Mesocyclone {
     }
 
     fn extinction_and_feature(&self) -> [f32; 2] {
-        [0.022, 0.008 * self.radius_m]
+        [0.03, 0.008 * self.radius_m]
     }
 
     #[inline(always)]
     fn at<S: Simd>(&self, p: V3<S>, textures: &Textures, detail: Detail<S>) -> (F<S>, F<S>) {
         /// In its radius: how far one deviation of the tiers moves its side, and the most that all noise does.
-        const TIER: f32 = 0.04;
-        const SIDE_BULGE: f32 = 0.16;
+        const TIER: f32 = 0.052;
+        const SIDE_BULGE: f32 = 0.18;
         /// The same for its base.
         const RAG: f32 = 0.013;
         const BASE_BULGE: f32 = 0.055;
         /// Turns by which the base's rags are wound into a spiral, from its rim to its middle.
         const WINDING: f32 = 0.22;
+        /// Its extinction well inside, over that near its surface.
+        const CORE: f32 = 0.45;
         /// The tiers climb by this for each metre across the wind.
         const TILT: f32 = 0.07;
 
@@ -80,7 +82,7 @@ impl Form for Mesocyclone {
         let base = rim * rim * (0.05 * radius) - p.y;
         let gap = (side - SIDE_BULGE * radius).max(base - BASE_BULGE * radius).max(p.y - 1.1 * self.height_m);
         let is_deep = (side + SIDE_BULGE * radius).max(base + BASE_BULGE * radius).lt(0.0) & up.lt(0.9);
-        let (near, deep) = (gap.lt(0.0) & !is_deep, F::from(1.0).when(is_deep, 0.0));
+        let (near, deep) = (gap.lt(0.0) & !is_deep, F::from(CORE).when(is_deep, 0.0));
         if !near.any() {
             return (deep, gap + 0.03 * radius);
         }
@@ -96,11 +98,12 @@ impl Form for Mesocyclone {
             textures.finer(&self.tiers, tilted, 0.42, is_skin, detail),
             textures.finer(&self.rags, wound, 0.42, is_skin, detail),
         );
-        let side = side + (strata * (1.3 * TIER) + rags * (unrest * 0.012 + 0.007)) * (radius * self.detail);
+        let side = side + (strata * (1.1 * TIER) + rags * (unrest * 0.012 + 0.007)) * (radius * self.detail);
         let base = base + rags * (1.0 - rim * 0.6) * (RAG * radius * self.detail);
         let distance = smooth_max(side, base, 0.04 * radius);
+        let thinned = (distance * (20.0 / radius) + 1.5).max(CORE);
         let clear_m = (distance * 0.2).when(is_skin, smooth * 0.3).when(near, gap + 0.03 * radius);
-        (skin(distance, 0.014 * radius, gap).when(near, deep), clear_m)
+        (skin(distance, 0.008 * radius, gap).min(thinned).when(near, deep), clear_m)
     }
 }
 
@@ -137,7 +140,7 @@ impl Form for WallCloud {
     }
 
     fn extinction_and_feature(&self) -> [f32; 2] {
-        [0.035, 0.02 * self.radius_m]
+        [0.04, 0.016 * self.radius_m]
     }
 
     #[inline(always)]
@@ -161,7 +164,7 @@ impl Form for WallCloud {
         }
         let (wound, is_tail) = (turned(p, out * (0.12 / radius)), near & tail.lt(BULGE * radius));
         let rags =
-            textures.wisp(&self.rags, wound) + textures.finer(&self.rags, wound, 0.5, near, detail) * self.detail;
+            textures.wisp(&self.rags, wound) + textures.finer(&self.rags, wound, 0.56, near, detail) * self.detail;
         let billows = textures.billow(&self.rags, wound) * 0.16 + textures.small_billow(&self.rags, wound) * 0.04;
         let mut distance = wall + (rags * RAG + billows) * radius;
         if is_tail.any() {
@@ -169,6 +172,6 @@ impl Form for WallCloud {
                 + textures.finer(&self.tail_rags, p, 0.55, is_tail, detail) * self.detail;
             distance = distance.min(tail + rags * (RAG * radius)).when(is_tail, distance);
         }
-        (skin(distance, 0.06 * radius, gap).when(near, 0.0), (distance * 0.3).when(near, gap + 0.05 * radius))
+        (skin(distance, 0.035 * radius, gap).when(near, 0.0), (distance * 0.3).when(near, gap + 0.05 * radius))
     }
 }

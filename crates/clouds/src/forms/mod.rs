@@ -27,6 +27,8 @@ const SURE_SKIP: f32 = 0.25;
 const BLURRED_STRIDE: f32 = 3.0;
 
 pub trait Form: Send + Sync + 'static {
+    const IS_VEIL: bool = false;
+
     fn bounds(&self) -> [Vec3; 2];
 
     /// The extinction where the density is 1, and the longest marching step that resolves its shapes.
@@ -145,6 +147,10 @@ impl<T: Form> CloudModel for Placed<T> {
         self.form.extinction_and_feature()[0] * self.density
     }
 
+    fn is_veil(&self) -> bool {
+        T::IS_VEIL
+    }
+
     fn feature_m(&self) -> f32 {
         self.form.extinction_and_feature()[1]
     }
@@ -157,6 +163,10 @@ impl<T: Form> CloudModel for Placed<T> {
             density = density * left * left * left;
         }
         let share = self.site.least_scale() * if EXACT { SURE_SKIP } else { 1.0 };
-        MarchSample { density, clear_m: clear_m.max(0.0) * share, stride: F::from(1.0).when(detail.is_fine(), BLURRED_STRIDE) }
+        MarchSample {
+            density,
+            clear_m: clear_m.max(0.0) * share,
+            stride: F::from(1.0).when(detail.is_fine(), BLURRED_STRIDE),
+        }
     }
 }

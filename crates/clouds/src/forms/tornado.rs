@@ -90,7 +90,7 @@ impl Funnel {
             let swing_m = lerp(SWINGS[size][0], SWINGS[size][1], vortex.roping) * top_m.y / stiffness;
             (phase, welkin_core::math::sin_cos_turns(random.between(0.0, 1.0)) * swing_m)
         });
-        Self { vortex, top_m, meanders, detail, bands: vortex.noise(seed, 12, 3.0, 420.0, RISE_M_S) }
+        Self { vortex, top_m, meanders, detail, bands: vortex.noise(seed, 12, 3.0, 330.0, RISE_M_S) }
     }
 
     /// What its top adds to its radius.
@@ -144,11 +144,11 @@ impl Form for Funnel {
         }
         let wound = turned(V3 { x: aside.x / radius, y: p.y, z: aside.z / radius }, up * -WINDING + turns);
         let bands =
-            textures.wisp(&self.bands, wound) + textures.finer(&self.bands, wound, 0.55, near, detail) * self.detail;
+            textures.wisp(&self.bands, wound) + textures.finer(&self.bands, wound, 0.62, near, detail) * self.detail;
         // It is smooth in the middle, and torn at both ends.
-        let tearing = ramp(0.65, 1.2, up) * 0.09 + (1.0 - tip) * 0.25 + 0.045;
+        let tearing = ramp(0.55, 1.1, up) * 0.1 + ramp(0.35, 0.0, up) * 0.08 + (1.0 - tip) * 0.25 + 0.075;
         let distance = out - radius * (bands * tearing + 1.0);
-        let density = skin(distance, radius * (0.5 - tip * 0.28), gap) * (tip * 0.8 + 0.2);
+        let density = skin(distance, radius * (0.5 - tip * 0.34), gap) * (tip * 0.8 + 0.2);
         (density.when(near, 0.0), (distance * 0.25).when(near, gap))
     }
 }
@@ -163,12 +163,14 @@ pub struct Debris {
 
 impl Debris {
     pub fn new(seed: u32, vortex: Vortex) -> Self {
-        let (radius_m, height_m) = (1.15 * vortex.radius_m + 45.0, (0.9 * vortex.radius_m + 110.0).min(380.0));
-        Self { vortex, radius_m, height_m, swirls: vortex.noise(seed, 15, 1.5, 190.0, 0.5 * RISE_M_S) }
+        let (radius_m, height_m) = (1.15 * vortex.radius_m + 45.0, (vortex.radius_m + 130.0).min(420.0));
+        Self { vortex, radius_m, height_m, swirls: vortex.noise(seed, 15, 1.3, 260.0, 0.5 * RISE_M_S) }
     }
 }
 
 impl Form for Debris {
+    const IS_VEIL: bool = true;
+
     fn bounds(&self) -> [Vec3; 2] {
         let reach = Vec3::splat(2.6 * self.radius_m);
         [-reach.with_y(100.0), reach.with_y(2.0 * self.height_m)]
@@ -191,10 +193,10 @@ impl Form for Debris {
             return (0.0.into(), gap * (0.5 * size_m));
         }
         let wound = turned(V3 { x: p.x * across, y: p.y, z: p.z * across }, out * -0.2 + self.vortex.turns);
-        let swirls = textures.wisp(&self.swirls, wound) + textures.finer(&self.swirls, wound, 0.6, near, detail);
-        let inside = 1.0 - reach + (swirls * 0.17 - textures.billow(&self.swirls, wound) * 0.5) * reach.min(1.0);
+        let swirls = textures.wisp(&self.swirls, wound) + textures.finer(&self.swirls, wound, 0.7, near, detail);
+        let inside = 1.0 - reach + (swirls * 0.22 - textures.billow(&self.swirls, wound) * 0.5) * reach.min(1.0);
         let (core, veil) = ((inside * 1.6).clamp(0.0, 1.0), (inside + 0.7).clamp(0.0, 1.0));
-        let density = (core * core * 0.93 + veil * veil * 0.07) * (gap * -2.0).min(1.0);
+        let density = (core * core * 0.9 + veil * veil * veil * 0.1) * (gap * -2.0).min(1.0);
         (density.when(near, 0.0), gap * (0.5 * size_m))
     }
 }

@@ -23,16 +23,16 @@ const LEAST_RECORDS: u64 = 4;
 const MOST_LEAST_RECORDS: u64 = 256;
 const MOST_CELLS: u64 = 120_000;
 
-/// Inside a thick fog or volume the paths would take minutes. So a few go first, and where their mean number of vertices is
+/// Inside a storm or a thick fog the paths would take minutes. So a few go first, and where their mean number of vertices is
 /// beyond this, the count shrinks in step.
 const PILOT_PATHS: u64 = 256;
-const LONGEST_MEAN: f64 = 100.0;
+const LONGEST_MEAN: f64 = 36.0;
 const LEAST_PATHS: u64 = 8192;
 
 /// The relative noise of one path on a sunny day. Where they are noisier, as under an overcast, their count grows with the variance.
 const USUAL_DEVIATION: f32 = 1.4;
 /// The most growth: where paths are long, and where they are short, as in twilight. Between, it is so many vertices over their mean.
-const MOST_GROWTH: [f32; 2] = [1.6, 5.0];
+const MOST_GROWTH: [f32; 2] = [1.0, 5.0];
 const GROWN_VERTICES: f32 = 50.0;
 
 /// Of the camera rays for the coarse solution, one in so many goes first to find where it needs voxels.

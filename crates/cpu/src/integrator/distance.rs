@@ -7,7 +7,9 @@ use welkin_core::simd::{F, M, Simd, U, chunks};
 use welkin_trace::kind;
 use welkin_trace::medium::{Detail, MediumColour, Rays, Tracking};
 
-use super::{DEPTH, DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, STATE, Sampler, Stream, THROUGHPUT, TIME};
+use super::{
+    DEPTH, DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, STATE, Sampler, Stream, THROUGHPUT, TIME,
+};
 
 /// The column of the limits that holds the distance to a stop in thin cloud, or else 0.
 const THIN_STOP: usize = 2;
@@ -43,7 +45,8 @@ impl PathTracer {
                 let marching = if integrator.is_recording() { Tracking::FlightMarch } else { Tracking::March };
                 let mode = if integrator.is_unbiased() { Tracking::Ratio } else { marching };
                 self.rays.clear();
-                let media = |are_veils| (0..world.media.len()).filter(move |&own| world.media[own].is_veil() == are_veils);
+                let media =
+                    |are_veils| (0..world.media.len()).filter(move |&own| world.media[own].is_veil == are_veils);
                 media(false).for_each(|number| self.cross_medium::<S>(integrator, number, mode));
                 if mode == Tracking::March && media(true).next().is_some() {
                     self.find_thin_stops();
@@ -66,7 +69,8 @@ impl PathTracer {
     fn aim_rays<S: Simd>(&mut self, integrator: &Integrator, medium: usize, limit: usize) {
         let (len, is_first) = (self.pool.len(), self.rays.is_empty());
         for at in chunks::<S>(len) {
-            let (rays, live, limit_m) = (self.flights::<S>(integrator, medium, at), M::within(at, len), self.limits.get::<S>(limit, at));
+            let (rays, live, limit_m) =
+                (self.flights::<S>(integrator, medium, at), M::within(at, len), self.limits.get::<S>(limit, at));
             if is_first {
                 self.rays.push(live, rays);
             }
@@ -76,7 +80,7 @@ impl PathTracer {
 
     #[inline(always)]
     fn cross_medium<S: Simd>(&mut self, integrator: &Integrator, number: usize, mode: Tracking) {
-        let (medium, is_veil) = (&integrator.world.media[number], integrator.world.media[number].is_veil());
+        let (medium, is_veil) = (&integrator.world.media[number], integrator.world.media[number].is_veil);
         self.aim_rays::<S>(integrator, number, 0);
         self.tracker.track(integrator.world.level, medium, &self.rays, mode, |path, distance, transmittance| {
             let state = self.pool[STATE][path].to_bits() as usize;
@@ -157,7 +161,7 @@ impl PathTracer {
                         let state = self.state_of(path);
                         self.states[state].first_kind = self.pool[KIND][path].to_bits();
                         let medium = world.media.get(self.states[state].first_kind.wrapping_sub(kind::MEDIUM) as usize);
-                        self.states[state].is_in_veil = medium.is_some_and(|medium| medium.is_veil());
+                        self.states[state].is_in_veil = medium.is_some_and(|medium| medium.is_veil);
                         self.states[state].first_m = self.pool[DISTANCE][path];
                     }
                     let step =

@@ -16,7 +16,7 @@ const CRUISE_M_S: f64 = 240.0;
 const FASTEST_M_S: f64 = 10_000.0;
 
 /// A wall's visibility and height, and then those of blowing dust.
-const USUAL_M: [[f32; 2]; 2] = [[100.0, 1200.0], [1500.0, 60.0]];
+const USUAL_M: [[f32; 2]; 2] = [[50.0, 1200.0], [1500.0, 60.0]];
 const WALL_UPWIND_M: f64 = 6000.0;
 const WALL_LENGTH_M: f32 = 40_000.0;
 const TAWNY: Rgb = [0.33, 0.275, 0.19];

@@ -129,14 +129,10 @@ pub struct MediumInstance {
     pub owner: u32,
     pub shadow_strength: f32,
     pub is_haze: bool,
+    pub is_veil: bool,
 }
 
 impl MediumInstance {
-    /// Precipitation and blowing dust, which are seen before or behind clouds in the same pixel.
-    pub fn is_veil(&self) -> bool {
-        self.medium.integration() == Integration::Piecewise
-    }
-
     #[inline(always)]
     pub fn majorant<S: Simd>(&self, truncation: U<S>) -> F<S> {
         let [whole, once, twice] = self.majorants_per_m;

@@ -26,6 +26,8 @@ pub struct MediumProperties {
     pub drift_m: DVec3,
     /// Whether it is thin enough to count with the air in equiangular sampling.
     pub is_haze: bool,
+    /// Whether clouds are seen through it, as through rain or dust. Its light is then filtered apart from theirs.
+    pub is_veil: bool,
 }
 
 impl MediumProperties {
@@ -43,6 +45,7 @@ impl MediumProperties {
             owner: None,
             drift_m: DVec3::ZERO,
             is_haze: false,
+            is_veil: false,
         }
     }
 }

@@ -106,7 +106,7 @@ section!(Dust {
     r#type: DustKind = "wall";
     /// What it reflects where it is thick. Left out, it is a tawny brown.
     colour: Option<Rgb>, range(0.0, 1.0);
-    /// Where it is densest. Left out, it is 100 for a `wall` and 1500 for `blowing`.
+    /// Where it is densest. Left out, it is 50 for a `wall` and 1500 for `blowing`.
     visibility_m: Option<f32>, range(10.0, 1e6);
     /// Of a wall, or to where `blowing` dust has thinned to 37%. Left out, it is 1200 or 60.
     height_m: Option<f32>, range(0.2, 4000.0);
