@@ -21,6 +21,9 @@ pub fn vdb(bytes: &[u8]) {
     if let Ok(contents) = vdb::decode(Cursor::new(bytes), None) {
         check(&contents.grid);
     }
+    if let Ok(Some(velocities)) = vdb::decode_velocities(Cursor::new(bytes), None) {
+        assert!(velocities.fastest.is_finite());
+    }
 }
 
 pub fn vol(bytes: &[u8]) {

@@ -9,5 +9,5 @@ clouds:
     coverage: 0
     heroes:
       - {form: cap, position_m: [-3500, -9000]}
-      - {form: lee_waves, position_m: [-3500, -9000], raise_m: 300, width_m: 2400}
-      - {form: banner, position_m: [2000, -7000]}
+      - {form: lee_waves, position_m: [-3500, -9000], raise_m: 700, width_m: 3000}
+      - {form: banner, pixel: {x: 965, y: 725, size: [1920, 1080]}}

@@ -4,6 +4,7 @@
 #[path = "../../tests/common/mod.rs"]
 mod common;
 mod convergence;
+mod directed;
 mod film;
 mod growth;
 mod preview;
@@ -53,6 +54,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("lamps", sets::lamps),
     ("triangles", sets::triangles),
     ("storm", storm::rain_and_bolt),
+    ("directed", directed::against_cumulus),
     ("year", weather::year),
     ("layers", film::layers),
     ("16k", film::huge_probe),

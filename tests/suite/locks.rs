@@ -33,8 +33,8 @@ macro_rules! locked {
 }
 
 locked! {
-    aurora blizzard cabin day_to_night dry_ice_steps genera imports mountain_lake orbit overcast probe rainbow reference room
-    storm sunset wet_street
+    aurora blizzard cabin day_to_night directed dry_ice_steps genera imports mountain_lake orbit overcast probe rainbow reference room
+    severe storm sunset wet_street
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod cli;
 mod clouds;
 mod defaults;
 mod denoisers;
+mod directing;
 mod emitters;
 #[cfg(unix)]
 mod farm;
@@ -40,6 +41,7 @@ mod random_scenes;
 mod resume;
 mod same_bits;
 mod sets;
+mod severe;
 mod starting;
 mod vdb;
 mod weather_files;

@@ -176,3 +176,53 @@ fn openvdb_reads_what_is_exported() {
     });
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap(), wanted);
 }
+
+#[test]
+fn a_grid_is_blurred_by_its_own_velocities() {
+    let shot = staged(&format!("volumes: [{{file: {}, extinction_per_m: 1}}]", fixture("cubes.vdb")));
+    // A pixel is 8.3 m wide. The northern cube moves by its own width, which leaves a triangle in place of a box.
+    let profile = |flags: &str, row: usize| shot.picture(flags).opacity[24 * row..][..24].to_vec();
+    let (sharp, blurred) = (profile("--set volumes.0.velocity.scale=0", 7), profile("", 7));
+    let partial = |row: &[f64]| row.iter().filter(|opacity| (0.1..0.9).contains(*opacity)).count();
+    assert!(partial(&sharp) <= 2 && partial(&blurred) >= 6, "{sharp:?} {blurred:?}");
+    assert!((mean(blurred) / mean(sharp.clone()) - 1.0).abs() < 0.05);
+    assert!(mean_difference(&profile("", 16), &sharp) < 0.01);
+}
+
+#[test]
+fn hot_soot_glows_as_a_black_body() {
+    let keys = "extinction_per_m: 1, albedo: 0, temperature: {}, velocity: {scale: 0}";
+    let shot = staged(&format!("volumes: [{{file: {}, {keys}}}]", fixture("cubes.vdb")));
+    let glow =
+        |flags: &str| mean(shot.picture(&format!("--set environment.luminance_cd_m2=0 {flags}")).area(10..13, 15..18));
+    // Its skin is evenly hot, although its density fades there. Planck's law gives 7,750 cd/m² at 1500 K.
+    assert!((glow("") / 7750.0 - 1.0).abs() < 0.15, "{}", glow(""));
+    assert_eq!(glow("--set volumes.0.temperature.kelvin_per_unit=0.3"), 0.0);
+    assert_says(
+        &welkin(&shot, 2, "check shot.yaml --set volumes.0.temperature.grid=heat"),
+        &["no float grid called `heat`"],
+    );
+}
+
+#[test]
+fn a_box_turns_about_its_middle() {
+    let of_box = |keys: &str| opacity(&staged(&format!("volumes: [{{{keys}}}]")), "");
+    for soft in ["", ", softness_m: 9"] {
+        let turned = of_box(&format!("box_m: [[-40, 0, -5], [80, 30, 25]], rotation_deg: [0, 90, 0]{soft}"));
+        let wanted = of_box(&format!("box_m: [[5, 0, -50], [35, 30, 70]]{soft}"));
+        assert!(mean_difference(&turned, &wanted) < 0.002 && mean(wanted) > 0.03);
+    }
+}
+
+#[test]
+fn a_thick_volume_reflects_the_colour_that_it_is_given() {
+    let shot = staged(
+        "volumes: [{box_m: [[-5000, 0, -5000], [5000, 900, 5000]], extinction_per_m: 1, g: 0.7, colour: [0.6, 0.4, 0.2]}]",
+    );
+    let picture = shot.picture("--quality reference --set camera.projection=orthographic --set camera.elevation_deg=-42 --set camera.position_m=[0,1000,0]");
+    let white = staged("").picture("--set ground.albedo=1");
+    for (channel, wanted) in [("R", 0.6), ("G", 0.4), ("B", 0.2)] {
+        let found = mean(picture.channels[channel].clone()) / mean(white.channels[channel].clone());
+        assert!((found - wanted).abs() < 0.04, "{channel} is {found}");
+    }
+}

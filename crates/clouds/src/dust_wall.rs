@@ -55,22 +55,27 @@ pub fn add(world: &mut World, dust: &Dust, store: &mut Store) {
             let phase = Interval::UNIT.sample(&mut Random::keyed([dust.seed, column])) + billow as f32 / BILLOWS as f32;
             let (risen, generation) = convection.cycle(PACE as f32 * CLIMB_S / 2.0, phase);
             let random = &mut Random::keyed([dust.seed, column, billow, generation]);
-            let (radius, up) = (height * Interval(0.1, 0.26).sample(random), risen * (2.0 - risen));
-            let back =
-                height * (0.25 * risen + 1.1 * risen * risen * risen + Interval(0.0, 0.2).sample(random)) + radius;
+            let (radius, up) =
+                (height * Interval(0.1, 0.26).sample(random) * lerp(0.6, 1.1, risen.sqrt()), risen * (2.0 - risen));
+            let back = height
+                * (0.4 * risen.sqrt() - 0.12 + 1.1 * risen * risen * risen + Interval(0.0, 0.2).sample(random))
+                + radius;
             let centre = Vec3::new(
                 front - back,
                 BURIED + up * (height - radius),
                 z + HEIGHT * Interval::within(SPACING).sample(random),
             );
             let presence = smoothstep(0.0, 0.06, risen) * smoothstep(1.0, 0.8, risen);
-            puffs.push(Puff { centre, disc: 0.0, radius, vigour: lerp(0.85, 0.3, risen * risen) }.faded(presence));
+            puffs.push(
+                Puff { centre, disc: 0.0, radius, vigour: lerp(0.85, 0.0, smoothstep(0.25, 0.8, risen)) }
+                    .faded(presence),
+            );
         }
         for (behind, disc, share) in
             [(0.75, 0.25, 0.42), (1.7, 0.5, 0.6), (3.5, DEPTH - 3.5, 0.45)].into_iter().filter(|_| column % 2 == 0)
         {
             let centre = Vec3::new(front - behind * height, BURIED + 0.12 * height, z);
-            puffs.push(Puff { centre, disc: disc * height, radius: share * height, vigour: 0.25 });
+            puffs.push(Puff { centre, disc: disc * height, radius: share * height, vigour: 0.1 });
         }
     }
     let stance = Stance::new(&layer, &Hero::new(dust.position_m, 0.0, 0.0), 0.0);

@@ -93,7 +93,7 @@ fn add_patch(media: &mut LayerMedia, hero: &Hero) -> Option<SheddingCloud> {
 
 /// Air rises up a peak's lee face, condenses under the summit, and is torn away downwind.
 fn add_banner(media: &mut LayerMedia, hero: &Hero) {
-    const PUFFS: u32 = 60;
+    const PUFFS: u32 = 90;
     /// Its height in units, and the seconds in which a puff goes its length.
     const HEIGHT: f32 = 1500.0;
     const PASSAGE_S: f32 = 240.0;
@@ -109,15 +109,16 @@ fn add_banner(media: &mut LayerMedia, hero: &Hero) {
         let random = &mut Random::keyed([hero.seed, 23, number, generation]);
         let [low, aside] = [Interval::UNIT, Interval::within(1.0)].map(|range| range.sample(random));
         let radius = HEIGHT * Interval(0.14, 0.3).sample(random) * lerp(1.0, 0.35, gone);
-        let height = HEIGHT * (1.3 + 0.3 * gone * (1.0 - gone) - 0.75 * low * (1.0 - 0.75 * gone)) - radius;
-        let centre = Vec3::new(length * gone + 0.5 * radius + 0.3 * HEIGHT * low, height, 0.25 * HEIGHT * aside);
-        let presence = smoothstep(0.0, 0.05, gone) * smoothstep(1.0, 0.6, gone) * hero.presence();
+        let height = HEIGHT * (1.45 + 0.4 * gone * (1.0 - gone) - 0.75 * low * (1.0 - 0.75 * gone)) - radius;
+        let centre =
+            Vec3::new(length * (gone - 0.04) + 0.5 * radius + 0.3 * HEIGHT * low, height, 0.25 * HEIGHT * aside);
+        let presence = smoothstep(0.0, 0.04, gone) * smoothstep(1.0, 0.6, gone) * hero.presence();
         Puff { centre, disc: 0.0, radius, vigour: 0.6 * smoothstep(0.7, 0.0, gone) }.faded(presence)
     };
     let heap = Heap {
         stance: Stance::new(&layer, hero, 0.0),
         puffs: (0..PUFFS).map(puff).collect(),
-        size: Vec2::splat(1.5 * HEIGHT),
+        size: Vec2::splat(1.6 * HEIGHT),
         reach: length + HEIGHT,
     };
     let body = Heaps { media: &mut media.of_part(&layer), convection }.body(&[heap]);

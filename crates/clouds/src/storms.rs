@@ -121,8 +121,8 @@ pub fn add_supercell(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> Shed
     /// Of its height: where the bell has merged into the tower.
     const BELL_TOP: f32 = 0.46;
     /// The wall cloud's radius in the storm's, and its drop: as a share of the way to the ground, and at the most.
-    const WALL_RADIUS: f32 = 0.24;
-    const WALL_DROP: [f32; 2] = [0.33, 520.0];
+    const WALL_RADIUS: f32 = 0.26;
+    const WALL_DROP: [f32; 2] = [0.4, 620.0];
 
     let mut parts = Parts::new(media, hero, storm);
     let (radius, height, time_s, detail) =
@@ -231,7 +231,7 @@ fn add_tornado(media: &mut LayerMedia, hero: &Hero, stance: Stance, tornado: &To
 pub fn add_squall_line(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> SheddingCloud {
     /// In its height: the spacing of its towers, and how far ahead of them the shelf's nose is.
     const SPACING: f32 = 0.42;
-    const NOSE: f32 = 0.72;
+    const NOSE: f32 = 0.9;
     const SHELF_HEIGHT: f32 = 0.19;
     /// The shelf's drop: as a share of the way to the ground, and at the most.
     const SHELF_DROP: [f32; 2] = [0.62, 1000.0];

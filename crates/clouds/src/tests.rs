@@ -1,7 +1,8 @@
-use glam::{DAffine3, DVec2, Vec2};
+use glam::{DAffine3, DVec3, Vec2};
 use welkin_core::bake::Store;
 use welkin_core::simd::{Level, SimdChoice};
-use welkin_frame::cloud::{CloudForm, CloudLayer, Genus, Hero, Species, Variety};
+use welkin_frame::cloud::openings::{Gap, Openings};
+use welkin_frame::cloud::{CloudForm, CloudLayer, Genus, Species, Variety};
 use welkin_trace::medium::skip_errors;
 
 use crate::cirriform::Cirriform;
@@ -16,12 +17,12 @@ fn simd() -> Level {
     SimdChoice::Auto.into()
 }
 
-/// Evaluates `$body` with the first of a layer's models.
+/// Evaluates `$body` with a layer's model.
 macro_rules! with_model {
     ($layer:expr, $store:expr, $model:ident => $body:expr) => {
         match $layer.genus.traits().form {
             CloudForm::Cumuliform => {
-                let $model = cumuliform::bodies(simd(), $layer, None, SPACE, $store).remove(0);
+                let $model = cumuliform::field(simd(), $layer, None, SPACE, $store);
                 $body
             }
             CloudForm::Cirriform => {
@@ -39,7 +40,6 @@ macro_rules! with_model {
 #[test]
 fn sure_skips_miss_nothing_that_shows_and_likely_ones_little() {
     use Genus::*;
-    let hero = Hero { position_m: DVec2::ZERO, width_m: 9000.0, height_m: 4000.0, age: 0.55, seed: 1 };
     let layers = [Cumulus, Stratus, Stratocumulus, Altocumulus, Cirrus, Cirrocumulus]
         .map(|genus| CloudLayer { coverage: 0.6, ..CloudLayer::of(genus) });
     let store = &mut Store::default();
@@ -50,7 +50,13 @@ fn sure_skips_miss_nothing_that_shows_and_likely_ones_little() {
         })
     };
     let mut found: Vec<_> = layers.iter().map(&mut errors).collect();
-    found.push(errors(&CloudLayer { heroes: vec![hero], coverage: 0.0, ..CloudLayer::of(Cumulus) }));
+    let openings = Openings {
+        gaps: vec![Gap { direction: DVec3::new(0.0, 0.28, 0.96), radius_deg: 12.0 }],
+        ..Openings::default()
+    };
+    found.extend(
+        [&layers[0], &layers[2]].map(|layer| errors(&CloudLayer { openings: openings.clone(), ..layer.clone() })),
+    );
     let holds = |&[mean, sure, likely]: &[f32; 3]| mean > 0.0 && sure <= 1e-4 * mean && likely < 0.03 * mean;
     assert!(found.iter().all(holds) && found.iter().any(|error| error[2] > 0.0), "{found:?}");
 }

@@ -98,6 +98,8 @@ impl Uploader {
                 return Ok(Rc::clone(uploaded));
             }
             let dropped = (frame.volumes.pop().map(|_| "volumes"))
+                .or_else(|| frame.contrails.pop().map(|_| "contrails"))
+                .or_else(|| frame.dust.pop().map(|_| "clouds of dust"))
                 .or_else(|| frame.fog.pop().map(|_| "fog"))
                 .or_else(|| frame.clouds.pop().map(|_| "cloud layers"));
             let dropped =

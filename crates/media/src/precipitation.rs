@@ -85,7 +85,7 @@ pub fn add_blowing_dust(world: &mut World, frame: &Frame, dust: &Dust, store: &m
     let falling = &Precipitation { variation: 1.0, seed: dust.seed, ..frame.precipitation.clone() };
     let (floor_m, world_from_tracing) = (world.ground_m, world.world_from_tracing);
     let inputs = ShowerInputs { falling, floor_m, noise: Noise::shared(store), roofs: None, world_from_tracing };
-    let gusts = inputs.raised(dust.height_m, land(world, frame, store));
+    let gusts = inputs.streaming(dust.height_m, dust.motion.downwind_deg, land(world, frame, store));
     let (scatterer, majorant_per_m) =
         (Scatterer::HenyeyGreenstein { g: DUST_G }, extinction_per_m(dust.visibility_m) * gusts.peak);
     let white = MediumProperties::white(scatterer, majorant_per_m, gusts.pieces.length_m, gusts.shell.top_m);

@@ -173,6 +173,21 @@ impl ShowerInputs<'_> {
         Shower { strengths, pieces: raised_pieces(depth_m), ..shower }
     }
 
+    /// Its gusts are drawn out toward a bearing.
+    pub fn streaming(&self, depth_m: f32, downwind_deg: f64, land: Option<Arc<FogFloor>>) -> Shower {
+        /// In its depths.
+        const STREAMER_SIZE: Vec3 = Vec3::new(14.0, 1.4, 2.4);
+        const PIECES: f32 = 1.2;
+        const GROWTH: f32 = 0.12;
+
+        let mut shower = self.raised(depth_m, land);
+        let from_level =
+            DAffine3::from_translation(self.falling.blown_m * -GUST_PACE) * world_from_level(&self.world_from_tracing);
+        let space = Drifting { from_level, seed: self.falling.seed }.along(downwind_deg);
+        shower.texels_from_level[GUSTS] = space.texels(0, STREAMER_SIZE * depth_m, DVec3::ZERO);
+        Shower { pieces: PieceLengths { length_m: PIECES * depth_m, growth: GROWTH }, ..shower }
+    }
+
     fn shower(&self, profile: ShowerProfile, top_m: f32, gust_m: [f32; 3], fall_m_s: f64) -> Shower {
         let (falling, world_from_level) = (self.falling, world_from_level(&self.world_from_tracing));
         let fallen_m = DVec3::NEG_Y * (fall_m_s * falling.time_s);

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use welkin_core::math::{level, narrow, smoothstep};
+use welkin_core::noise::value_noise;
 use welkin_core::sampling::key;
 use welkin_frame::cloud::openings::Mask;
 use welkin_frame::cloud::solid::{self, Solid};
@@ -112,9 +113,12 @@ impl Heaps<'_, '_> {
     /// Its billows are sized to the shape.
     pub fn shaped(&mut self, hero: &Hero, solid: &Solid, fidelity: f32) -> Cumuliform {
         /// Its longest side in units, from loose to faithful.
-        const LENGTH: Interval = Interval(2500.0, 15_000.0);
+        const LENGTH: Interval = Interval(2000.0, 15_000.0);
+        /// It swells and dries in so many places along that side, and moves by this share of its shortest side at its loosest.
+        const SWELLS: f32 = 3.0;
+        const SWELL: f32 = 0.4;
         /// The vigour of an underside and of a top, and a factor on both as it ages.
-        const VIGOUR: Interval = Interval(0.5, 1.0);
+        const VIGOUR: Interval = Interval(0.4, 1.0);
         const AGEING: Interval = Interval(0.95, 0.6);
 
         let (length, longest_m) = (LENGTH.0 * libm::powf(LENGTH.1 / LENGTH.0, fidelity), hero.height_m / solid.size.y);
@@ -128,17 +132,23 @@ impl Heaps<'_, '_> {
         let (layout, corner_m) =
             self.layout(circle, length / solid::CELLS, size.y, size.element_product() * stance.stretch);
         let grid_from_own = self.grid_from_own(&stance, corner_m);
-        let grid = self.media.store.get(&(solid, layout, grid_from_own, length, hero.age), || {
+        let grid = self.media.store.get(&(solid, layout, grid_from_own, length, hero.age, hero.seed), || {
             let own_from_grid =
                 narrow(DAffine3::from_scale(DVec3::splat(1.0 / f64::from(length))) * grid_from_own.inverse());
             let scale = length * stance.stretch.min(1.0) / (1.0 + stance.lean.abs() / 2.0);
             let wasting = (1.0 - hero.presence()) * (REACH + scale * solid.size.min_element() / 2.0);
             let distances = solid.distances();
+            let looseness = SWELL * (1.0 - fidelity) * solid.size.min_element();
             let field = |p: Vec3| {
                 let (own, step) = (own_from_grid.transform_point3(p), Vec3::Y * (3.0 / solid::CELLS));
                 let upward = (distances.at(own + step) - distances.at(own - step)) / (2.0 * step.y);
                 let vigour = VIGOUR.lerp(smoothstep(-0.9, 0.3, upward)) * AGEING.smoothstep(hero.age);
-                [distances.at(own) * scale + wasting, vigour]
+                let drift = own.xy() + own.z * Vec2::new(0.6, -0.8) + 2.0;
+                let [swell, dryness] = [0, 1].map(|part| value_noise(drift * SWELLS, 64, key([hero.seed, part])) - 0.5);
+                [
+                    (distances.at(own) + swell * looseness) * scale + wasting,
+                    vigour * (1.0 - dryness * (1.5 - fidelity)).min(1.0),
+                ]
             };
             let middle = grid_from_own.translation.xz().as_vec2();
             Grid::of_field(simd, layout, [middle - reach, middle + reach], field)

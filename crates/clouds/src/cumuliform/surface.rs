@@ -196,7 +196,7 @@ impl Cumuliform {
             billows: Billows::shared(store),
             synoptic: layout.repeats.then(|| Synoptic::new(layer, wisps.clone(), world_from_tracing)),
             openings: Openings::new(simd, layer, world_from_tracing, store)
-                .map(|own| own.widened(0.7 * REACH * unit_m)),
+                .map(|own| own.widened(0.55 * REACH * unit_m)),
             wisps,
             base_m: layer.base_m,
             unit_m,
@@ -242,16 +242,24 @@ impl Cumuliform {
             - self.puffs(level, (RAINING_HEIGHT * self.grid.layout.top).into()).0 * (1.0 / FOOTPRINT_SOFTNESS)
     }
 
-    /// The distance outside the puffs, where no opening has taken them.
+    /// The distance outside the puffs, where no opening has taken them, and the share of their vigour that its dry air leaves.
     #[inline(always)]
-    fn puffs<S: Simd>(&self, level: V3<S>, height: F<S>) -> (F<S>, Voxel<S>) {
+    fn puffs<S: Simd>(&self, level: V3<S>, height: F<S>) -> (F<S>, Voxel<S>, F<S>) {
+        const DRYING: f32 = 0.75;
+
         let (distance, voxel) = self.baked(level, height);
         let is_around = distance.lt(RANGE / 2.0);
-        let Some(openings) = self.openings.as_ref().filter(|_| is_around.any()) else { return (distance, voxel) };
+        let Some(openings) = self.openings.as_ref().filter(|_| is_around.any()) else {
+            return (distance, voxel, 1.0.into());
+        };
         let edge = openings.clear(V3 { y: height * self.unit_m + self.base_m, ..level });
         let blend = (edge.width_m * (1.0 / self.unit_m)).min(RANGE);
         // The bays make the edge steeper than a true distance, so it is held to what the grid could give.
-        (smooth_max(distance, edge.depth_m * (1.0 / self.unit_m), blend).min(RANGE).when(is_around, distance), voxel)
+        (
+            smooth_max(distance, edge.depth_m * (1.0 / self.unit_m), blend).min(RANGE).when(is_around, distance),
+            voxel,
+            1.0 - edge.share() * DRYING,
+        )
     }
 
     #[inline(always)]
@@ -363,7 +371,7 @@ impl CloudModel for Cumuliform {
         let skips = if EXACT { SURE_SKIPS } else { LIKELY_SKIPS };
         let (metres, footprint) = (self.unit_m / self.detail.max(1.0), footprint_m * (1.0 / self.unit_m));
         let height = (level.y - self.base_m) * (1.0 / self.unit_m);
-        let (puffs, voxel) = self.puffs(level, height);
+        let (puffs, voxel, spared) = self.puffs(level, height);
         // Each gap is the distance so far, less all that the finer octaves could add.
         let outer_gap = puffs - REACH;
         let (skip, is_around) = (skips[0].over(outer_gap), outer_gap.lt(0.0));
@@ -374,7 +382,7 @@ impl CloudModel for Cumuliform {
         let (first, texel) = (&OCTAVES[0], level.transformed(&self.billows_from_level[0]));
         let (billow, swell) = (self.billows.at(texel), wave(texel.x * (1.0 / PERIOD)) + wave(texel.z * (1.0 / PERIOD)));
         let wisp = self.wisps.at(level.transformed(&self.wisps_from_level[0])) * self.detail;
-        let vigour = self.grid.vigour(voxel) * VIGOUR_CONTRAST[0] - VIGOUR_CONTRAST[1];
+        let vigour = self.grid.vigour(voxel) * spared * VIGOUR_CONTRAST[0] - VIGOUR_CONTRAST[1];
         let vigour = (vigour - billow * ENTRAINMENT[0] - wisp * ENTRAINMENT[1]).clamp(0.0, 1.0);
         let mut point = SurfacePoint {
             level,

@@ -54,7 +54,7 @@ impl Anvil {
             pouches: Octaves::new(
                 seed,
                 24,
-                Vec3::new(0.08, 0.11, 0.08) * usual_top_m,
+                Vec3::new(0.115, 0.13, 0.115) * usual_top_m,
                 carried(DVec3::new(4.0, -SINKING_M_S, 0.0)),
                 DVec3::ZERO,
             ),
@@ -93,11 +93,11 @@ impl Form for Anvil {
         }
         let fibre = textures.wisp(&self.fibres, p);
         // The ice grows older downwind.
-        let age = ramp(-0.6, 0.9, x + fibre * 0.12);
+        let age = ramp(-0.8, 0.6, x + fibre * 0.12);
         let knuckle = textures.billow(&self.knuckles, p) * (1.0 - age * 0.85) * top_m;
-        let patches = ramp(-0.7, 0.7, textures.wisp(&self.knuckles, V3 { y: 0.0.into(), ..p } * 0.25));
-        let hanging = patches * ramp(1.5, 4.0, stem) * ramp(1.0, 0.6, square) * mamma;
-        let pouch = textures.billow(&self.pouches, p) * hanging * (0.11 * top_m);
+        let patches = ramp(-1.2, 0.3, textures.wisp(&self.knuckles, V3 { y: 0.0.into(), ..p } * 0.25));
+        let hanging = patches * ramp(1.5, 4.0, stem) * ramp(0.85, 0.45, square) * mamma;
+        let pouch = textures.billow(&self.pouches, p) * hanging * (0.13 * top_m);
         let below = below + knuckle * (1.0 - hanging) * 0.045 + fibre * (0.012 * top_m) + pouch;
         let (above, beside) = (
             above + knuckle * 0.03 + fibre * (0.004 * top_m),
@@ -112,7 +112,8 @@ impl Form for Anvil {
                 + (textures.small_billow(&self.knuckles, p) * (1.0 - age) * (1.0 - hanging) * 0.016).when(is_skin, 0.0);
         }
         // Its rim frays, on a far smaller scale than its fibres.
-        rough = rough + textures.finer(&self.knuckles, p, 0.6, is_skin, detail) * (1.0 - hanging * 0.85) * 0.008;
+        rough =
+            rough + textures.finer(&self.knuckles, p, 0.6, is_skin, detail) * (1.0 - hanging.max(age) * 0.85) * 0.008;
         let distance = smooth + rough * (top_m * self.detail);
         let softness = (age * age * (1.0 - hanging * 0.9) * 0.06 + 0.01) * top_m;
         let density = skin(distance, softness, gap) * (1.0 - age * square.min(1.0) * 0.85);

@@ -18,7 +18,7 @@ const SLOWING_S: [f32; 2] = [3000.0, 350.0];
 const SINKING_M: f32 = 150.0;
 const SINKING_S: f32 = 90.0;
 /// How far turbulence has bent it at a great age, for each deviation of noise.
-const MEANDER_M: f32 = 110.0;
+const MEANDER_M: f32 = 190.0;
 /// Between the pendants.
 const CROW_WAVELENGTH_M: f32 = 400.0;
 /// In its radii. Nothing is farther out.
@@ -96,7 +96,7 @@ impl Form for Trail {
     }
 
     fn extinction_and_feature(&self) -> [f32; 2] {
-        [0.045 / self.width, 10.0 * self.width]
+        [0.06 / self.width, 10.0 * self.width]
     }
 
     #[inline(always)]
@@ -118,7 +118,7 @@ impl Form for Trail {
         }
         let held = age.clamp(0.0, self.life_s);
         let ([wide, tall], sunk, bent) =
-            (self.radii_m(held), held / (held + SINKING_S) * SINKING_M, held / (held + 500.0) * MEANDER_M);
+            (self.radii_m(held), held / (held + SINKING_S) * SINKING_M, held / (held + 700.0) * MEANDER_M);
         let gap = nearest.sqrt() - wide * REACH - sunk - bent * 3.0;
         let near = gap.lt(0.0) & age.gt(0.0) & age.lt(self.life_s);
         if !near.any() {

@@ -37,9 +37,9 @@ impl Lenses {
     const BULGE: f32 = 0.8;
 
     pub fn new(hero: &Hero, detail: f32, time_s: f64) -> Self {
-        /// Lee waves: their wavelength in the clouds' widths, and the size of each crest's stack.
+        /// Lee waves: their wavelength in the clouds' widths, and the size and the plates of each crest's stack.
         const WAVELENGTH: f32 = 1.5;
-        const CRESTS: [f32; 3] = [1.0, 0.8, 0.55];
+        const CRESTS: [(f32, u32); 3] = [(1.0, 4), (0.75, 2), (0.5, 1)];
 
         let (random, radius, height) = (&mut Random::keyed([hero.seed, 5]), hero.width_m / 2.0, hero.height_m);
         let mut lenses = Vec::new();
@@ -47,8 +47,8 @@ impl Lenses {
             for plate in 0..plates {
                 let up = (plate as f32 + 0.5) / plates as f32;
                 let own = size * radius * lerp(1.1, 0.55, up * up) * Interval(0.62, 1.05).sample(random);
-                let half = size * height / plates as f32 * Interval(0.36, 0.62).sample(random);
-                let [x, z] = [(); 2].map(|()| Interval::within(0.16 * size * radius).sample(random));
+                let half = size * height / plates.max(2) as f32 * Interval(0.3, 0.66).sample(random);
+                let [x, z] = [(); 2].map(|()| Interval::within(0.24 * size * radius).sample(random));
                 let radii = Vec3::new(own, half, own * Interval(0.9, 1.25).sample(random));
                 lenses.push(Lens {
                     centre: foot + Vec3::new(x, up * size * height, z),
@@ -60,8 +60,8 @@ impl Lenses {
         match hero.form {
             HeroForm::Cap => stack(Vec3::NEG_Y * (0.35 * height), 1.3, 2, 0.3),
             HeroForm::LeeWaves => {
-                for (crest, size) in (1..).zip(CRESTS) {
-                    stack(Vec3::new(WAVELENGTH * hero.width_m * (crest as f32 - 0.3), height, 0.0), size, 3, 0.05);
+                for (crest, (size, plates)) in (1..).zip(CRESTS) {
+                    stack(Vec3::new(WAVELENGTH * hero.width_m * (crest as f32 - 0.3), height, 0.0), size, plates, 0.05);
                 }
             }
             _ => stack(Vec3::ZERO, 1.0, 4 + hero.seed % 2, 0.04),
@@ -101,7 +101,7 @@ impl Form for Lenses {
             let square = x * x + z * z;
             let height = p.y - centre.y + square.min(2.0) * arch;
             // Its top is fuller than its underside.
-            let own = (height * 0.8).max(height * -1.4) + (square.min(square.sqrt() * 2.0) - 1.0) * radii.y;
+            let own = (height * 0.8).max(height * -1.9) + (square.min(square.sqrt() * 2.0) - 1.0) * radii.y;
             let is_nearer = own.lt(nearest);
             (nearest, stratum, downwind) =
                 (nearest.min(own), (height + centre.y).when(is_nearer, stratum), x.when(is_nearer, downwind));
@@ -116,7 +116,7 @@ impl Form for Lenses {
         let strata =
             textures.wisp(&self.strata, along) + textures.finer(&self.strata, along, 0.45, near, detail) * self.detail;
         // It condenses cleanly upwind, and frays where it evaporates.
-        let fraying = ramp(-0.2, 1.1, downwind) * 0.075 + 0.012;
+        let fraying = ramp(-0.2, 1.1, downwind) * 0.05 + 0.008;
         let wisps =
             textures.wisp(&self.wisps, p) * 0.6 + textures.finer(&self.wisps, p, 0.6, near, detail) * self.detail;
         let distance = nearest + (strata * 0.045 + wisps * fraying) * self.size_m;

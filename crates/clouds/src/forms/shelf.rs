@@ -39,12 +39,12 @@ pub struct Shelf {
 
 impl Shelf {
     /// In its height: how far back it reaches, and the most that noise adds.
-    const DEPTH: f32 = 3.6;
+    const DEPTH: f32 = 4.6;
     const BULGE: f32 = 0.3;
 
     pub fn new(seed: u32, line: Line, drop_m: f32, height_m: f32, detail: f32, time_s: f64) -> Self {
         let carried = |m_s: DVec3| DAffine3::from_translation(m_s * -time_s);
-        let (tier_m, rag_m) = (Vec3::new(4.0, 0.6, 9.0) * height_m, Vec3::new(0.55, 0.4, 0.7) * height_m);
+        let (tier_m, rag_m) = (Vec3::new(4.0, 0.8, 11.0) * height_m, Vec3::new(0.55, 0.4, 0.7) * height_m);
         Self {
             line,
             drop_m,
@@ -76,7 +76,7 @@ impl Form for Shelf {
         let p = V3 { x: p.x - nose_m + p.z * p.z * (Line::BOW / half_length_m), ..p };
         let (up, ends) =
             ((p.y + drop) * (1.0 / (height + drop)), ramp(0.6 * half_length_m, 1.1 * half_length_m, p.z.abs()));
-        let face = (p.x + (up.max(0.0) * (up + 0.7) + ends * 1.5) * height) * 0.5;
+        let face = (p.x + (up.max(0.0) * (up + 1.3) + ends * 1.5) * height) * 0.42;
         let behind = ramp(0.2 * height, 2.6 * height, -p.x);
         let under = (behind.max(ends) - 1.0) * drop - p.y;
         let hull = (-p.x - Self::DEPTH * height).max(p.y - height).max(p.z.abs() - 1.1 * half_length_m);
@@ -90,7 +90,7 @@ impl Form for Shelf {
         // Its lip is torn, and its top begins to boil.
         let unrest = ramp(0.2, 0.0, up).max(ramp(0.6, 1.0, up));
         let face = face + (textures.wisp(&self.tiers, waved) * 0.065 + billow * unrest * 0.13) * height;
-        let under = under + (rag * 0.035 + billow * 0.17) * height;
+        let under = under + (rag * 0.04 + billow * 0.22) * height;
         let hull = hull + (rag * 0.04 + billow * 0.3) * height;
         let smooth = smooth_max(face, under, 0.05 * height).max(hull);
         let is_skin = near & smooth.abs().lt(0.12 * height);
@@ -98,7 +98,7 @@ impl Form for Shelf {
             textures.finer(&self.tiers, waved, 0.42, is_skin, detail),
             textures.finer(&self.rags, p, 0.48, is_skin, detail),
         );
-        let face = face + (strata * 0.06 + rags * (unrest * 0.025 + 0.006)) * (height * self.detail);
+        let face = face + (strata * 0.045 + rags * (unrest * 0.025 + 0.006)) * (height * self.detail);
         let distance = smooth_max(face, under + rags * (0.04 * height * self.detail), 0.05 * height)
             .max(hull + rags * (0.03 * height));
         let clear_m = (distance * 0.2).when(is_skin, smooth * 0.3).when(near, gap * 0.7 + 0.04 * height);

@@ -153,7 +153,7 @@ impl Form for Funnel {
     }
 }
 
-/// A bowl of dust, which flings sheets outward and up.
+/// A skirt of dust, which flings sheets outward and up.
 pub struct Debris {
     vortex: Vortex,
     radius_m: f32,
@@ -172,7 +172,7 @@ impl Form for Debris {
     const IS_VEIL: bool = true;
 
     fn bounds(&self) -> [Vec3; 2] {
-        let reach = Vec3::splat(2.6 * self.radius_m);
+        let reach = Vec3::splat(3.3 * self.radius_m);
         [-reach.with_y(100.0), reach.with_y(2.0 * self.height_m)]
     }
 
@@ -183,9 +183,9 @@ impl Form for Debris {
     #[inline(always)]
     fn at<S: Simd>(&self, p: V3<S>, textures: &Textures, detail: Detail<S>) -> (F<S>, F<S>) {
         let up = (p.y * (1.0 / self.height_m)).max(0.0);
-        let across = 1.0 / ((up.min(1.0).sqrt() * 0.55 + 0.7) * self.radius_m);
+        let across = 1.0 / ((1.0 / (up * 5.0 + 1.0) * 0.75 + up.min(1.0) * 0.2 + 0.85) * self.radius_m);
         let out = (p.x * p.x + p.z * p.z).sqrt() * across;
-        // 1 on the bowl's usual outline.
+        // 1 on its usual outline.
         let reach = (out * out + up * up).sqrt();
         let (gap, size_m) = (reach - 2.0, self.radius_m.min(self.height_m));
         let near = gap.lt(0.0);

@@ -18,15 +18,15 @@ use crate::texture::{Wisps, texels};
 pub use painting::{Paint, Painting};
 
 /// The width of a gap's edge, over its radius, and the bounds of that.
-const GAP_EDGE: f32 = 0.8;
+const GAP_EDGE: f32 = 1.6;
 const EDGES_M: [f32; 2] = [60.0, 9000.0];
 /// The same for a layer's end, over its distance.
 const END_EDGE: f32 = 0.2;
 /// The sizes of the bays in a narrow edge and in a wide one, and the widths of edge between which the second takes over.
-const BAYS_M: [f32; 2] = [2200.0, 16_000.0];
-const BAYS_OVER_M: [f32; 2] = [500.0, 3000.0];
+const BAYS_M: [f32; 2] = [3000.0, 16_000.0];
+const BAYS_OVER_M: [f32; 2] = [900.0, 4000.0];
 /// In widths of the edge, for each deviation of that noise.
-const BAY_DEPTH: f32 = 0.28;
+const BAY_DEPTH: f32 = 0.3;
 
 /// The border of a place.
 #[derive(Clone, Copy)]
@@ -135,8 +135,8 @@ impl Openings {
             let narrow = self.wisps.at(level.transformed(&self.bays_from_level[0]));
             let wide = self.wisps.at(level.transformed(&self.bays_from_level[1]));
             let share = ((edge.width_m - BAYS_OVER_M[0]) * (1.0 / (BAYS_OVER_M[1] - BAYS_OVER_M[0]))).clamp(0.0, 0.8);
-            edge.depth_m =
-                edge.depth_m + ((narrow.lerp(wide, share) + 0.5) * edge.width_m * BAY_DEPTH).when(is_near, 0.0);
+            edge.depth_m = edge.depth_m
+                + ((narrow.lerp(wide, share) + 0.3).max(-0.2) * edge.width_m * BAY_DEPTH).when(is_near, 0.0);
         }
         match &self.painting {
             Some(painting) => edge.union(painting.edge(Paint::Black, level)),

@@ -23,7 +23,7 @@ const TAWNY: Rgb = [0.33, 0.275, 0.19];
 /// Of the dust that the weather brings: a wall's greatest height, and the heights and shares of what blows. Sand hops along the
 /// ground, under the finer dust.
 const WEATHER_WALL_M: f32 = 1500.0;
-const WEATHER_BLOWING: [(f32, f32); 2] = [(90.0, 1.0), (1.2, 8.0)];
+const WEATHER_BLOWING: [(f32, f32); 2] = [(90.0, 1.0), (0.9, 25.0)];
 /// The least of a wall that is worth drawing, and one over the longest visibility that is.
 const LEAST_WALL: f32 = 0.02;
 const LEAST_PER_M: f32 = 1e-7;

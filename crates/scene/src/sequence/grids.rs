@@ -171,9 +171,19 @@ impl<'a> FileVolume<'a> {
 
     fn read_parts(&self, source: &GridSource, diagnostics: &mut Diagnostics) -> Option<GridParts> {
         let (grid, path) = (self.read(source, diagnostics)?, &source.path);
+        let read = |name: &Option<String>| vdb::read_velocities(path, name.as_deref());
+        let mut velocities = source.velocities.as_ref().map_or(Ok(None), read);
+        // The density is still of use without velocities that nobody named.
+        if let (Err(error), Some(None)) = (&velocities, &source.velocities) {
+            let problem = format!("{} is drawn with no blur of its own: {error}", path.display());
+            diagnostics.warn(
+                self.origin,
+                &self.key(),
+                Mistake::new(problem, "mend that grid, or set velocity.scale to 0"),
+            );
+            velocities = Ok(None);
+        }
         let rest = || {
-            let velocities =
-                source.velocities.as_ref().map(|name| vdb::read_velocities(path, name.as_deref())).transpose()?;
             let bands = match &source.temperature {
                 Some((name, [per_unit, cold])) => {
                     let bands =
@@ -182,7 +192,7 @@ impl<'a> FileVolume<'a> {
                 }
                 None => vec![(grid, Vec3::ZERO)],
             };
-            Ok(GridParts { bands, velocities: velocities.flatten().map(Arc::new) })
+            Ok(GridParts { bands, velocities: velocities?.map(Arc::new) })
         };
         diagnostics.check(self.origin, &self.key(), rest().map_err(|error| self.unreadable_vdb(path, &error)))
     }

@@ -99,13 +99,13 @@ impl Sequence {
             (HeroKind::SquallLine, _) => (layer.thickness_m, 4.0),
             (HeroKind::Cap, _) => (380.0, 6.0),
             (HeroKind::Banner, _) => (700.0, 3.5),
-            (HeroKind::LeeWaves, _) => (800.0, 4.5),
+            (HeroKind::LeeWaves, _) => (700.0, 5.5),
             (_, CloudForm::Cumuliform) => (layer.thickness_m, 1.3),
-            _ if layer.variety.species == Some(Species::Lenticularis) => (1500.0, 2.4),
+            _ if layer.variety.species == Some(Species::Lenticularis) => (1300.0, 3.0),
             _ => (layer.thickness_m, 6000.0 / layer.thickness_m),
         };
         let is_sheet =
-            keys.form == HeroKind::Usual && aspect > 2.4 && layer.genus.traits().form == CloudForm::Stratiform;
+            keys.form == HeroKind::Usual && aspect > 3.0 && layer.genus.traits().form == CloudForm::Stratiform;
         let follows_width = keys.width_px.is_some() && keys.form != HeroKind::SquallLine && !is_sheet;
         let height_m =
             height_m.or(width_m.filter(|_| follows_width).map(|width_m| width_m / aspect)).unwrap_or(usual_m);

@@ -13,4 +13,4 @@ weather_types:
   - {name: snow, intensity: 0.52, temperature_c: -4, wind: {speed_m_s: 4, gustiness: 0.3}}
   - {name: blizzard, intensity: 0.6, temperature_c: -12, wind: {speed_m_s: 17, gustiness: 0.5}}
   - {name: blowing_dust, intensity: 0.03, dust: 0.4, temperature_c: 30, wind: {speed_m_s: 13, gustiness: 0.5}}
-  - {name: dust_storm, intensity: 0.12, dust: 0.08, dust_wall: 0.85, temperature_c: 36, wind: {speed_m_s: 15, gustiness: 0.6}}
+  - {name: dust_storm, intensity: 0.12, dust: 0.14, dust_wall: 0.85, temperature_c: 36, wind: {speed_m_s: 15, gustiness: 0.6}}

@@ -4,7 +4,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 use welkin_core::math::planet::FAR_M;
-use welkin_core::sampling::key;
+use welkin_core::sampling::{Random, key};
 use welkin_frame::film::{Channel, Component, Layer, NOTHING_M};
 use welkin_frame::{Frame, Quality};
 use welkin_trace::medium::{DepthQuery, march_queries};
@@ -44,8 +44,9 @@ impl CloudLayers {
         let place = |name: Option<_>| layers.iter().position(|&layer| Some(layer) == name.map(Layer::Cloud));
         let of_source: Vec<usize> = frame.cloud_names().map(|name| place(name).unwrap_or(layers.len())).collect();
         let owners: Vec<usize> = world.sources.iter().map(|&source| of_source[source]).collect();
+        let is_mixed = owners.iter().any(|&owner| owner != owners[0]);
         let rays = match settings.quality {
-            _ if owners.iter().all(|&owner| owner == owners[0]) => 1,
+            _ if !is_mixed => 1,
             Quality::Draft => 2,
             Quality::Production => 4,
             Quality::Reference => 32,
@@ -76,7 +77,7 @@ impl CloudLayers {
                     }
                 };
                 let queries: Vec<DepthQuery> = rays.iter().map(query).collect();
-                for ((&(x, _), query), met) in rays.iter().zip(&queries).zip(meetings(world, &queries, &rays)) {
+                for ((&(x, _), query), met) in rays.iter().zip(&queries).zip(meetings(world, &queries, is_mixed)) {
                     let mut left = 1.0;
                     for (distance_m, opacity, medium) in met {
                         let part = &mut parts[x * stride + owners[medium]];
@@ -120,9 +121,9 @@ impl CloudLayers {
     }
 }
 
-/// For each ray, from near to far: where a medium stops it, that medium's opacity, and its number. Each of a pixel's rays takes
-/// another quantile of the distance, so media that are mixed get their fair shares.
-fn meetings(world: &World, queries: &[DepthQuery], rays: &[(usize, u32)]) -> Vec<Vec<(f32, f32, usize)>> {
+/// For each ray, from near to far: where a medium stops it, that medium's opacity, and its number. Where there are several layers
+/// that place is drawn at random, so those that overlap get their fair shares.
+fn meetings(world: &World, queries: &[DepthQuery], is_mixed: bool) -> Vec<Vec<(f32, f32, usize)>> {
     let mut met = vec![Vec::new(); queries.len()];
     for (number, medium) in world.media.iter().enumerate() {
         let (medium, mut opacities) = (std::slice::from_ref(medium), Vec::new());
@@ -130,7 +131,8 @@ fn meetings(world: &World, queries: &[DepthQuery], rays: &[(usize, u32)]) -> Vec
             opacities.extend((left < 1.0).then_some((ray, 1.0 - left)))
         });
         let again = |&(ray, opacity): &(usize, f32)| {
-            let quantile = (0.5 + 0.618 * rays[ray].1 as f32).fract().clamp(0.05, 0.95);
+            let quantile =
+                if is_mixed { Random::keyed([queries[ray].key, number as u32]).between(0.02, 0.98) } else { 0.5 };
             DepthQuery { threshold: 1.0 - quantile * opacity, ..queries[ray] }
         };
         march_queries(world.level, medium, &opacities.iter().map(again).collect::<Vec<_>>(), |_, at, distance_m, _| {

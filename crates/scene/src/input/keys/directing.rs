@@ -63,8 +63,8 @@ section!(Hero {
     seed: u32 = "1", range(0.0, MAX_SEED);
     /// A model, a level set or a fog grid whose shape it takes. It keeps its proportions, within its width and its height.
     mesh: Option<PathBuf>;
-    /// How closely it holds that shape. At 0 its billows are a fifth of its length, and at 1 a thirtieth.
-    fidelity: f32 = "0.5", range(0.0, 1.0);
+    /// How closely it holds that shape. At 0 its billows are a quarter of its length, and at 1 a thirtieth.
+    fidelity: f32 = "0.4", range(0.0, 1.0);
     /// How far pouches hang from a storm's anvil.
     mamma: f32 = "0.7", range(0.0, 1.0);
     /// A supercell's funnel comes this share of the way to the ground.
