@@ -3,6 +3,13 @@
 //! Shapes are baked: heaps to a signed distance field, and sheets and cirrus to a plan. Two baked textures add the detail, as
 //! finely as a pixel there can show it.
 //!
+//! | To change | See |
+//! | --- | --- |
+//! | A genus | `cumuliform`, `stratiform`, `cirriform`, `flat` |
+//! | Which model a hero gets, and how it stands | `heroes`, `site` |
+//! | Supercells, squall lines and dust | `storms`, `dust_wall`, and their smooth parts in `forms` |
+//! | Gaps and masks | `openings` |
+//!
 //! The models are procedural, not simulated. A constant that gives no source or measurement was chosen by eye.
 
 mod cirriform;

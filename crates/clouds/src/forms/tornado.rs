@@ -14,8 +14,6 @@ use crate::texture::stirring::wave;
 /// At the funnel's wall: around it, and up it.
 const SWIRL_M_S: f64 = 55.0;
 const RISE_M_S: f64 = 22.0;
-/// The fastest that it turns, so that a rope does not strobe.
-const MOST_TURNS_PER_S: f64 = 0.3;
 /// The ages over which it comes down, ropes out and dissolves.
 const DESCENDING: [f32; 2] = [0.0, 0.25];
 const ROPING: [f32; 2] = [0.6, 0.9];
@@ -41,7 +39,7 @@ impl Vortex {
     pub fn new(tornado: &Tornado, time_s: f64) -> Self {
         let stage = |[from, to]: [f32; 2]| smoothstep(from, to, tornado.age);
         let mature_m = tornado.width_m / 2.0 * lerp(0.45, 1.0, smoothstep(0.1, 0.4, tornado.age));
-        let turns_per_s = (SWIRL_M_S / (std::f64::consts::TAU * f64::from(USUAL_RADIUS_M))).min(MOST_TURNS_PER_S);
+        let turns_per_s = SWIRL_M_S / (std::f64::consts::TAU * f64::from(USUAL_RADIUS_M));
         Self {
             radius_m: lerp(mature_m, mature_m.min(ROPE_RADIUS_M), stage(ROPING)),
             descent: tornado.descent * stage(DESCENDING),

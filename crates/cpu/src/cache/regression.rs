@@ -114,7 +114,13 @@ impl Fit {
             let drift = (SLOPE_DRIFT * inherited.mean() / (mean.mean() + 1e-30)).clamp(-1e6, 1e6);
             (usual_error2 / (slope * slope * likely2 + drift * drift)).max(LEAST_RIDGE)
         });
-        let slopes = slopes(moments, &centre, inherited, ridges);
+        let (fitted, hue) = (slopes(moments, &centre, inherited, ridges), mean / (mean.mean() + 1e-30));
+        // Likewise for the slopes.
+        let hue_trust = likely2 / (likely2 + usual_error2);
+        let slopes: Slopes = from_fn(|feature| {
+            let change = fitted[feature] - inherited[feature];
+            inherited[feature] + (hue * change.mean()).lerp(change, hue_trust)
+        });
 
         let own_variance = (error2 / (ratio * ratio + 1e-300)) as f32 * records;
         let variance = (own_variance * records + parent.variance * VARIANCE_RECORDS) / (records + VARIANCE_RECORDS);
