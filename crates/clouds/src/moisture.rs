@@ -14,7 +14,7 @@ use welkin_trace::medium::shell::Drifting;
 use crate::coverage::{self, CoverageCurve};
 use crate::drifting;
 use crate::model::CloudModel;
-use crate::openings::Openings;
+use crate::openings::{Openings, Paint};
 use crate::site::Site;
 use crate::synoptic::Synoptic;
 use crate::texture::stirring::wave;
@@ -228,7 +228,8 @@ impl MoistureField {
                 (weather * ISLAND_WEATHER, (square.sqrt() - ISLAND_REACH).max(0.1) * (0.5 * least_radius_m));
         }
         if let Some(openings) = &self.openings {
-            if let Some(cloudy) = openings.cloudy(seen) {
+            if let Some(painting) = &openings.painting {
+                let cloudy = painting.edge(Paint::White, seen);
                 threshold = threshold.lerp(threshold.min(-PAINTED * most), cloudy.share());
                 steady_m = steady_m.min(cloudy.steady_m());
             }

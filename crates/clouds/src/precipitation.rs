@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2};
 use welkin_core::math::smoothstep;
-use welkin_core::simd::{F, Scalar, Simd, V3};
+use welkin_core::simd::{F, Scalar, Simd, V3, outlined};
 use welkin_frame::cloud::{CloudForm, CloudLayer, Genus};
 
 use crate::cumuliform::Cumuliform;
@@ -117,6 +117,14 @@ impl PrecipitationSource {
 impl SheddingCloud {
     #[inline(always)]
     pub fn footprint<S: Simd>(&self, level: V3<S>) -> F<S> {
+        outlined::<S, _>(
+            #[inline(always)]
+            || self.footprint_inlined(level),
+        )
+    }
+
+    #[inline(always)]
+    fn footprint_inlined<S: Simd>(&self, level: V3<S>) -> F<S> {
         match self {
             Self::Even => 1.0.into(),
             Self::Cumuliform(bodies) => {

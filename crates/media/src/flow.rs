@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, Vec3};
 use welkin_core::math::narrow;
-use welkin_core::simd::{F, Simd, V3};
+use welkin_core::simd::{F, Simd, V3, outlined};
 use welkin_frame::volume::PlacedGrid;
 use welkin_frame::volume::grid::cube_points;
 use welkin_frame::volume::velocity::Velocities;
@@ -57,6 +57,14 @@ impl Flow {
     /// In the grid's voxels, for a point on such a ray.
     #[inline(always)]
     pub fn source<S: Simd>(&self, p: V3<S>) -> V3<S> {
+        outlined::<S, _>(
+            #[inline(always)]
+            || self.source_inlined(p),
+        )
+    }
+
+    #[inline(always)]
+    fn source_inlined<S: Simd>(&self, p: V3<S>) -> V3<S> {
         let moment = ((p.x + 8.0) * (1.0 / self.pitch)).floor();
         let p = V3 { x: p.x - moment * self.pitch, ..p } - Vec3::splat(self.margin);
         let moved = self.velocity(p.transformed(&self.cell_from_voxel)).turned(&self.voxels_from_velocity)

@@ -11,7 +11,7 @@ pub mod tornado;
 use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
-use welkin_core::simd::{F, M, Simd, V3};
+use welkin_core::simd::{F, M, Simd, V3, outlined};
 use welkin_trace::medium::shell::{Drifting, Shell};
 use welkin_trace::medium::{Detail, MarchSample};
 
@@ -26,7 +26,7 @@ const SURE_SKIP: f32 = 0.25;
 /// Rays that have scattered take steps that are this much longer.
 const BLURRED_STRIDE: f32 = 3.0;
 
-pub trait Form: Send + Sync + 'static {
+pub trait Form {
     const IS_VEIL: bool = false;
 
     fn bounds(&self) -> [Vec3; 2];
@@ -109,30 +109,69 @@ pub fn turned<S: Simd>(p: V3<S>, turns: F<S>) -> V3<S> {
     V3 { x: p.x * cos - p.z * sin, y: p.y, z: p.x * sin + p.z * cos }
 }
 
+macro_rules! any_form {
+    ($($module:ident::$form:ident),+) => {
+        /// They all make one type of medium, so the tracking kernels are compiled only once.
+        pub enum AnyForm {
+            $($form(Box<$module::$form>)),+
+        }
+
+        $(impl From<$module::$form> for AnyForm {
+            fn from(form: $module::$form) -> Self {
+                Self::$form(form.into())
+            }
+        })+
+
+        impl AnyForm {
+            #[inline(always)]
+            fn at<S: Simd>(&self, p: V3<S>, textures: &Textures, detail: Detail<S>) -> (F<S>, F<S>) {
+                match self {
+                    $(Self::$form(form) => outlined::<S, _>(#[inline(always)] || form.at(p, textures, detail))),+
+                }
+            }
+        }
+    };
+}
+any_form!(
+    anvil::Anvil,
+    contrail::Trail,
+    lenses::Lenses,
+    mesocyclone::Mesocyclone,
+    mesocyclone::WallCloud,
+    shelf::Shelf,
+    tornado::Debris,
+    tornado::Funnel
+);
+
 /// A form in its place.
-pub struct Placed<T> {
-    form: T,
+pub struct Placed {
+    form: AnyForm,
     site: Site,
     textures: Textures,
     openings: Option<Openings>,
-    /// Multiplies its extinction.
-    density: f32,
+    majorant_per_m: f32,
+    feature_m: f32,
+    is_veil: bool,
 }
 
-impl<T: Form> Placed<T> {
-    pub fn new(media: &mut LayerMedia, stance: Stance, form: T, density: f32) -> Self {
+impl Placed {
+    /// `density` multiplies its extinction.
+    pub fn new<T: Form + Into<AnyForm>>(media: &mut LayerMedia, stance: Stance, form: T, density: f32) -> Self {
         let (simd, space) = (media.world.level, &media.world.world_from_tracing);
+        let [extinction_per_m, feature_m] = form.extinction_and_feature();
         Self {
             site: Site::new(media.layer, stance, form.bounds(), space),
-            form,
+            form: form.into(),
             textures: Textures { wisps: Wisps::shared(simd, media.store), billows: Billows::shared(media.store) },
             openings: Openings::new(simd, media.layer, space, media.store),
-            density: density * media.layer.density,
+            majorant_per_m: extinction_per_m * density * media.layer.density,
+            feature_m,
+            is_veil: T::IS_VEIL,
         }
     }
 }
 
-impl<T: Form> CloudModel for Placed<T> {
+impl CloudModel for Placed {
     #[inline(always)]
     fn shell(&self) -> &Shell {
         &self.site.shell
@@ -144,15 +183,15 @@ impl<T: Form> CloudModel for Placed<T> {
     }
 
     fn majorant_per_m(&self) -> f32 {
-        self.form.extinction_and_feature()[0] * self.density
+        self.majorant_per_m
     }
 
     fn is_veil(&self) -> bool {
-        T::IS_VEIL
+        self.is_veil
     }
 
     fn feature_m(&self) -> f32 {
-        self.form.extinction_and_feature()[1]
+        self.feature_m
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use welkin_core::bake::Store;
 use welkin_core::math::planet::{self, RADIUS_M};
 use welkin_core::math::{level, narrow};
-use welkin_core::simd::{F, Level, Simd, V3};
+use welkin_core::simd::{F, Level, Simd, V3, outlined};
 use welkin_frame::cloud::CloudLayer;
 use welkin_trace::medium::shell::world_from_level;
 
@@ -89,7 +89,7 @@ pub struct Openings {
     cones: Vec<(Vec3, Vec2)>,
     /// The way to the layer's end, and its distance.
     end: Option<(Vec3, f32)>,
-    painting: Option<Painting>,
+    pub painting: Option<Painting>,
     margin_m: f32,
     wisps: Arc<Wisps>,
     bays_from_level: [Affine3A; 2],
@@ -120,6 +120,14 @@ impl Openings {
     /// Of the places that are kept clear.
     #[inline(always)]
     pub fn clear<S: Simd>(&self, level: V3<S>) -> Edge<S> {
+        outlined::<S, _>(
+            #[inline(always)]
+            || self.clear_inlined(level),
+        )
+    }
+
+    #[inline(always)]
+    fn clear_inlined<S: Simd>(&self, level: V3<S>) -> Edge<S> {
         let (offset, mut edge) = (self.eye.offset(level), Edge::<S> { depth_m: (-1e7).into(), width_m: 1.0.into() });
         for &(axis, Vec2 { x: sin, y: cos }) in &self.cones {
             let (along, aside) = (offset.dot(axis), offset.cross(axis.into()));
@@ -141,15 +149,6 @@ impl Openings {
         match &self.painting {
             Some(painting) => edge.union(painting.edge(Paint::Black, level)),
             None => edge,
-        }
-    }
-
-    /// Of those that are filled with cloud.
-    #[inline(always)]
-    pub fn cloudy<S: Simd>(&self, level: V3<S>) -> Option<Edge<S>> {
-        match &self.painting {
-            Some(painting) => Some(painting.edge(Paint::White, level)),
-            None => None,
         }
     }
 }

@@ -9,7 +9,7 @@ use welkin_core::bake::plane::{Plane, SIDE};
 use welkin_core::bake::{Bake, Store};
 use welkin_core::distance::signed_distances;
 use welkin_core::math::planet;
-use welkin_core::simd::{F, Scalar, Simd, V3};
+use welkin_core::simd::{F, Scalar, Simd, V3, outlined};
 use welkin_frame::cloud::openings::Mask;
 use welkin_optics::camera::View;
 
@@ -99,6 +99,14 @@ impl Painting {
 
     #[inline(always)]
     pub fn edge<S: Simd>(&self, paint: Paint, level: V3<S>) -> Edge<S> {
+        outlined::<S, _>(
+            #[inline(always)]
+            || self.edge_inlined(paint, level),
+        )
+    }
+
+    #[inline(always)]
+    fn edge_inlined<S: Simd>(&self, paint: Paint, level: V3<S>) -> Edge<S> {
         let way = self.eye.offset(level).turned(&self.pole_from_world);
         let texel_m = ((way.dot(way).sqrt() + way.z) * self.texel).max(1e-3);
         let (x, y, last) = (way.x / texel_m, way.y / texel_m, MIDDLE - 2.0);

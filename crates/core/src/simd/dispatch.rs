@@ -40,6 +40,13 @@ pub mod isa {
     }
 }
 
+/// Runs part of a kernel as a function of its own, which is compiled once for each width and not at every use. The call costs a few
+/// nanoseconds, so it is for parts that are long or seldom run. The closure must be `#[inline(always)]`.
+#[inline(never)]
+pub fn outlined<S: super::Simd, R>(part: impl FnOnce() -> R) -> R {
+    S::enable(part)
+}
+
 /// Evaluates `with_simd!(level, S => kernel::<S>(…))` with `S` as that level's [`Simd`](super::Simd). The expression is
 /// copied for each width, so it should be one call.
 #[macro_export]

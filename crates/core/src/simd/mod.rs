@@ -17,7 +17,7 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use dispatch::{HAS_EVERY_WIDTH, Level, SimdChoice, isa};
+pub use dispatch::{HAS_EVERY_WIDTH, Level, SimdChoice, isa, outlined};
 pub use lanes::{F, M, U};
 pub use queue::{Queue, chunks};
 pub use vector::V3;
