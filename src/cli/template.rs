@@ -49,7 +49,7 @@ pub fn templates() -> Vec<(String, usize, &'static str)> {
 fn relocated(text: &str, folder: usize, prefix: &str, files: &mut Vec<(String, Vec<u8>)>) -> String {
     let mut moved = text.to_owned();
     let words: Vec<&str> = text.split([' ', '\n', ',', '{', '}']).collect();
-    for path in words.windows(2).filter(|pair| ["file:", "scene:"].contains(&pair[0])).map(|pair| pair[1]) {
+    for path in words.windows(2).filter(|pair| ["file:", "mesh:", "scene:"].contains(&pair[0])).map(|pair| pair[1]) {
         let across = |(folder, name)| Some((folder, path.strip_prefix(name)?));
         let (folder, inner) = FOLDERS.into_iter().enumerate().find_map(across).unwrap_or((folder, path));
         let bytes = if path == GRID.0 {

@@ -130,8 +130,9 @@ fn every_space_has_the_same_light_and_no_compression_touches_data() {
     let lossy = picture("--set render.compression=dwaa");
     for (name, values) in &lossy.channels {
         let before = plain.channels.iter().find(|own| own.0.eq_ignore_ascii_case(name)).unwrap().1;
-        let is_light = name.starts_with("light_") || ["", "haze.", "precipitation."].contains(&&name[..name.len() - 1]);
-        assert!(values == before || is_light && !name.ends_with('A'), "{name}");
+        let is_light = ["light_", "cloud_"].iter().any(|prefix| name.starts_with(prefix))
+            || ["", "haze.", "precipitation."].contains(&&name[..name.len() - 1]);
+        assert!(values == before || is_light && !name.ends_with(['A', 'Z']), "{name}");
     }
     assert!(lossy.channels["G"] != plain.channels["G"] && lossy.file.len() < plain.file.len());
     let channels = plain.header().channels.list;
