@@ -35,7 +35,8 @@ impl App<'_> {
             egui::ComboBox::from_id_salt("layer").height(400.0).selected_text(self.layer.to_string()).show_ui(
                 ui,
                 |ui| {
-                    for layer in [Layer::Beauty].into_iter().chain(Layer::CHOICES.map(|choice| choice.0)) {
+                    let fixed = [Layer::Beauty].into_iter().chain(Layer::CHOICES.map(|choice| choice.0));
+                    for layer in fixed.chain(self.shot.sequence.cloud_layers()) {
                         ui.selectable_value(&mut self.layer, layer, layer.to_string());
                     }
                 },

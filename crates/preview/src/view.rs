@@ -50,6 +50,7 @@ impl ViewState {
         (settings.size, settings.window) = ([width, height], Window { x: 0, y: 0, width, height });
         (settings.layers, settings.denoiser) =
             ([self.layer].into_iter().filter(|&layer| layer != Layer::Beauty).collect(), Denoiser::Builtin);
+        settings.layers.extend(matches!(self.layer, Layer::Cloud(_)).then_some(Layer::Clouds));
         frame.camera.gate.pixel_aspect = 1.0;
         if self.layer == Layer::Motion {
             frame.neighbours = Some(self.shot.sequence.neighbours_of(self.number));

@@ -1,7 +1,7 @@
 //! Brings pixels into the range that a file can hold.
 
 use half::f16;
-use welkin_frame::film::{Film, Layer, LightGroup};
+use welkin_frame::film::{Film, Layer, LightGroup, RGB};
 
 use super::header::{Compression, DWAA_MAX, Storage, fits_half};
 
@@ -43,7 +43,10 @@ pub fn fit_range(film: &mut Film, storage: Storage) -> f64 {
     for channel in &mut film.channels {
         if storage.half && fits_half(channel) {
             channel.values.iter_mut().for_each(|value| *value = f16::from_f32(value.clamp(-most, most)).to_f32());
-        } else if storage.compression == Compression::Dwaa && channel.name.layer.is_light() {
+        } else if storage.compression == Compression::Dwaa
+            && channel.name.layer.is_light()
+            && RGB.contains(&channel.name.component)
+        {
             channel.values.iter_mut().for_each(|value| *value = value.clamp(-most, most));
         }
     }

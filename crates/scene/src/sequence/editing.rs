@@ -46,6 +46,11 @@ impl Sequence {
         self.weather_at(Instant::of_frame(frame), None).intensity
     }
 
+    /// One for each layer of cloud.
+    pub fn cloud_layers(&self) -> Vec<welkin_frame::film::Layer> {
+        super::clouds::aovs(&self.scene(self.shot.start))
+    }
+
     /// Of the whole image, in square pixels.
     pub fn size(&self) -> [u32; 2] {
         let [width, height]: [u32; 2] = self.document.root().get(key!("render.size")).read(Instant::of_frame(0));
