@@ -108,12 +108,17 @@ for lump in range(260):
     way /= np.linalg.norm(way)
     height = random.uniform(0, 40)
     centre = way * [19, 13, 19] + [0, 50, 0] if lump < 200 else way * (3 + 40 / (height + 6)) + [0, height, 0]
-    inside = np.maximum(inside, random.uniform(2.5, 6) * (1 if lump < 200 else 0.7) - np.linalg.norm(place - centre, axis=-1))
+    inside = np.maximum(
+        inside, random.uniform(2.5, 6) * (1 if lump < 200 else 0.7) - np.linalg.norm(place - centre, axis=-1)
+    )
 core = 1 - np.linalg.norm((place - [0, 49, 0]) / [21, 15, 21], axis=-1)
 smoke = np.round(np.clip(np.maximum(inside, 8 * core), 0, 1) * 8) / 8
 # It shows in the creases between the lumps, whose skins have cooled.
 heat = np.clip(1.0 + 1.3 * core - 0.004 * np.abs(place[..., 1] - 40), 0, 1) * (smoke > 0)
 outward = (place[::4, ::4, ::4] - [0, 30, 0]) * [0.5, 0.8, 0.5]
-grids = [of_array("density", smoke, 0.5, (-28, 0, -28)), of_array("temperature", np.round(heat * 32) / 32, 0.5, (-28, 0, -28))]
+grids = [
+    of_array("density", smoke, 0.5, (-28, 0, -28)),
+    of_array("temperature", np.round(heat * 32) / 32, 0.5, (-28, 0, -28)),
+]
 fireball = HERE.parent.parent / "scenes/grids/fireball.vdb"
 vdb.write(str(fireball), [*grids, of_array("vel", np.round(outward), 2.0, (-7, 0, -7), vdb.Vec3SGrid)])
