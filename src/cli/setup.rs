@@ -21,7 +21,7 @@ pub fn read(file: Option<&Path>, overrides: &Overrides) -> Result<Sequence, Inpu
     if overrides.now.is_some() {
         note(format_args!("--now is --set {}", sequence.now_assignments().join(" --set ")));
     }
-    Ok(sequence)
+    Ok(welkin_job::with_showers(sequence))
 }
 
 pub fn load(file: Option<&Path>, overrides: &Overrides, simd: SimdChoice) -> Result<ShotRenderer, CliError> {

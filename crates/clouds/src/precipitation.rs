@@ -1,18 +1,12 @@
 //! Where under a layer its precipitation falls.
 
 use glam::{Affine3A, Vec2};
-use welkin_core::math::smoothstep;
 use welkin_core::simd::{F, Scalar, Simd, V3, outlined};
-use welkin_frame::cloud::{CloudForm, CloudLayer, Genus};
+use welkin_frame::cloud::shower::CORE_RATE;
+use welkin_frame::cloud::{CloudForm, CloudLayer};
 
 use crate::cumuliform::Cumuliform;
 use crate::stratiform::Stratiform;
-
-/// The rate under the middle of a tower, over the nominal one.
-const CORE_RATE: f32 = 1.7;
-
-/// The coverages over which a layer goes from showers to even rain.
-const CLOSING: [f32; 2] = [0.55, 0.95];
 
 /// How far above its base the precipitation starts: a share of a stratiform layer's thickness, and metres in any other.
 const STRATIFORM_SAG: f32 = 0.1;
@@ -72,8 +66,7 @@ pub struct PrecipitationSource {
 
 impl PrecipitationSource {
     pub(crate) fn new(layer: &CloudLayer, cloud: SheddingCloud) -> Option<Self> {
-        let is_closing = layer.genus != Genus::Cumulonimbus && layer.is_undirected();
-        let evenness = if is_closing { smoothstep(CLOSING[0], CLOSING[1], layer.coverage) } else { 0.0 };
+        let evenness = if layer.is_undirected() { layer.evenness() } else { 0.0 };
         let sag_m =
             if layer.genus.traits().form == CloudForm::Stratiform { STRATIFORM_SAG * layer.thickness_m } else { SAG_M };
         let cloud = if evenness < 1.0 { cloud } else { SheddingCloud::Even };

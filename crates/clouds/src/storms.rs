@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use welkin_core::math::{lerp, narrow, sin_cos_turns, smoothstep};
 use welkin_core::sampling::{Random, key};
-use welkin_frame::cloud::{Hero, Storm, Tornado};
+use welkin_frame::cloud::{CloudLayer, Hero, Storm, Tornado};
 use welkin_optics::phase::Particles;
 
 use crate::cumuliform::{Convection, Cumulus, Heap, Heaps, Puff};
@@ -22,6 +22,16 @@ use crate::site::{Site, Stance};
 const ANVIL_TOP: f32 = 0.83;
 /// A storm that gives no lean has this share of its layer's, as its updraught is stronger than a cumulus's.
 const LEAN_SHARE: f32 = 0.6;
+
+/// In a supercell's radius, from the updraught: the ends of the forward flank, where it rains.
+const FORWARD_FLANK: [Vec2; 2] = [Vec2::new(0.75, -0.95), Vec2::new(1.9, -1.25)];
+/// In a squall line's height: how far ahead of its towers the shelf's nose is.
+const NOSE: f32 = 0.9;
+
+pub fn stance(layer: &CloudLayer, hero: &Hero, storm: &Storm) -> Stance {
+    let stance = Stance::new(layer, hero, LEAN_SHARE * Convection::of(layer).lean());
+    Stance { handedness: if storm.is_southern { -1.0 } else { 1.0 }, ..stance }
+}
 
 /// What both kinds start from. Lengths are in metres, in the hero's own space.
 struct Parts<'a> {
@@ -41,11 +51,10 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn new(media: &LayerMedia, hero: &'a Hero, storm: &Storm) -> Self {
         let convection = Convection::of(media.layer);
-        let stance = Stance::new(media.layer, hero, LEAN_SHARE * convection.lean());
         let thickness = hero.height_m / convection.unit_m;
         Self {
             hero,
-            stance: Stance { handedness: if storm.is_southern { -1.0 } else { 1.0 }, ..stance },
+            stance: stance(media.layer, hero, storm),
             convection: Convection { has_anvils: false, dryness: 0.0, stretch: 1.0, thickness, ..convection },
             height_m: hero.height_m * lerp(0.3, 1.0, smoothstep(0.0, 0.4, hero.age)),
             spread: smoothstep(0.2, 0.55, hero.age),
@@ -103,7 +112,7 @@ impl<'a> Parts<'a> {
         media.add(anvil, Particles::Ice { pristine: 0.0 });
     }
 
-    fn cores(&self, media: &LayerMedia, rain: Vec<Core>, hail: Vec<Core>) -> SheddingCloud {
+    fn cores(&self, media: &LayerMedia, (rain, hail): (Vec<Core>, Vec<Core>)) -> SheddingCloud {
         let site = Site::new(media.layer, self.stance, [Vec3::ZERO; 2], &media.world.world_from_tracing);
         SheddingCloud::Cores(Cores {
             from_level: site.upright_from_level(),
@@ -115,8 +124,7 @@ impl<'a> Parts<'a> {
 }
 
 pub fn add_supercell(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> SheddingCloud {
-    /// In its radius, from the updraught: the ends of the forward flank, where it rains, and the way along the flanking line.
-    const FORWARD_FLANK: [Vec2; 2] = [Vec2::new(0.75, -0.95), Vec2::new(1.9, -1.25)];
+    /// In its radius, from the updraught: the way along the flanking line.
     const FLANKING_LINE: Vec2 = Vec2::new(-0.8, 0.3);
     /// Of its height: where the bell has merged into the tower.
     const BELL_TOP: f32 = 0.46;
@@ -158,11 +166,16 @@ pub fn add_supercell(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> Shed
     if let Some(tornado) = &storm.tornado {
         add_tornado(media, hero, Stance { stretch: 1.0, ..upright }, tornado, 0.75 * drop_m);
     }
+    parts.cores(media, supercell_cores(hero))
+}
 
+/// Where its rain falls, and its hail.
+pub fn supercell_cores(hero: &Hero) -> (Vec<Core>, Vec<Core>) {
+    let radius = hero.width_m / 2.0;
     let core = |ends: [Vec2; 2], size: f32| Core { ends_m: ends.map(|end| end * radius), radius_m: size * radius };
     // A hook of rain wraps around the back of the updraught, and hail falls along the edge that is nearest to it.
     let rain = vec![core(FORWARD_FLANK, 0.55), core([FORWARD_FLANK[0], Vec2::new(-0.3, -0.75)], 0.2)];
-    parts.cores(media, rain, vec![core([Vec2::new(0.3, -0.68), Vec2::new(0.85, -0.65)], 0.24)])
+    (rain, vec![core([Vec2::new(0.3, -0.68), Vec2::new(0.85, -0.65)], 0.24)])
 }
 
 /// The tower above the bell: thermals that climb it in a helix, and the dome where they overshoot.
@@ -229,9 +242,8 @@ fn add_tornado(media: &mut LayerMedia, hero: &Hero, stance: Stance, tornado: &To
 }
 
 pub fn add_squall_line(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> SheddingCloud {
-    /// In its height: the spacing of its towers, and how far ahead of them the shelf's nose is.
+    /// In its height: the spacing of its towers.
     const SPACING: f32 = 0.42;
-    const NOSE: f32 = 0.9;
     const SHELF_HEIGHT: f32 = 0.19;
     /// The shelf's drop: as a share of the way to the ground, and at the most.
     const SHELF_DROP: [f32; 2] = [0.62, 1000.0];
@@ -241,11 +253,7 @@ pub fn add_squall_line(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> Sh
     // Its towers lean back over the cold air.
     parts.stance.lean = hero.lean.unwrap_or(-parts.stance.lean);
     let (size, height) = (hero.height_m, parts.height_m);
-    let line = Line { nose_m: NOSE * size, half_length_m: hero.width_m / 2.0 };
-    let on_line = |share: f32, ahead_m: f32| {
-        let z_m = (2.0 * share - 1.0) * (line.half_length_m - 0.3 * size).max(0.0);
-        Vec2::new(ahead_m - line.trailing_m(z_m), z_m)
-    };
+    let (line, on_line) = (line(hero), |share, ahead_m| on_line(hero, share, ahead_m));
     let towers = (hero.width_m / (SPACING * size)).ceil().clamp(2.0, MOST_TOWERS) as u32;
     for number in 0..towers {
         let (random, share) = (&mut Random::keyed([hero.seed, 22, number]), number as f32 / (towers - 1) as f32);
@@ -269,13 +277,28 @@ pub fn add_squall_line(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> Sh
         media,
         AnvilShape { stem_m, radii_m, middle_m: -0.9 * size, top_m: ANVIL_TOP * height, mamma: storm.mamma },
     );
+    parts.cores(media, squall_cores(hero))
+}
 
+fn line(hero: &Hero) -> Line {
+    Line { nose_m: NOSE * hero.height_m, half_length_m: hero.width_m / 2.0 }
+}
+
+/// A share of the way along a squall line, and so far ahead of it.
+fn on_line(hero: &Hero, share: f32, ahead_m: f32) -> Vec2 {
+    let z_m = (2.0 * share - 1.0) * (hero.width_m / 2.0 - 0.3 * hero.height_m).max(0.0);
+    Vec2::new(ahead_m - line(hero).trailing_m(z_m), z_m)
+}
+
+/// Where its rain falls, and its hail.
+pub fn squall_cores(hero: &Hero) -> (Vec<Core>, Vec<Core>) {
+    let size = hero.height_m;
     let band = |ahead: f32, depth: f32| {
         let core = |piece: u32| Core {
-            ends_m: [piece, piece + 1].map(|end| on_line(end as f32 / 4.0, ahead * size)),
+            ends_m: [piece, piece + 1].map(|end| on_line(hero, end as f32 / 4.0, ahead * size)),
             radius_m: depth * size,
         };
         (0..4).map(core).collect()
     };
-    parts.cores(media, band(-0.12, 0.42), band(0.15, 0.1))
+    (band(-0.12, 0.42), band(0.15, 0.1))
 }

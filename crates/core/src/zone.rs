@@ -2,10 +2,13 @@
 //!
 //! A weather region reaches the media as [`Zones`], which scale a coverage or a density.
 
-use glam::{Vec2, Vec3};
+use std::sync::Arc;
+
+use glam::Vec2;
 use serde::Serialize;
 
 use crate::math::smoothstep;
+use crate::simd::{F, Scalar, Simd, U, V2};
 
 /// A closed shape on the ground, with a soft edge.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -67,36 +70,97 @@ impl Zones {
     }
 }
 
-/// A square grid of values over a box on the ground. Those on its rim hold beyond it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Patchwork {
+/// Where the nodes of a square grid lie on the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct NodeGrid {
     pub box_m: [Vec2; 2],
-    /// Row by row.
-    pub values: Vec<Vec3>,
+    pub side: usize,
+    /// From 0, for even spacing, to nearly 1: how far the nodes crowd toward the box's middle.
+    pub crowding: f32,
 }
 
-impl Patchwork {
-    pub const SIDE: usize = 48;
-
-    pub fn nodes_m([low, high]: [Vec2; 2]) -> impl Iterator<Item = Vec2> {
-        let share =
-            |node: usize| Vec2::new((node % Self::SIDE) as f32, (node / Self::SIDE) as f32) / (Self::SIDE - 1) as f32;
-        (0..Self::SIDE * Self::SIDE).map(move |node| low + (high - low) * share(node))
+impl NodeGrid {
+    /// Half of the nodes along each axis lie within about `focus_m` of the middle.
+    pub fn around(middle_m: Vec2, focus_m: f32, reach_m: f32, side: usize) -> Self {
+        Self { box_m: [middle_m - reach_m, middle_m + reach_m], side, crowding: 1.0 - focus_m / reach_m }
     }
 
-    pub fn at(&self, place_m: Vec2) -> Vec3 {
+    /// Rows run along x.
+    pub fn node_m(&self, node: usize) -> Vec2 {
+        let even = Vec2::new((node % self.side) as f32, (node / self.side) as f32) * 2.0 / (self.side - 1) as f32 - 1.0;
         let [low, high] = self.box_m;
-        let last = (Self::SIDE - 1) as f32;
-        let place = ((place_m - low) / (high - low) * last).max(Vec2::ZERO).min(Vec2::splat(last - 0.001));
-        let (first, share) = (place.y as usize * Self::SIDE + place.x as usize, place.fract());
-        let row = |first: usize| self.values[first].lerp(self.values[first + 1], share.x);
-        row(first).lerp(row(first + Self::SIDE), share.y)
+        low.midpoint(high) + (high - low) / 2.0 * even * (1.0 - self.crowding) / (1.0 - self.crowding * even.abs())
+    }
+
+    pub fn nodes_m(self) -> impl Iterator<Item = Vec2> {
+        (0..self.side * self.side).map(move |node| self.node_m(node))
+    }
+
+    /// The reverse, along one axis: in nodes from the first, and within the grid.
+    #[inline(always)]
+    pub fn place<S: Simd>(&self, axis: usize, at_m: F<S>) -> F<S> {
+        let (low, high, last) = (self.box_m[0][axis], self.box_m[1][axis], (self.side - 1) as f32);
+        let out = (at_m - 0.5 * (low + high)) * (2.0 / (high - low));
+        ((out / (out.abs() * self.crowding + (1.0 - self.crowding)) + 1.0) * (0.5 * last)).clamp(0.0, last - 0.001)
+    }
+}
+
+/// `N` values at each node of a grid. Those on its rim hold beyond it.
+#[derive(Clone, PartialEq)]
+pub struct Patchwork<const N: usize> {
+    pub grid: NodeGrid,
+    pub values: Arc<[[f32; N]]>,
+}
+
+impl<const N: usize> Patchwork<N> {
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, place_m: V2<S>) -> [F<S>; N] {
+        let (x, y, side) = (self.grid.place(0, place_m.x), self.grid.place(1, place_m.y), self.grid.side as u32);
+        let (table, mut values) = (self.values.as_flattened(), [x; N]);
+        for (part, value) in (0..).zip(&mut values) {
+            let near = (y.int() * side + x.int()) * N as u32 + U::from(part);
+            let far = near + side * N as u32;
+            let near = F::gather(table, near).lerp(F::gather(table, near + N as u32), x.fract());
+            *value = near.lerp(F::gather(table, far).lerp(F::gather(table, far + N as u32), x.fract()), y.fract());
+        }
+        values
+    }
+
+    pub fn at(&self, place_m: Vec2) -> [f32; N] {
+        self.read::<Scalar>(place_m.into()).map(F::get)
+    }
+
+    fn digest(&self) -> [u8; 32] {
+        blake3::hash(bytemuck::cast_slice(self.values.as_flattened())).into()
+    }
+}
+
+impl<const N: usize> Serialize for Patchwork<N> {
+    fn serialize<T: serde::Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        (self.grid, self.digest()).serialize(serializer)
+    }
+}
+
+impl<const N: usize> std::fmt::Debug for Patchwork<N> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        (self.grid, self.digest()).fmt(f)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_patchwork_has_each_value_at_its_node_however_they_crowd() {
+        for focus_m in [1000.0, 30.0] {
+            let grid = NodeGrid::around(Vec2::new(500.0, -70.0), focus_m, 1000.0, 21);
+            let map = Patchwork { grid, values: grid.nodes_m().map(|node_m| node_m.to_array()).collect() };
+            let inner = grid.nodes_m().filter(|node_m| node_m.cmplt(grid.box_m[1] - 1.0).all());
+            assert!({ inner }.all(|node_m| Vec2::from(map.at(node_m)).distance(node_m) < 0.01));
+            assert!(Vec2::from(map.at(Vec2::splat(-1e6))).distance(grid.box_m[0]) < 0.01);
+        }
+    }
 
     #[test]
     fn a_concave_outline_is_the_same_either_way_round() {

@@ -14,9 +14,9 @@ use welkin_optics::environment::{Environment, Stars, Town};
 use welkin_optics::lamp::Lamp;
 use welkin_optics::light::Sun;
 use welkin_optics::material::snow;
-use welkin_optics::material::water::Water;
 use welkin_optics::material::weathering::{SNOW, Weathering};
 use welkin_optics::moon::Moon;
+use welkin_optics::sea::Water;
 use welkin_optics::terrain::Terrain;
 
 use crate::aurora::Aurora;
@@ -148,6 +148,8 @@ pub struct Set {
     /// That of the terrain and the water too.
     pub ground: Showing,
     pub terrain: Option<Terrain>,
+    /// Whether level ground has fields and woods on it. That of a terrain always has.
+    pub is_farmed: bool,
     /// In place of the level ground.
     pub water: Option<Water>,
     pub weathering: Weathering,
@@ -175,7 +177,7 @@ impl Frame {
 impl Set {
     /// Whether there is only plain, dry ground.
     pub fn is_bare(&self) -> bool {
-        let is_level = self.terrain.is_none() && self.water.is_none();
+        let is_level = self.terrain.is_none() && self.water.is_none() && !self.is_farmed;
         self.parts.is_empty() && self.lamps.is_empty() && is_level && self.weathering.is_dry() && !self.ground.is_held()
     }
 

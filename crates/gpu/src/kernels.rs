@@ -26,11 +26,11 @@ use welkin_trace::world::World;
 
 use crate::wgsl_writer::{Float, WgslWriter};
 
-fn parts(v: V3<Recorder>) -> [Float; 3] {
+pub fn parts(v: V3<Recorder>) -> [Float; 3] {
     [v.x, v.y, v.z]
 }
 
-fn joined<const N: usize>(vectors: &[V3<Recorder>]) -> [Float; N] {
+pub fn joined<const N: usize>(vectors: &[V3<Recorder>]) -> [Float; N] {
     std::array::from_fn(|i| parts(vectors[i / 3])[i % 3])
 }
 
@@ -85,6 +85,7 @@ pub fn of_world(world: &World, filter: Filter, moments: &ShutterCurve, march: &s
     writer.air(world);
     writer.scattering(world);
     writer.lights(world);
+    writer.shading(world);
     writer.function("pixel_offset", "vec2f", |a| a.pair().map(|u| filter.sample(u)));
     writer.function("sample_time", "f32", |a| [moments.at(a.float())]);
     writer.function("view_ray", "mat2x3f", |a| -> [Float; 6] {
@@ -132,7 +133,7 @@ impl WgslWriter {
     }
 
     fn air(&mut self, world: &World) {
-        self.function("planet_distance", "f32", |a| [Chord::new(a.vector(), a.vector()).to_surface(world.ground_m)]);
+        self.function("ground_distance", "f32", |a| [world.ground_distance(a.vector(), a.vector(), a.float())]);
         self.function("sunlight_place", "vec2f", |a| {
             let (origin, direction) = (a.vector(), a.vector());
             world.sky.as_ref().map_or([0.0.into(); 2], |sky| sky.place(origin, direction))

@@ -21,6 +21,7 @@ mod program;
 mod progressive;
 mod scene;
 mod shaders;
+mod shading;
 mod surfaces;
 #[cfg(test)]
 mod tests;

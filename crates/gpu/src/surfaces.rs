@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 use welkin_core::bake::{Bake, Store};
 use welkin_core::recorder::heap::Heap;
 use welkin_frame::geometry::{self, Mesh, Role};
-use welkin_optics::material::weathering::Weathering;
-use welkin_optics::material::{Alpha, decal, microfacet};
+use welkin_optics::material::{Alpha, decal};
 use welkin_trace::bvh::{Bvh, Threaded, top_level};
-use welkin_trace::surfaces::Surfaces;
+use welkin_trace::surfaces::{Surfaces, surface_kind};
 
 use crate::layout::{Lists, Quad, RecordField, records};
 
@@ -26,26 +25,8 @@ records! {
         origin_m: Vec3,
         bvh: UVec2,
         parts: u32,
-        ggx_albedos: u32,
         ground_albedo: Vec3,
         is_ground_holdout: u32,
-        terrain_m: f32,
-        tree_line_m: f32,
-        snow_line_m: f32,
-        water_colour: Vec3,
-        water_roughness: f32,
-        longest_wave_m: f32,
-        downwind: f32,
-        foam: f32,
-        amounts: Vec2,
-        slants: Vec4,
-        puddles: f32,
-        rain_mm_h: f32,
-        time_s: f32,
-        masks: UVec2,
-        regions: UVec2,
-        regions_m: Vec4,
-        runs: UVec2,
     }
 
     PartRecord as Part {
@@ -61,6 +42,7 @@ records! {
         second_uvs: u32,
         shutter_positions: u32,
         role: u32,
+        kind: u32,
         is_hidden: bool,
         is_holdout: bool,
         lamp: u32,
@@ -79,10 +61,6 @@ records! {
         is_capped_by_vertices: bool,
         pattern: u32,
         pattern_scale: f32,
-        bond_m: Vec2,
-        /// Its width and its shade.
-        joint: Vec2,
-        variety: Vec2,
         colour_map: u32,
         opacity_map: u32,
         roughness_map: u32,
@@ -103,33 +81,6 @@ records! {
         is_pixelated: bool,
         is_half: bool,
         uv_set: u32,
-    }
-
-    MaskRecord as Mask {
-        outline: u32,
-        centre_m: Vec2,
-        size_m: Vec2,
-        axis: Vec2,
-        softness_m: f32,
-        ceiling_m: f32,
-        caps: Vec2,
-    }
-
-    /// Of a trail's strokes.
-    RunRecord as Run {
-        low_m: Vec2,
-        high_m: Vec2,
-        strokes: UVec2,
-    }
-
-    StrokeRecord as TrailSegment {
-        start_m: Vec2,
-        end_m: Vec2,
-        radius_m: f32,
-        has_sole: bool,
-        sole_m: f32,
-        depth: f32,
-        age_s: f32,
     }
 }
 
@@ -226,67 +177,13 @@ impl SetPacker<'_> {
                 self.part(&all.parts[part], all.placed[part].mesh_from_bvh, surfaces.traced_emission[part])
             })
             .collect();
-        let albedos = microfacet::ALBEDOS.iter().flat_map(|(row, mean)| row.map(|here| Vec4::from((here, *mean))));
-        let Weathering { amounts, puddles, slants, rain_mm_h, time_s, .. } = set.weathering;
-        let mut record = SurfacesRecord {
+        SurfacesRecord {
             from_tracing: surfaces.from_tracing,
             origin_m: all.origin_m.as_vec3(),
             bvh: UVec2::new(self.quads.push(&node_quads(&nodes, 1)), nodes.len() as u32),
             parts: self.quads.list(parts).x,
-            ggx_albedos: self.quads.list(albedos).x,
             ground_albedo: surfaces.ground_albedo,
-            amounts: amounts.into(),
-            slants: (slants[0], slants[1]).into(),
-            puddles,
-            rain_mm_h,
-            time_s: time_s as f32,
             is_ground_holdout: set.ground.is_held().into(),
-            ..self.marks(&set.weathering)
-        };
-        if let Some(terrain) = &set.terrain {
-            (record.terrain_m, record.tree_line_m, record.snow_line_m) =
-                (terrain.height_m, terrain.tree_line_m, terrain.snow_line_m);
-        }
-        if let Some(water) = &set.water {
-            (record.water_colour, record.water_roughness, record.foam) =
-                (water.colour.into(), water.roughness, water.foam);
-            (record.longest_wave_m, record.downwind) = (water.longest_wave_m, water.downwind);
-        }
-        record
-    }
-
-    /// With only its masks and its trails.
-    fn marks(&mut self, weathering: &Weathering) -> SurfacesRecord {
-        let masks = self.quads.list(weathering.masks.iter().map(|mask| MaskRecord {
-            outline: mask.outline as u32,
-            centre_m: mask.centre_m.as_vec2(),
-            size_m: mask.size_m,
-            axis: mask.axis,
-            softness_m: mask.softness_m,
-            ceiling_m: mask.ceiling_m.map_or(f32::MAX, |ceiling_m| ceiling_m as f32),
-            caps: mask.caps.into(),
-        }));
-        let mut runs = Vec::new();
-        for ([low_m, high_m], strokes) in weathering.trails.iter().flat_map(|trail| trail.runs()) {
-            let strokes = self.quads.list(strokes.iter().map(|stroke| StrokeRecord {
-                start_m: stroke.ends_m[0].as_vec2(),
-                end_m: stroke.ends_m[1].as_vec2(),
-                radius_m: stroke.radius_m,
-                has_sole: stroke.sole_m.is_some(),
-                sole_m: stroke.sole_m.unwrap_or_default() as f32,
-                depth: stroke.depth,
-                age_s: stroke.age_s,
-            }));
-            runs.push(RunRecord { low_m: low_m.as_vec2(), high_m: high_m.as_vec2(), strokes });
-        }
-        let [low, high] = weathering.regions.as_ref().map_or([Vec2::ZERO; 2], |regions| regions.box_m);
-        let regions = self.quads.list(weathering.regions.iter().flat_map(|regions| regions.values.iter().copied()));
-        SurfacesRecord {
-            masks,
-            regions,
-            regions_m: Vec4::new(low.x, low.y, high.x, high.y),
-            runs: self.quads.list(runs),
-            ..SurfacesRecord::default()
         }
     }
 
@@ -321,7 +218,6 @@ impl SetPacker<'_> {
     ) -> Option<PartRecord> {
         let ((packed, at), material) = (self.mesh(&part.mesh)?, &*part.material);
         let normal_map = material.normal_map.as_ref().filter(|(map, _)| !part.mesh.geometry.uvs[map.uv_set].is_empty());
-        let bond = material.pattern.bond();
         Some(PartRecord {
             opening,
             now,
@@ -333,6 +229,7 @@ impl SetPacker<'_> {
             second_uvs: packed.second_uvs.map_or(0, |start| at + start),
             shutter_positions: packed.shutter_positions.map_or(0, |start| at + start),
             role: role_number(part.role),
+            kind: surface_kind(part.role) as u32,
             is_hidden: part.showing == welkin_frame::geometry::Showing::Hidden,
             is_holdout: part.showing.is_held(),
             lamp: if let Role::Lamp(number) = part.role { number as u32 } else { 0 },
@@ -351,9 +248,6 @@ impl SetPacker<'_> {
             is_capped_by_vertices: material.is_capped_by_vertices,
             pattern: material.pattern as u32,
             pattern_scale: material.pattern_scale,
-            bond_m: bond.as_ref().map_or(Vec2::ZERO, |bond| bond.size_m),
-            joint: bond.as_ref().map_or(Vec2::ZERO, |bond| Vec2::new(bond.joint_m, bond.joint_shade)),
-            variety: bond.map_or(Vec2::ZERO, |bond| bond.variety.into()),
             colour_map: self.decal(material.colour_map.as_ref()),
             opacity_map: self.decal(material.opacity_map.as_ref()),
             roughness_map: self.decal(material.roughness_map.as_ref()),

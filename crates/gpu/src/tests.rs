@@ -165,25 +165,22 @@ camera: {position_m: [0, 2, 10]}
         if hit.distance_m > 2e3 { return vec4f(0); }
         let bsdf = evaluate_material(ray, hit, 0.1).bsdf;
         let response = eval_bsdf(bsdf, normalize(vec3f(1, 2, 1)), 0.0);
-        return vec4f(hit.distance_m, mean(filter_of(bsdf.base)), bsdf.alpha, mean(filter_of(response)));";
+        return vec4f(hit.distance_m, mean(filter_of(bsdf.colour * bsdf.base)), bsdf.alpha, mean(filter_of(response)));";
     let (near, far) = ([[-5.0, 0.5, -15.0], [5.0, 5.0, -5.0]], [[-900.0, 300.0, -900.0], [900.0, 400.0, 900.0]]);
     let cases = [
         (YARD, "weather: {intensity: 0.6}", near),
         (YARD, "weather: {temperature_c: -5, snow_cover: 0.6}", near),
         ("terrain: {type: hills, valley_m: 50, height_m: 200, forest: 0}\n", "", far),
+        ("camera: {position_m: [0, 300, 0]}\n", "", far),
         ("water: {}\n", "weather: {wind: {speed_m_s: 9}}", near),
+        ("water: {type: sea}\ncamera: {position_m: [0, 300, 0]}\n", "weather: {wind: {speed_m_s: 20}}", far),
     ];
     for (set, weather, space) in cases {
         Bench::new(&[set, weather].concat()).agree(space, WGSL, |world, p, d| {
             let (set, d, light) =
                 (world.set.as_ref().unwrap(), d.with_y(-d.y.abs()), Vec3::new(1.0, 2.0, 1.0).normalize());
-            let ray = set.ray(
-                p,
-                Vec3::ZERO,
-                d,
-                0.0,
-                Chord::<Scalar>::new(p.into(), d.into()).to_surface(world.ground_m).get(),
-            );
+            let ray =
+                set.ray(p, Vec3::ZERO, d, 0.0, world.ground_distance::<Scalar>(p.into(), d.into(), 0.0.into()).get());
             let hit = set.bvh.nearest(
                 &welkin_trace::bvh::top_level::Ray { limit_m: ray.limit_m + 1e-3 / d.y.abs().max(0.01), ..ray },
                 Sees::All,

@@ -110,3 +110,8 @@ impl JobError {
 }
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// A sequence cannot know the clouds' shapes, so it is lent the renderer's model of where they shed.
+pub fn with_showers(sequence: welkin_scene::sequence::Sequence) -> welkin_scene::sequence::Sequence {
+    sequence.following_showers(welkin_render::shower_cells)
+}

@@ -60,7 +60,7 @@ impl ContactSheet {
         observer.event(Event::Planned { to_render: sweep.values.len(), kept: 0 });
         for (index, value) in sweep.values.iter().enumerate() {
             observer.event(Event::Started { frame: number });
-            shot.sequence = self.variants.get(value)?;
+            shot.sequence = crate::with_showers(self.variants.get(value)?);
             let frame = shot.evaluate(number)?;
             let film = shot.film(&shot.metadata(&frame), observer)?;
             timed(&mut shot.timings.write, || {

@@ -73,7 +73,7 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 impl ShotRenderer {
     pub fn new(sequence: Sequence, simd: SimdChoice) -> Self {
         Self {
-            sequence,
+            sequence: crate::with_showers(sequence),
             renderer: Renderer::new(simd),
             timings: Timings::default(),
             gpu: None,

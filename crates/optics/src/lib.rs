@@ -10,6 +10,7 @@ pub mod light;
 pub mod material;
 pub mod moon;
 pub mod phase;
+pub mod sea;
 pub mod span;
 pub mod stars;
 pub mod terrain;

@@ -2,7 +2,7 @@
 
 use welkin_core::math;
 use welkin_core::sampling::Random;
-use welkin_core::simd::Scalar;
+use welkin_core::simd::{F, Scalar, Simd};
 
 /// From the first value to the second, which may be the lower.
 #[derive(Clone, Copy)]
@@ -18,6 +18,18 @@ impl Span {
     #[inline]
     pub fn lerp(self, t: f32) -> f32 {
         math::lerp(self.0, self.1, t)
+    }
+
+    /// [`Self::smoothstep`] in lanes.
+    #[inline(always)]
+    pub fn ramp<S: Simd>(self, x: F<S>) -> F<S> {
+        ((x - self.0) * (1.0 / (self.1 - self.0))).eased()
+    }
+
+    /// [`Self::lerp`] in lanes.
+    #[inline(always)]
+    pub fn mix<S: Simd>(self, t: F<S>) -> F<S> {
+        t * (self.1 - self.0) + self.0
     }
 
     /// Uniformly.

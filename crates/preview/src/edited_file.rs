@@ -68,7 +68,9 @@ impl EditedFile {
     }
 
     fn parse(&self, text: &str) -> Result<Sequence, String> {
-        Sequence::from_text(&self.path.to_string_lossy(), text, &self.overrides).map_err(|errors| errors.to_string())
+        Sequence::from_text(&self.path.to_string_lossy(), text, &self.overrides)
+            .map(welkin_job::with_showers)
+            .map_err(|errors| errors.to_string())
     }
 
     /// Edits wait while the file itself is broken.

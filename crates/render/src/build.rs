@@ -35,9 +35,9 @@ pub(crate) fn world_toward_lights(level: Level, frame: &Frame, store: &mut Store
 fn build(level: Level, frame: &Frame, groups: &[LightGroup], sight: Option<&LinesOfSight>, store: &mut Store) -> World {
     let mut world = World::empty(level, frame, store);
     if !frame.set.is_bare() {
-        let (parts, top_m) = crate::set::parts(level, frame, store);
-        world.set = Some(Surfaces::new(level, frame, &world.view, parts, top_m, store));
-        world.ceiling_m = world.ceiling_m.max(top_m);
+        let geometry = crate::set::geometry(level, frame, store);
+        world.ceiling_m = world.ceiling_m.max(geometry.top_m);
+        world.set = Some(Surfaces::new(level, frame, &world.view, geometry, store));
     }
     world.emits = groups.contains(&LightGroup::Emission);
     welkin_lights::add_lights(&mut world, frame, groups, store);

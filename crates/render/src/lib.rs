@@ -10,6 +10,8 @@ pub mod overlay;
 pub mod passes;
 mod set;
 
+pub use welkin_clouds::shower_cells;
+
 /// Of all the code between a frame and its film. The frame itself stands for the code that evaluates it.
 pub const SOURCE_HASH: u128 = welkin_source_hash::source_hash!("src")
     ^ welkin_core::SOURCE_HASH

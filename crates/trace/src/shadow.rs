@@ -85,6 +85,13 @@ impl Shadows {
             live = live & !Chord::new(o, d).to_surface(world.ground_m).lt(rays.limit_m);
         }
         if let Some(set) = &world.set {
+            if let Some(crests_m) = set.crests_m() {
+                let is_low = live & Chord::new(o, d).crossings(crests_m).0.lt(rays.limit_m);
+                if is_low.any() {
+                    live =
+                        live & !set.ground_distance(o, d, rays.time, rays.limit_m.when(is_low, 0.0)).lt(rays.limit_m);
+                }
+            }
             live = self.cross_set(set, live, rays);
         }
         let Response { beam, spread, extinction_ratio, owner } = response;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::DAffine3;
 use welkin_core::bake::Store;
 use welkin_core::color::Spectrum;
-use welkin_core::math::planet::{self, altitude_m};
+use welkin_core::math::planet::{self, Chord, FAR_M, altitude_m};
 use welkin_core::nan::NanCount;
-use welkin_core::simd::{Level, M, Scalar, Simd, U};
+use welkin_core::simd::{F, Level, M, Scalar, Simd, U, V3};
 use welkin_frame::Frame;
 use welkin_frame::precipitation::PrecipitationForm;
 use welkin_frame::precipitation::lattice::Reach;
@@ -209,6 +209,16 @@ impl World {
             is_airy = is_airy | kinds.eq(kind::MEDIUM + number as u32);
         }
         is_airy
+    }
+
+    /// To the level ground or the waves.
+    #[inline(always)]
+    pub fn ground_distance<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>) -> F<S> {
+        match &self.set {
+            _ if self.ground_albedo.is_none() => FAR_M.into(),
+            Some(set) if set.shader.water.is_some() => set.ground_distance(origin, direction, time, FAR_M.into()),
+            _ => Chord::new(origin, direction).to_surface(self.ground_m),
+        }
     }
 
     pub fn is_shower(&self, kind: u32) -> bool {

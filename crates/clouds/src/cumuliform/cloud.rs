@@ -16,6 +16,9 @@ pub const VANISHED_RADIUS: f32 = -super::surface::REACH;
 /// Thermals that are this small are all edge, and evaporate.
 const FEEBLE: Interval = Interval(40.0, 240.0);
 
+/// The ages over which a plume grows.
+const GROWING: Interval = Interval(-0.2, 0.48);
+
 /// All within `radius` of a level disc, with y measured from the layer's base. Most discs are points.
 #[derive(Clone, Copy, Serialize)]
 pub struct Puff {
@@ -60,8 +63,8 @@ impl Cumulus {
         Self { id, centre: Vec2::ZERO, radius, height, age, development: 1.0, plumes: PLUMES, is_hero: true }
     }
 
-    /// `shelter` is how well the cloud could fare at a place, from 0 to 1.
-    pub fn puffs(&self, convection: &Convection, shelter: &dyn Fn(Vec2) -> f32, puffs: &mut Vec<Puff>) {
+    /// At its present age and development, and how present it is.
+    fn grown(&self) -> (Self, f32) {
         /// Ages over which it condenses and dissipates.
         const CONDENSING: Interval = Interval(0.0, 0.14);
         const DISSIPATING: Interval = Interval(1.0, 0.82);
@@ -70,6 +73,21 @@ impl Cumulus {
         const NARROWING: Interval = Interval(0.6, 1.0);
         /// The ages over which it widens by as much.
         const WIDENING: Interval = Interval(0.0, 0.45);
+
+        let radius = self.radius * NARROWING.lerp(self.development.min(WIDENING.smoothstep(self.age)));
+        let presence = CONDENSING.smoothstep(self.age) * DISSIPATING.smoothstep(self.age) * self.development.sqrt();
+        (Self { radius, height: self.height * STUNTING.lerp(self.development), ..*self }, presence)
+    }
+
+    /// Roughly, of the part that reaches a height.
+    pub fn radius_at(&self, height: f32) -> f32 {
+        let (grown, presence) = self.grown();
+        let share = height / (grown.height * GROWING.smoothstep(self.age)).max(1e-3);
+        grown.radius * (1.0 - share).max(0.0).sqrt() * presence * (2.0 - presence)
+    }
+
+    /// `shelter` is how well the cloud could fare at a place, from 0 to 1.
+    pub fn puffs(&self, convection: &Convection, shelter: &dyn Fn(Vec2) -> f32, puffs: &mut Vec<Puff>) {
         /// A factor on the width of its tallest plumes.
         const STOUTNESS: Interval = Interval(1.0, 1.6);
         /// A storm that reaches this share of the layer's thickness has one.
@@ -80,12 +98,12 @@ impl Cumulus {
         let random = &mut Random::keyed([self.id, 1]);
         let (along, root) =
             (convection.axis.rotate(Vec2::from_angle(SKEW_RADIANS.sample(random))), convection.stretch.sqrt());
-        let radius = self.radius * NARROWING.lerp(self.development.min(WIDENING.smoothstep(self.age)));
+        let (cloud, presence) = self.grown();
         let mut body = Body {
-            cloud: Cumulus { radius, height: self.height * STUNTING.lerp(self.development), ..*self },
+            cloud,
             convection,
-            axes: [along * root, along.perp() / root].map(|axis| axis * radius),
-            presence: CONDENSING.smoothstep(self.age) * DISSIPATING.smoothstep(self.age) * self.development.sqrt(),
+            axes: [along * root, along.perp() / root].map(|axis| axis * cloud.radius),
+            presence,
             stoutness: STOUTNESS.sample(random),
             shelter,
             puffs,
@@ -155,8 +173,7 @@ impl Body<'_> {
         /// Its age, less the cloud's: by chance, and for each radius downwind.
         const AGE_SPREAD: Interval = Interval::within(0.14);
         const AGE_DOWNWIND: f32 = 0.24;
-        /// The ages over which it grows, loses its vigour, and evaporates.
-        const GROWING: Interval = Interval(-0.2, 0.48);
+        /// The ages over which it loses its vigour, and evaporates.
         const AGEING: Interval = Interval(0.85, 0.55);
         const EVAPORATING: Interval = Interval(1.2, 0.7);
 

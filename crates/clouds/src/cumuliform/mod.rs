@@ -35,7 +35,7 @@ use grid::{Grid, Layout, Wanted};
 pub use heaps::{Heap, Heaps};
 pub use population::PERIOD;
 use population::Population;
-pub use surface::Cumuliform;
+pub use surface::{Cumuliform, FOOTPRINT_SOFTNESS, RAINING_HEIGHT};
 
 /// Steps of moisture at which the coverage may be measured. Each takes a few milliseconds.
 const CALIBRATION_NODES: u32 = 16;
@@ -58,6 +58,13 @@ pub fn field(
         }
     };
     Cumuliform::new(simd, layer, convection, grid, DVec2::ZERO, world_from_tracing, store)
+}
+
+/// Those of that field which may be tall enough to rain.
+pub fn tall_clouds(simd: Level, layer: &CloudLayer, store: &mut Store) -> Vec<Cumulus> {
+    Population::new(layer, Convection::of(layer), calibrated(simd, layer, true, store))
+        .tall_clouds(RAINING_HEIGHT)
+        .collect()
 }
 
 fn calibrated(simd: Level, layer: &CloudLayer, is_rough: bool, store: &mut Store) -> CoverageCurve {

@@ -79,6 +79,9 @@ const SIZE: Interval = Interval(0.6, 1.3);
 const WIDENING: Interval = Interval(1.0, 1.5);
 const WIDENING_OVER: Interval = Interval(0.3, 0.9);
 
+/// The excess of moisture over its inhibition, through which a cloud develops fully.
+const DEVELOPING: Interval = Interval(0.0, 0.14);
+
 /// Along the tile's edge. Each holds one slab of the deck.
 const DECK_CELLS: u32 = 96;
 const DECK_OVER: Interval = Interval(0.6, 1.0);
@@ -115,7 +118,9 @@ impl Population {
             let mut puffs = Vec::new();
             for (x, _) in (0..).zip(row).filter(|cell| cell.1) {
                 match class {
-                    Some(class) => self.cloud(class, cells, [x, z], &mut puffs),
+                    Some(class) => {
+                        self.cloud(class, cells, [x, z]).iter().for_each(|cloud| self.puffs(cloud, &mut puffs))
+                    }
                     None => puffs.extend(self.deck([x, z])),
                 }
             }
@@ -179,11 +184,28 @@ impl Population {
         radius / (1.0 + radius / (WIDE * self.convection.thickness)) * WIDENING.lerp(WIDENING_OVER.smoothstep(moisture))
     }
 
-    fn cloud(&self, class: &SizeClass, cells: u32, cell: [u32; 2], puffs: &mut Vec<Puff>) {
+    /// Those that may reach this share of the layer's thickness.
+    pub fn tall_clouds(&self, share: f32) -> impl Iterator<Item = Cumulus> {
+        let kind = usize::from(self.convection.is_storm);
+        CLASSES.iter().filter(move |class| class.height[kind] > share).flat_map(move |class| {
+            let cells = class.cells[kind];
+            (0..cells * cells).filter_map(move |cell| Some(self.cloud(class, cells, [cell % cells, cell / cells])?.0))
+        })
+    }
+
+    fn puffs(&self, &(cloud, inhibition): &(Cumulus, f32), puffs: &mut Vec<Puff>) {
+        match self.direction {
+            Some(_) => {
+                cloud.puffs(&self.convection, &|at| DEVELOPING.smoothstep(self.moisture(at) - inhibition), puffs)
+            }
+            None => cloud.puffs(&self.convection, &|_| 1.0, puffs),
+        }
+    }
+
+    /// With its inhibition.
+    fn cloud(&self, class: &SizeClass, cells: u32, cell: [u32; 2]) -> Option<(Cumulus, f32)> {
         /// A cloud's life over that of its class.
         const LIFE: Interval = Interval(0.8, 1.25);
-        /// The excess of moisture over its inhibition, through which a cloud develops fully.
-        const DEVELOPING: Interval = Interval(0.0, 0.14);
         /// The moisture by which the least inhibited have all appeared.
         const FIRST_CLOUDS: f32 = 0.1;
         /// Its height over the most that it might have. Storms all come near the tropopause.
@@ -204,9 +226,8 @@ impl Population {
         let chance = Interval::UNIT.sample(random);
         let inhibition = (self.inhibition(centre, chance) - head_start).max(FIRST_CLOUDS * chance);
         if moisture <= inhibition {
-            return;
+            return None;
         }
-        let development = |moisture: f32| DEVELOPING.smoothstep(moisture - inhibition);
         let share = class.height[usize::from(convection.is_storm)];
         let radius = self.radius(class, SIZE.sample(random), moisture);
         let height = match convection.is_storm && share == 1.0 {
@@ -219,14 +240,11 @@ impl Population {
             radius,
             height,
             age,
-            development: development(moisture),
+            development: DEVELOPING.smoothstep(moisture - inhibition),
             plumes: class.plumes,
             is_hero: false,
         };
-        match self.direction {
-            Some(_) => cloud.puffs(convection, &|at| development(self.moisture(at)), puffs),
-            None => cloud.puffs(convection, &|_| 1.0, puffs),
-        }
+        Some((cloud, inhibition))
     }
 
     /// A slab of the stratocumulus into which the clouds spread. They overlap once all are grown.

@@ -128,10 +128,10 @@ const ICE_SOFTNESS: f32 = 300.0;
 const FIBRE_SHAPE: Vec3 = Vec3::new(5.0, 0.7, 0.9);
 
 /// Puffs that reach this share of the tallest's height rain.
-const RAINING_HEIGHT: f32 = 0.3;
+pub const RAINING_HEIGHT: f32 = 0.3;
 /// The share of a shower's full footprint under the edge of such a puff, and the distance over which that changes by 1.
 const FOOTPRINT_AT_EDGE: f32 = 0.6;
-const FOOTPRINT_SOFTNESS: f32 = 260.0;
+pub const FOOTPRINT_SOFTNESS: f32 = 260.0;
 
 #[derive(Clone)]
 pub struct Cumuliform {

@@ -2,9 +2,9 @@
 
 pub mod planet;
 
-use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2};
+use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2, Vec2Swizzles};
 
-use crate::simd::{F, Scalar};
+use crate::simd::{Scalar, V2};
 
 /// The planet is a sphere of the Earth's mean radius, with its centre at (0, −radius, 0).
 pub const PLANET_RADIUS_M: f64 = 6_371_000.0;
@@ -30,8 +30,7 @@ pub fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
 /// The sine and the cosine of an angle in turns.
 #[inline]
 pub fn sin_cos_turns(turns: f32) -> Vec2 {
-    let (sin, cos) = F::<Scalar>::from(turns - F::<Scalar>::from(turns + 0.5).floor().get()).sin_cos_turns();
-    Vec2::new(sin.get(), cos.get())
+    V2::<Scalar>::of_turns(turns.into()).get().yx()
 }
 
 pub fn narrow(transform: DAffine3) -> Affine3A {

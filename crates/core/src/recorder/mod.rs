@@ -7,7 +7,7 @@ pub mod heap;
 
 use std::cell::RefCell;
 
-use crate::simd::Simd;
+use crate::simd::{F, M, Simd, U};
 use heap::Heap;
 
 /// A table of halves that is smaller than this gets a whole word for each, which saves a read.
@@ -36,6 +36,31 @@ pub enum Step {
     Formula(&'static str, Vec<usize>, [Type; 2]),
     Both([usize; 2]),
     Select([usize; 3]),
+    Loop(Loop),
+    /// A word of a loop's state, by its name, once that loop has ended.
+    After(usize, String),
+}
+
+/// It comes after the steps of its test and then those of its body.
+pub struct Loop {
+    /// The first step of each. The state is named for the test's.
+    pub starts: [usize; 2],
+    /// The state's first values, and then all else that it reads from outside.
+    pub inputs: Vec<usize>,
+    pub goes_on: usize,
+    pub next: Vec<usize>,
+}
+
+impl Step {
+    pub fn inputs(&self) -> &[usize] {
+        match self {
+            Self::Number(_) | Self::Argument(..) => &[],
+            Self::Formula(_, inputs, _) | Self::Loop(Loop { inputs, .. }) => inputs,
+            Self::Both(inputs) => inputs,
+            Self::Select(inputs) => inputs,
+            Self::After(ended, _) => std::slice::from_ref(ended),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -54,6 +79,27 @@ pub fn note(step: Step) -> usize {
         tape.steps.push(step);
         tape.steps.len() - 1
     })
+}
+
+fn next_step() -> usize {
+    TAPE.with_borrow(|tape| tape.steps.len())
+}
+
+/// From a loop's state: its test, the first step of its body, and the next state.
+type LoopRecorder<'a> = &'a mut dyn FnMut(&[usize]) -> (usize, usize, Vec<usize>);
+
+/// Returns the last state.
+fn record_loop(first: &[usize], record: LoopRecorder) -> Vec<usize> {
+    let start = next_step();
+    let names = || (0..first.len()).map(|part| format!("state{start}[{part}]"));
+    let own: Vec<usize> = names().map(|name| note(Step::Argument(name, Type::Whole))).collect();
+    let (goes_on, body, next) = record(&own);
+    let inputs = TAPE.with_borrow(|tape| {
+        let read = tape.steps[start..].iter().flat_map(Step::inputs).chain(&next).chain([&goes_on]);
+        first.iter().chain(read.filter(|&&input| input < start)).copied().collect()
+    });
+    let ended = note(Step::Loop(Loop { starts: [start, body], inputs, goes_on, next }));
+    names().map(|name| note(Step::After(ended, name))).collect()
 }
 
 macro_rules! formulas {
@@ -125,6 +171,37 @@ impl Simd for Recorder {
     fn mask_bits(a: usize) -> u32 {
         TAPE.with_borrow_mut(|tape| tape.tested.push(a));
         1
+    }
+
+    fn repeat<const N: usize>(
+        state: [F<Self>; N],
+        goes_on: impl Fn([F<Self>; N]) -> M<Self>,
+        step: impl Fn([F<Self>; N]) -> [F<Self>; N],
+    ) -> [F<Self>; N] {
+        let ended = record_loop(&state.map(|first| first.0), &mut |own| {
+            let own = std::array::from_fn(|part| F(own[part]));
+            let goes_on = goes_on(own).0;
+            (goes_on, next_step(), step(own).map(|next| next.0).into())
+        });
+        std::array::from_fn(|part| F(ended[part]))
+    }
+
+    fn fold_rows<const K: usize, const N: usize>(
+        rows: &[[f32; K]],
+        state: [F<Self>; N],
+        wants: impl Fn([F<Self>; K]) -> M<Self>,
+        step: impl Fn([F<Self>; N], [F<Self>; K]) -> [F<Self>; N],
+    ) -> [F<Self>; N] {
+        let (table, first) = (rows.as_flattened(), state.iter().map(|first| first.0).chain([Self::splat(0)]));
+        let ended = record_loop(&first.collect::<Vec<_>>(), &mut |own| {
+            let at = U::<Self>(own[N]);
+            let row = || std::array::from_fn(|column| F::gather(table, at + column as u32));
+            let goes_on = at.float().lt(table.len() as f32) & wants(row());
+            let body = next_step();
+            let next = step(std::array::from_fn(|part| F(own[part])), row());
+            (goes_on.0, body, next.iter().map(|next| next.0).chain([(at + K as u32).0]).collect())
+        });
+        std::array::from_fn(|part| F(ended[part]))
     }
 
     formulas! {

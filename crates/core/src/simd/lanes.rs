@@ -120,8 +120,38 @@ impl<S: Simd> F<S> {
     }
 
     #[inline(always)]
+    pub fn fract(self) -> Self {
+        self - self.floor()
+    }
+
+    #[inline(always)]
+    pub fn saturate(self) -> Self {
+        self.clamp(0.0, 1.0)
+    }
+
+    /// 1 or −1.
+    #[inline(always)]
+    pub fn signum(self) -> Self {
+        Self::from(-1.0).when(self.lt(0.0), 1.0)
+    }
+
+    #[inline(always)]
     pub fn lerp(self, other: Self, t: Self) -> Self {
         self + (other - self) * t
+    }
+
+    /// Rises from 0 where this is at `from` to 1 where it is at `to`, level at both ends.
+    #[inline(always)]
+    pub fn smoothstep(self, from: impl Into<Self>, to: impl Into<Self>) -> Self {
+        let from = from.into();
+        ((self - from) / (to.into() - from)).eased()
+    }
+
+    /// The same, from 0 to 1.
+    #[inline(always)]
+    pub fn eased(self) -> Self {
+        let t = self.saturate();
+        t * t * (3.0 - t * 2.0)
     }
 
     #[inline(always)]
@@ -189,7 +219,27 @@ impl<S: Simd> U<S> {
     }
 }
 
+impl U<Scalar> {
+    #[inline(always)]
+    pub fn get(self) -> u32 {
+        self.0[0]
+    }
+}
+
+impl<S: Simd> From<bool> for M<S> {
+    #[inline(always)]
+    fn from(is_set: bool) -> Self {
+        U::from(u32::from(is_set)).eq(1)
+    }
+}
+
 impl<S: Simd> M<S> {
+    /// 1 where it is set, and 0 elsewhere.
+    #[inline(always)]
+    pub fn share(self) -> F<S> {
+        F::from(1.0).when(self, 0.0)
+    }
+
     #[inline(always)]
     pub fn count(self) -> usize {
         S::mask_bits(self.0).count_ones() as usize

@@ -11,15 +11,19 @@
 mod dispatch;
 mod lanes;
 mod math;
+mod pair;
 mod portable;
 mod queue;
+mod record;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub use dispatch::{HAS_EVERY_WIDTH, Level, SimdChoice, isa, outlined};
 pub use lanes::{F, M, U};
+pub use pair::V2;
 pub use queue::{Queue, chunks};
+pub use record::{Field, Record, pack, unpack};
 pub use vector::V3;
 
 /// One lane, for `--simd scalar` and for calling a kernel on a single value.
@@ -74,6 +78,54 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn mask_or(a: Self::Mask, b: Self::Mask) -> Self::Mask;
     fn mask_not(a: Self::Mask) -> Self::Mask;
     fn mask_bits(a: Self::Mask) -> u32;
+
+    /// A `while` loop for each lane. Unlike one of Rust's, it is still a loop in a recorded kernel.
+    #[inline(always)]
+    fn repeat<const N: usize>(
+        mut state: [F<Self>; N],
+        goes_on: impl Fn([F<Self>; N]) -> M<Self>,
+        step: impl Fn([F<Self>; N]) -> [F<Self>; N],
+    ) -> [F<Self>; N] {
+        loop {
+            let live = goes_on(state);
+            if !live.any() {
+                return state;
+            }
+            let next = step(state);
+            advance(&mut state, live, next);
+        }
+    }
+
+    /// The same, over the rows of a table. A lane stops at the first row that it does not want.
+    #[inline(always)]
+    fn fold_rows<const K: usize, const N: usize>(
+        rows: &[[f32; K]],
+        mut state: [F<Self>; N],
+        wants: impl Fn([F<Self>; K]) -> M<Self>,
+        step: impl Fn([F<Self>; N], [F<Self>; K]) -> [F<Self>; N],
+    ) -> [F<Self>; N] {
+        let mut live = M::from(true);
+        for numbers in rows {
+            let mut row = [F::from(0.0); K];
+            for column in 0..K {
+                row[column] = numbers[column].into();
+            }
+            live = live & wants(row);
+            if !live.any() {
+                break;
+            }
+            let next = step(state, row);
+            advance(&mut state, live, next);
+        }
+        state
+    }
+}
+
+#[inline(always)]
+fn advance<S: Simd, const N: usize>(state: &mut [F<S>; N], live: M<S>, next: [F<S>; N]) {
+    for part in 0..N {
+        state[part] = next[part].when(live, state[part]);
+    }
 }
 
 /// The compiler files a method under the module of its `Self`, and optimises modules in parallel. As plain functions, all

@@ -1,10 +1,10 @@
 //! A point or direction in each lane.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{Affine3A, Vec3};
 
-use super::{F, M, MAX_LANES, Scalar, Simd};
+use super::{F, M, MAX_LANES, Scalar, Simd, V2};
 
 #[derive(Clone, Copy)]
 pub struct V3<S: Simd> {
@@ -47,7 +47,76 @@ impl<S: Simd, T: Into<F<S>>> Mul<T> for V3<S> {
     }
 }
 
+impl<S: Simd> Neg for V3<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z }
+    }
+}
+
 impl<S: Simd> V3<S> {
+    #[inline(always)]
+    pub fn new(x: impl Into<F<S>>, y: impl Into<F<S>>, z: impl Into<F<S>>) -> Self {
+        Self { x: x.into(), y: y.into(), z: z.into() }
+    }
+
+    #[inline(always)]
+    pub fn splat(all: impl Into<F<S>>) -> Self {
+        let all = all.into();
+        Self { x: all, y: all, z: all }
+    }
+
+    #[inline(always)]
+    pub fn xz(self) -> V2<S> {
+        V2 { x: self.x, y: self.z }
+    }
+
+    /// Part by part, as colours multiply.
+    #[inline(always)]
+    pub fn times(self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        Self { x: self.x * other.x, y: self.y * other.y, z: self.z * other.z }
+    }
+
+    #[inline(always)]
+    pub fn clamp(self, low: f32, high: f32) -> Self {
+        Self { x: self.x.clamp(low, high), y: self.y.clamp(low, high), z: self.z.clamp(low, high) }
+    }
+
+    #[inline(always)]
+    pub fn mean(self) -> F<S> {
+        (self.x + self.y + self.z) * (1.0 / 3.0)
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, other: impl Into<Self>, t: F<S>) -> Self {
+        self + (other.into() - self) * t
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> F<S> {
+        self.dot(self).sqrt()
+    }
+
+    #[inline(always)]
+    pub fn normalize_or(self, other: impl Into<Self>) -> Self {
+        let length = self.length();
+        (self * (1.0 / length.max(1e-15))).when(length.gt(1e-15), other.into())
+    }
+
+    /// Two unit vectors across this one (Duff et al., "Building an orthonormal basis, revisited", JCGT 6, 2017).
+    #[inline(always)]
+    pub fn basis(self) -> [Self; 2] {
+        let sign = self.z.signum();
+        let a = -1.0 / (sign + self.z);
+        let b = self.x * self.y * a;
+        [
+            Self { x: sign * self.x * self.x * a + 1.0, y: sign * b, z: -sign * self.x },
+            Self { x: b, y: self.y * self.y * a + sign, z: -self.y },
+        ]
+    }
+
     #[inline(always)]
     pub fn dot(self, other: impl Into<Self>) -> F<S> {
         let other = other.into();
@@ -98,14 +167,9 @@ impl<S: Simd> V3<S> {
     }
 
     /// The direction at an angle from this unit vector, and `turn` (0 to 1) of the way around it.
-    /// The basis is that of Duff et al., "Building an orthonormal basis, revisited", JCGT 6 (2017).
     #[inline(always)]
     pub fn deflected(self, sin: F<S>, cos: F<S>, turn: F<S>) -> Self {
-        let sign = F::from(-1.0).when(self.z.lt(0.0), 1.0);
-        let a = -1.0 / (sign + self.z);
-        let b = self.x * self.y * a;
-        let first = Self { x: sign * self.x * self.x * a + 1.0, y: sign * b, z: -sign * self.x };
-        let second = Self { x: b, y: self.y * self.y * a + sign, z: -self.y };
+        let [first, second] = self.basis();
         let (u, v) = (turn - 0.5).sin_cos_turns();
         let result = first * (u * sin) + second * (v * sin) + self * cos;
         // One Newton step holds the length at 1 through thousands of bounces.

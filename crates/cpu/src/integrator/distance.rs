@@ -151,7 +151,7 @@ impl PathTracer {
             #[inline(always)]
             || {
                 let (world, len) = (integrator.world, self.pool.len());
-                if world.set.as_ref().is_some_and(|set| set.has_glass) {
+                if world.set.as_ref().is_some_and(|set| set.shader.has_glass) {
                     self.filter_by_panes();
                 }
                 for at in chunks::<S>(len) {
@@ -170,12 +170,15 @@ impl PathTracer {
                 }
                 self.escape::<S>(world);
                 self.see_glowing_ground::<S>(world);
+                world.set.iter().for_each(|set| self.shade_surfaces(integrator, set));
                 for at in chunks::<S>(len) {
                     let (live, kinds, sampler) =
                         (M::<S>::within(at, len), self.pool.get(KIND, at).bits(), self.sampler(at));
                     let stays = !kinds.eq(kind::NOTHING);
-                    for path in (live & kinds.eq(kind::GROUND)).lanes().map(|lane| at + lane) {
-                        self.land(integrator, path);
+                    for path in
+                        (live & kinds.eq(kind::GROUND) & world.set.is_none().into()).lanes().map(|lane| at + lane)
+                    {
+                        self.attenuate(path, world.ground_albedo.unwrap_or_default());
                     }
                     if world.colours.iter().any(Option::is_some) {
                         let truncations = sampler.truncation(integrator.is_unbiased()).lanes();
@@ -193,15 +196,6 @@ impl PathTracer {
                 }
             },
         );
-    }
-
-    #[inline(always)]
-    fn land(&mut self, integrator: &Integrator, path: usize) {
-        let world = integrator.world;
-        match &world.set {
-            Some(set) => self.shade_surface(integrator, set, path),
-            None => self.attenuate(path, world.ground_albedo.unwrap_or_default()),
-        }
     }
 
     #[inline(always)]

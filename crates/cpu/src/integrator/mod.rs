@@ -160,7 +160,8 @@ pub struct PathTracer {
     pub states: Vec<PathState>,
     /// Of the last trace.
     pub vertices: u64,
-    /// The places in the pool of the paths that stop in a cloud, and the transmittances of their probes.
+    /// The places in the pool of the paths that may stop on a wave, or later of those that stop in a cloud, and the transmittances of
+    /// their probes.
     stopping: Queue<1>,
     probes: Queue<{ features::PROBES }>,
     /// For each path in the pool that stops in a cloud.

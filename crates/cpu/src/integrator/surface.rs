@@ -2,15 +2,15 @@
 
 use glam::Vec3;
 use welkin_core::color::Spectrum;
-use welkin_core::math::planet::Chord;
+use welkin_core::math::planet::{Chord, FAR_M};
 use welkin_core::sampling::Dimension;
-use welkin_core::simd::{M, Simd, chunks};
+use welkin_core::simd::{M, Scalar, Simd, U, chunks};
 use welkin_frame::geometry::{Role, Showing};
 use welkin_optics::material::bsdf::Lobe;
 use welkin_optics::material::snow;
 use welkin_trace::bvh::top_level::{Hit, Sees};
 use welkin_trace::kind;
-use welkin_trace::surfaces::{SurfaceInteraction, Surfaces, UNTURNED_RADIANS};
+use welkin_trace::surfaces::{SurfaceInteraction, Surfaces, UNTURNED_RADIANS, surface_kind};
 use welkin_trace::world::World;
 
 use super::{DEPTH, DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, Stream, THROUGHPUT, TIME};
@@ -65,6 +65,9 @@ impl PathTracer {
     #[inline(always)]
     pub(super) fn cross_set<S: Simd>(&mut self, world: &World, from_media: bool) {
         let Some(set) = &world.set else { return };
+        if let Some(crests_m) = set.crests_m() {
+            self.cross_waves::<S>(set, crests_m, from_media);
+        }
         for at in chunks::<S>(self.pool.len()) {
             let is_from_medium = kind::is_medium(self.limits.get::<S>(1, at).bits());
             let due = M::within(at, self.pool.len()) & if from_media { is_from_medium } else { !is_from_medium };
@@ -79,6 +82,38 @@ impl PathTracer {
                 near.lanes().for_each(|lane| self.cast(set, at + lane, u[lane]));
             }
         }
+    }
+
+    /// Puts the waves in place of the level water.
+    #[inline(always)]
+    fn cross_waves<S: Simd>(&mut self, set: &Surfaces, crests_m: f32, from_media: bool) {
+        for at in chunks::<S>(self.pool.len()) {
+            let is_from_medium = kind::is_medium(self.limits.get::<S>(1, at).bits());
+            let due = M::within(at, self.pool.len()) & if from_media { is_from_medium } else { !is_from_medium };
+            let (enter, leave) =
+                Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at)).crossings(crests_m);
+            let is_low = due & enter.lt(self.pool.get(DISTANCE, at)) & leave.gt(0.0);
+            self.stopping.push(is_low, [(U::lane_numbers() + at as u32).as_float()]);
+        }
+        let count = self.stopping.drain();
+        for at in chunks::<S>(count) {
+            let paths = self.stopping.get::<S>(0, at).bits();
+            let is_stopped = kind::is_medium(self.pick(KIND, paths).bits());
+            let limit_m = self.pick(DISTANCE, paths).when(is_stopped, FAR_M).when(M::within(at, count), 0.0);
+            let (origin, direction) = (self.pick3(POSITION, paths), self.pick3(DIRECTION, paths));
+            let distances_m = set.ground_distance(origin, direction, self.pick(TIME, paths), limit_m);
+            for lane in distances_m.lt(limit_m).lanes() {
+                self.end_on_set(paths.lanes()[lane] as usize, distances_m.lanes()[lane]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn end_on_set(&mut self, path: usize, distance_m: f32) {
+        let state = self.state_of(path);
+        [self.pool[DISTANCE][path], self.limits[0][path]] = [distance_m; 2];
+        self.pool[KIND][path] = f32::from_bits(kind::GROUND);
+        self.states[state].is_grounded |= self.pool[DEPTH][path] == 0.0;
     }
 
     #[inline(never)]
@@ -103,10 +138,7 @@ impl PathTracer {
             let chance = passed.mean();
             if u >= chance {
                 self.surface_vertices[path].hit = Some(hit);
-                [self.pool[DISTANCE][path], self.limits[0][path]] = [hit.distance_m; 2];
-                self.pool[KIND][path] = f32::from_bits(kind::GROUND);
-                self.states[state].is_grounded |= depth == 0.0;
-                return;
+                return self.end_on_set(path, hit.distance_m);
             }
             let (hue, _) = surface_state.hue.get_or_insert((Spectrum::ONE, hit.distance_m));
             (*hue, u, past_m) = (*hue * passed / chance, u / chance, hit.distance_m * (1.0 + 1e-5));
@@ -131,53 +163,87 @@ impl PathTracer {
             .for_each(|path| self.surface_states[self.pool[super::STATE][path].to_bits() as usize].hue = None);
     }
 
-    /// Finds how the surface at a path's vertex scatters, and adds what it emits.
+    /// Finds how the surfaces at the paths' vertices scatter, and adds what they emit.
     #[inline(never)]
-    pub(super) fn shade_surface(&mut self, integrator: &Integrator, set: &Surfaces, path: usize) {
-        let (number, direction, hit) =
-            (self.state_of(path), self.vector(DIRECTION, path), self.surface_vertices[path].hit);
-        let (state, surface_state, depth) =
-            (&mut self.states[number], &mut self.surface_states[number], self.pool[DEPTH][path]);
-        if depth == 0.0 && set.showing(hit).is_held() {
-            (state.radiance[0], self.pool[THROUGHPUT][path]) = (Spectrum::ZERO, 0.0);
-            return;
-        }
-        let position = Vec3::from([0, 1, 2].map(|axis| self.pool[POSITION + axis][path]));
-        let is_in_plain_view = depth == 0.0
-            || (depth, 0.0) == (surface_state.sharp_vertices, surface_state.inverse_pdf)
-                && (position - integrator.world.view.position()).normalize().distance(direction) < UNTURNED_RADIANS;
-        let share = hit.filter(|_| is_in_plain_view).map_or(1.0, |hit| set.traced_emission[hit.part]);
-        let mut emit = |state: &mut super::PathState, light: Spectrum| {
-            let light = state.throughput[0] * light * (self.pool[THROUGHPUT][path] * share);
-            if depth == 0.0 { surface_state.glow += light.rgb() } else { state.radiance[1] += light }
+    pub(super) fn shade_surfaces(&mut self, integrator: &Integrator, set: &Surfaces) {
+        let mut landed: Vec<usize> =
+            (0..self.pool.len()).filter(|&path| self.pool[KIND][path].to_bits() == kind::GROUND).collect();
+        landed.retain(|&path| !self.ends_on_surface(integrator, set, path));
+        // A vector pays for every kind of surface in it.
+        landed.sort_by_key(|&path| {
+            self.surface_vertices[path].hit.map(|hit| surface_kind(set.bvh.parts[hit.part].role) as u32)
+        });
+        let bare = |&path: &usize| {
+            let (state, depth, hit) =
+                (&self.surface_states[self.state_of(path)], self.pool[DEPTH][path], self.surface_vertices[path].hit);
+            let ray = set.ray(
+                self.vector(POSITION, path),
+                Vec3::ZERO,
+                self.vector(DIRECTION, path),
+                self.pool[TIME][path],
+                0.0,
+            );
+            let least_width = match depth {
+                0.0 => set.pixel_roughness(&ray, hit),
+                _ if integrator.is_unbiased() => 0.0,
+                _ if depth == state.sharp_vertices => state.least_width,
+                _ => CAUSTIC_WIDTH,
+            };
+            set.bare(&ray, hit, least_width)
         };
-        if let Some(Role::Lamp(lamp)) = hit.map(|hit| set.bvh.parts[hit.part].role) {
-            let lights = &integrator.world.lights;
-            if let Some((luminance, pdf)) =
-                lights.local().and_then(|local| local.hit(lamp, direction, self.pool[DISTANCE][path]))
-            {
-                // Multiple importance sampling: Veach's power heuristic shares a lamp between this ray and the shadow ray.
-                let rival = pdf * surface_state.inverse_pdf;
-                emit(state, lights.local_spectra[lamp] * (luminance / (1.0 + rival * rival)));
+        set.shade(&landed.iter().map(bare).collect::<Vec<_>>(), &mut |number, interaction| {
+            let (path, state) = (landed[number], self.state_of(landed[number]));
+            if interaction.passed != Spectrum::ZERO {
+                let throughput = &mut self.states[state].throughput[0];
+                *throughput = *throughput * (interaction.opacity / (1.0 - interaction.passed.mean()).max(1e-6));
             }
-            self.pool[THROUGHPUT][path] = 0.0;
-            return;
+            if integrator.world.emits && interaction.emission != Spectrum::ZERO {
+                self.add_emission(integrator, set, path, interaction.emission);
+            }
+            if self.pool[DEPTH][path] == 0.0 {
+                let seen = &mut self.surface_states[state];
+                (seen.albedo, seen.normal) = (interaction.bsdf.albedo().rgb(), interaction.bsdf.normal());
+            }
+            self.surface_vertices[path].interaction = interaction;
+            self.move_to(set, path, interaction.exits[0]);
+        });
+    }
+
+    /// Ends a path that has met a holdout or a lamp.
+    fn ends_on_surface(&mut self, integrator: &Integrator, set: &Surfaces, path: usize) -> bool {
+        let (state, hit, lights) = (self.state_of(path), self.surface_vertices[path].hit, &integrator.world.lights);
+        if self.pool[DEPTH][path] == 0.0 && set.showing(hit).is_held() {
+            self.states[state].radiance[0] = Spectrum::ZERO;
+        } else if let Some(Role::Lamp(lamp)) = hit.map(|hit| set.bvh.parts[hit.part].role) {
+            let (direction, distance_m) = (self.vector(DIRECTION, path), self.pool[DISTANCE][path]);
+            if let Some((luminance, pdf)) = lights.local().and_then(|local| local.hit(lamp, direction, distance_m)) {
+                // Multiple importance sampling: Veach's power heuristic shares a lamp between this ray and the shadow ray.
+                let rival = pdf * self.surface_states[state].inverse_pdf;
+                self.add_emission(
+                    integrator,
+                    set,
+                    path,
+                    lights.local_spectra[lamp] * (luminance / (1.0 + rival * rival)),
+                );
+            }
+        } else {
+            return false;
         }
-        let least_width = if depth == surface_state.sharp_vertices { surface_state.least_width } else { CAUSTIC_WIDTH };
-        let least_width = if integrator.is_unbiased() { 0.0 } else { least_width };
-        let ray = set.ray(position, Vec3::ZERO, direction, self.pool[TIME][path], 0.0);
-        let interaction =
-            set.interact(&ray, hit, if depth == 0.0 { set.pixel_roughness(&ray, hit) } else { least_width });
-        if interaction.passed != Spectrum::ZERO {
-            state.throughput[0] =
-                state.throughput[0] * (interaction.opacity / (1.0 - interaction.passed.mean()).max(1e-6));
-        }
-        emit(state, interaction.emission * f32::from(integrator.world.emits));
-        if depth == 0.0 {
-            (surface_state.albedo, surface_state.normal) = (interaction.bsdf.albedo().rgb(), interaction.bsdf.normal());
-        }
-        self.surface_vertices[path].interaction = interaction;
-        self.move_to(set, path, interaction.exits[0]);
+        self.pool[THROUGHPUT][path] = 0.0;
+        true
+    }
+
+    fn add_emission(&mut self, integrator: &Integrator, set: &Surfaces, path: usize, light: Spectrum) {
+        let (number, depth, hit) = (self.state_of(path), self.pool[DEPTH][path], self.surface_vertices[path].hit);
+        let turn = (self.vector(POSITION, path) - integrator.world.view.position())
+            .normalize()
+            .distance(self.vector(DIRECTION, path));
+        let (state, surface_state) = (&mut self.states[number], &mut self.surface_states[number]);
+        let is_in_plain_view = depth == 0.0
+            || (depth, 0.0) == (surface_state.sharp_vertices, surface_state.inverse_pdf) && turn < UNTURNED_RADIANS;
+        let share = hit.filter(|_| is_in_plain_view).map_or(1.0, |hit| set.traced_emission[hit.part]);
+        let light = state.throughput[0] * light * (self.pool[THROUGHPUT][path] * share);
+        if depth == 0.0 { surface_state.glow += light.rgb() } else { state.radiance[1] += light }
     }
 
     pub(super) fn move_to(&mut self, set: &Surfaces, path: usize, point: Vec3) {
@@ -208,7 +274,7 @@ impl PathTracer {
         let is_glitter = is_seen && pdf.is_none() && mirrored.mean() > GLITTER;
         *glitter = if is_glitter { (mirrored.mean() - GLITTER) / response.mean() } else { 0.0 };
         let crystal = interaction.crystal.filter(|_| is_seen);
-        *glint = crystal.map_or(0.0, |normal| snow::glint(normal, view, toward));
+        *glint = crystal.map_or(0.0, |normal| snow::glint::<Scalar>(normal.into(), view.into(), toward.into()).get());
         self.states[number].throughput[1] = self.states[number].throughput[0] * response;
         response.mean()
     }

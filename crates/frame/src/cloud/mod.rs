@@ -8,6 +8,7 @@ pub mod direction;
 mod genus;
 mod hero;
 pub mod openings;
+pub mod shower;
 pub mod solid;
 mod species;
 
@@ -17,7 +18,7 @@ use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3Swizzles};
 use serde::Serialize;
 use welkin_core::color::Rgb;
 use welkin_core::map::Map;
-use welkin_core::math::level;
+use welkin_core::math::{level, smoothstep};
 
 use crate::film::CloudName;
 pub use contrail::Contrail;
@@ -153,6 +154,14 @@ impl CloudLayer {
     /// Whether it is the same everywhere, but for chance.
     pub fn is_undirected(&self) -> bool {
         self.direction.is_empty() && self.openings.is_empty()
+    }
+
+    /// The share of its precipitation that falls through its gaps too, as it goes from showers to even rain.
+    pub fn evenness(&self) -> f32 {
+        const CLOSING_COVERAGES: [f32; 2] = [0.55, 0.95];
+
+        smoothstep(CLOSING_COVERAGES[0], CLOSING_COVERAGES[1], self.coverage)
+            * f32::from(self.genus != Genus::Cumulonimbus)
     }
 
     /// Takes a point of this layer's cloud to where it is in `then`: the same layer, after a drift.

@@ -162,7 +162,7 @@ fn set_transmittance(ray: Ray) -> vec3f {
 
 // Where a ray ends if no medium stops it. With no part, that is on the planet or else in space.
 fn intersect(ray: Ray, sees: u32) -> Hit {
-    let ground = Hit(NO_PART, 0u, ground_distance(ray), vec2f(0));
+    let ground = Hit(NO_PART, 0u, ground_distance(ray.origin, ray.direction, ray.time), vec2f(0));
     if !HAS_PARTS { return ground; }
     var own = in_set_space(ray);
     // A floor that is laid on the ground wins over it.

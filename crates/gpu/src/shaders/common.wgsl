@@ -41,5 +41,4 @@ fn ramp(low: f32, high: f32, x: f32) -> f32 {
 }
 
 fn opacity_of(depth: f32) -> f32 { return select(1.0 - exp(-depth), depth, depth < 1e-3); }
-fn sin_cos_turns(turns: f32) -> vec2f { return vec2f(sin(2.0 * PI * fract(turns)), cos(2.0 * PI * fract(turns))); }
 fn unit_or(v: vec3f, other: vec3f) -> vec3f { return select(other, normalize(v), dot(v, v) > 1e-30); }

@@ -8,10 +8,10 @@ use welkin_core::sampling::{Dimension, GENERATORS};
 use welkin_frame::geometry::Role;
 use welkin_lights::lightning;
 use welkin_optics::atmosphere::{skylight, sunlight};
+use welkin_optics::material::bsdf::Lobe;
 use welkin_optics::material::decal::Wrap;
-use welkin_optics::material::pattern::SurfacePattern;
-use welkin_optics::material::weathering::{self, MaskShape};
-use welkin_optics::material::{land, microfacet, snow, trails, water, wet};
+use welkin_optics::material::shader::SurfaceKind;
+use welkin_optics::material::snow;
 use welkin_optics::phase::delta_m;
 use welkin_trace::{kind, light, medium, surfaces};
 
@@ -41,17 +41,14 @@ pub fn wgsl() -> String {
         ("SKYLIGHT_SUNS", skylight::SUNS as u32),
         ("AMBIENT_ROWS", light::AmbientTable::ROWS as u32),
         ("LIGHTNING_RUN", lightning::RUN),
-        ("GGX_SIDE", microfacet::SIDE as u32),
-        ("WAVES", water::WAVES),
         ("OBJECT", role_number(Role::Object(0))),
-        ("LAND", role_number(Role::Land)),
         ("TREES", role_number(Role::Trees)),
         ("SNOW", role_number(Role::Snow)),
         ("LAMP", role_number(Role::Lamp(0))),
-        ("PLAIN", SurfacePattern::Plain as u32),
-        ("PLANKS", SurfacePattern::Planks as u32),
-        ("ELLIPSE", MaskShape::Ellipse as u32),
-        ("GRADIENT", MaskShape::Gradient as u32),
+        ("LAND_SURFACE", SurfaceKind::Land as u32),
+        ("WATER_SURFACE", SurfaceKind::Water as u32),
+        ("DIFFUSE", Lobe::Diffuse as u32),
+        ("TRANSMISSION", Lobe::Transmission as u32),
         ("WRAP_MIRROR", Wrap::Mirror as u32),
         ("WRAP_CLAMP", Wrap::Clamp as u32),
         ("FLIGHT", Dimension::Flight as u32),
@@ -74,24 +71,8 @@ pub fn wgsl() -> String {
         ("AIR_TOP_M", welkin_optics::atmosphere::TOP_M),
         ("OPAQUE_DEPTH", -libm::logf(medium::OPAQUE)),
         ("LOW", light::LOW),
-        ("CLEAR_ALPHA", surfaces::CLEAR_ALPHA),
         ("PIXEL_ROUGHNESS", surfaces::PIXEL_ROUGHNESS),
         ("MOST_PIXEL_ROUGHNESS", surfaces::MOST_PIXEL_ROUGHNESS),
-        ("WATER_IOR", water::IOR),
-        ("SHORTEST_WAVE_M", water::SHORTEST_M),
-        ("RING_CELL_M", water::CELL_M),
-        ("RING_LIFE_S", water::LIFE_S as f32),
-        ("RING_WAVE_M", water::WAVE_M),
-        ("WAKE_M_S", trails::WAKE_M_S),
-        ("WAKE_WAVE_M", trails::WAKE_WAVE_M),
-        ("WAKE_S", trails::WAKE_S),
-        ("FILM_ALPHA", wet::FILM),
-        ("WET_SPOT_M", wet::SPOT_M),
-        ("BEAD_LANE_M", wet::LANE_M as f32),
-        ("BEAD_RUN_M", wet::RUN_M as f32),
-        ("GLINT", snow::GLINT),
-        ("GLINT_RADIANS", snow::GLINT_RADIANS),
-        ("FACET_M", snow::FACET_M),
     ];
     let band_rgb = |band: usize| Spectrum(std::array::from_fn(|own| f32::from(own == band))).rgb().to_array();
     let from_rgb = |first: usize| Vec3::AXES.map(|axis| Spectrum::signed_light(axis).0[first..][..4].to_vec()).concat();
@@ -102,18 +83,12 @@ pub fn wgsl() -> String {
         ("REDS_FROM_RGB", "mat3x4f", from_rgb(4)),
         ("ACES_CG_FROM_SRGB", "mat3x3f", Vec3::AXES.map(|axis| color::aces_cg_from_srgb(axis).to_array()).concat()),
         ("SRGB_FROM_ACES_CG", "mat3x3f", color::SRGB_FROM_ACES_CG.to_cols_array().into()),
-        ("SCATTER", "vec2f", weathering::SCATTER.into()),
         ("LIGHTNING_CORES", "vec4f", lightning::CORES.into()),
     ];
     let colours = [
         ("SUNLIGHT_RGB", Spectrum::ONE.rgb()),
         ("LUMINANCE", Vec3::AXES.map(color::luminance).into()),
-        ("DARK_ROCK", land::ROCK[0]),
-        ("PALE_ROCK", land::ROCK[1]),
-        ("SOIL", land::SOIL),
-        ("WOODS", land::WOODS),
         ("SNOW_ALBEDO", snow::ALBEDO),
-        ("PACKED_SNOW", snow::PACKED),
     ];
     let compound = |(name, kind, parts): (&str, &str, Vec<f32>)| {
         format!(

@@ -1,26 +1,15 @@
-// Evaluates the material at a hit: a twin of `welkin_trace::surfaces`.
+// Reads a hit's geometry and maps for the generated `shade`, and finds its shelter.
 
-// A surface before the weather. Rays leave from `exit` on the side that was seen, and from `far_exit` on the other.
-struct BareSurface {
-    params: BsdfParams, spot: ShadingPoint, opacity: f32, caps: vec2f, exit: vec3f, far_exit: vec3f, geometric_normal: vec3f, emission: vec3f,
-    is_inside: bool, is_thin: bool, snow: f32,
-}
+// A surface before it is shaded. Rays leave from `exit` on the side that was seen, and from `far_exit` on the other.
+struct BareSurface { point: SurfacePoint, opacity: f32, exit: vec3f, far_exit: vec3f, geometric_normal: vec3f, emission: vec3f }
 
 // The exits are in tracing space, and the directions in the set's.
-struct SurfaceInteraction {
-    bsdf: Bsdf, emission: Spectrum, exit: vec3f, far_exit: vec3f, geometric_normal: vec3f, passed: vec3f, opacity: f32, crystal: vec3f,
-}
+struct SurfaceInteraction { bsdf: Shading, emission: Spectrum, exit: vec3f, far_exit: vec3f, geometric_normal: vec3f, passed: vec3f, opacity: f32 }
 
-fn spot_at(position: vec3f, normal: vec3f) -> ShadingPoint {
-    let world_m = surfaces.origin_m + position;
-    return ShadingPoint(world_m, world_m, vec3f(0, 1, 0), normal, up_at(world_m), length(position) * scene.pixel_radians + 1e-5);
-}
-
-fn bare_ground(position: vec3f) -> BareSurface {
+fn bare_ground(ray: Ray, position: vec3f) -> BareSurface {
     let up = up_at(surfaces.origin_m + position);
     let exit = position + up * (3e-4 + 4e-6 * (length(position) + abs(scene.eye.y)));
-    let caps = vec2f(f32(!HAS_WATER));
-    return BareSurface(matt(surfaces.ground_albedo, up), spot_at(position, up), 1.0, caps, exit, exit, up, vec3f(0), false, true, 0.0);
+    return BareSurface(matt_point(select(LAND_SURFACE, WATER_SURFACE, HAS_WATER), position, ray.direction, ray.time, up, surfaces.ground_albedo), 1.0, exit, exit, up, vec3f(0));
 }
 
 fn bare_part(ray: Ray, hit: Hit, part: Part) -> BareSurface {
@@ -45,21 +34,21 @@ fn bare_part(ray: Ray, hit: Hit, part: Part) -> BareSurface {
     let bulge_m = dot(max((geometric_normal * part.from_mesh) * normals * sinks, vec3f(0)), barycentrics) * f32(part.role != TREES);
 
     let painted = vertex_value(hit, part.vertices, 2u);
-    let caps = part.caps * select(vec2f(1), saturate((SRGB_FROM_ACES_CG * painted.rgb).xy), part.is_capped_by_vertices);
     let exit = position + geometric_normal * (lift_m + bulge_m);
-    var bare = BareSurface(matt(surfaces.ground_albedo, normal), spot_at(position, normal), 1.0, caps, exit, position - geometric_normal * lift_m, geometric_normal, vec3f(0), is_inside, part.is_thin, 0.0);
+    var bare = BareSurface(matt_point(part.kind, position, ray.direction, ray.time, normal, surfaces.ground_albedo), 1.0, exit, position - geometric_normal * lift_m, geometric_normal, vec3f(0));
+    bare.point.caps = part.caps * select(vec2f(1), saturate((SRGB_FROM_ACES_CG * painted.rgb).xy), part.is_capped_by_vertices);
+    bare.point.is_inside = is_inside;
+    bare.point.site = painted;
     if part.role == SNOW {
-        bare.params.colour = SNOW_ALBEDO;
-        bare.snow = 1.0;
-    } else if HAS_TERRAIN && part.role == TREES {
-        let boughs = value_noise(bare.spot.world_m * vec3f(2, 3.5, 2), 71u);
-        bare.spot.normal = unit_or(normal + bare.spot.up * ((boughs - 0.6) * sign(dot(normal, bare.spot.up))), normal);
-        bare.params = matt(painted.rgb * mix(1.0, 0.2 + 1.6 * boughs, shows(bare.spot, 0.5)), bare.spot.normal);
-        bare.params.grain = 0.7;
+        bare.point.colour = SNOW_ALBEDO;
+    } else if part.role == TREES {
+        bare.point.colour = painted.rgb;
+    } else if part.role == LAMP {
+        bare.point.colour = vec3f(0);
     } else if part.role == OBJECT {
         let scale = vec3f(length(part.from_mesh[0]), length(part.from_mesh[1]), length(part.from_mesh[2]));
-        bare.spot.own_m = own * scale;
-        bare.spot.own_normal = (turn * geometric_normal) * scale;
+        bare.point.own_m = own * scale;
+        bare.point.own_normal = (turn * geometric_normal) * scale;
         let colour = colour_at(hit, part);
         let metallic = part.metallic * read_decal(part.metal_map, hit, part, false).z;
         let roughness = part.roughness * read_decal(part.roughness_map, hit, part, false).y;
@@ -76,33 +65,36 @@ fn bare_part(ray: Ray, hit: Hit, part: Part) -> BareSurface {
             let slope = unit_or(right - normal * dot(right, normal), vec3f(0)) * tilt.x - unit_or(down - normal * dot(down, normal), vec3f(0)) * tilt.y;
             normal = unit_or(slope * part.normal_scale + normal * max(tilt.z, 0.01), normal);
         }
-        var params = BsdfParams(colour.rgb, metallic, roughness * roughness, part.ior, part.transmission, normal, part.porosity, 0.06, 0.0);
-        if HAS_PATTERNS && part.pattern != PLAIN { apply_pattern(&params, bare.spot, part); }
-        bare.params = params;
+        bare.point.colour = colour.rgb;
+        bare.point.metallic = metallic;
+        bare.point.alpha = roughness * roughness;
+        bare.point.ior = part.ior;
+        bare.point.transmission = part.transmission;
+        bare.point.normal = normal;
+        bare.point.porosity = part.porosity;
+        bare.point.pattern = part.pattern;
+        bare.point.pattern_scale = part.pattern_scale;
+        bare.point.is_thin = part.is_thin;
         bare.opacity = select(1.0, saturate(colour.a), part.is_blended);
         bare.emission = part.emission_cd_m2 * read_decal(part.emission_map, hit, part, true).rgb;
     }
     return bare;
 }
 
-// The shares of the open's rain and snow that a surface has.
-fn weather_reach(bare: BareSurface, is_pane: bool) -> vec2f {
-    let p = bare.spot.world_m;
-    let caps = min(bare.caps, mask_caps(p)) * f32(bare.snow < 1.0);
-    let stray = (perlin(p.xz / 0.045, 31u).xy + perlin(p.xz / 0.4, 31u).xy) * 0.35;
-    var shares = vec2f(0);
+// The cosines to where the rain and the snow came from, or −1 under shelter. Water shows through a pane from either side.
+fn weather_facings(bare: BareSurface) -> vec2f {
+    let sources = weather_sources(bare.point.position_m);
+    var facings = vec2f(-1);
     for (var kind = u32(!HAS_WET); kind <= u32(HAS_SNOW); kind++) {
-        let back = select(surfaces.slants.xy, surfaces.slants.zw, kind == 1u) + stray * SCATTER[kind];
-        let source = normalize(bare.spot.up + vec3f(back.x, 0, back.y));
-        let facing = dot(bare.geometric_normal, source);
-        var is_reached = caps[kind] > 0.0 && (facing >= 0.0 || is_pane);
+        let facing = dot(bare.geometric_normal, sources[kind]);
+        var is_open = bare.point.caps[kind] > 0.0 && (facing >= 0.0 || (bare.point.is_thin && bare.point.transmission > 0.5));
         if HAS_OBJECTS {
-            let ray = Ray(select(bare.exit, bare.far_exit, facing < 0.0), source, 0.0, FAR_M * f32(is_reached));
-            is_reached = traverse_bvh(ray, SEES_OBJECTS, true).part == NO_PART && is_reached;
+            let ray = Ray(select(bare.exit, bare.far_exit, facing < 0.0), sources[kind], 0.0, FAR_M * f32(is_open));
+            is_open = traverse_bvh(ray, SEES_OBJECTS, true).part == NO_PART && is_open;
         }
-        shares[kind] = min(mix(0.45, 1.0, ramp(0.0, 0.3, abs(facing))), caps[kind] / max(surfaces.amounts[kind], 1e-3)) * f32(is_reached);
+        facings[kind] = select(-1.0, abs(facing), is_open);
     }
-    return shares;
+    return facings;
 }
 
 // Specular antialiasing, for a camera ray.
@@ -124,62 +116,31 @@ fn evaluate_material(traced_ray: Ray, hit: Hit, min_alpha: f32) -> SurfaceIntera
     let ray = in_set_space(traced_ray);
     let is_planet = !HAS_PARTS || hit.part == NO_PART;
     let part = load_Part(select(hit.part, surfaces.parts, is_planet));
-    var bare = bare_ground(along(ray, min(hit.distance_m, 1e8)));
+    var bare = bare_ground(ray, along(ray, min(hit.distance_m, 1e8)));
     if !is_planet { bare = bare_part(ray, hit, part); }
-    let spot = bare.spot;
-    var params = bare.params;
-    let marks = trail_marks(spot.world_m);
-    var rings = vec3f(marks.xy, 0);
-    if HAS_WET || HAS_WATER { rings += ripples(spot); }
-    if HAS_WATER && is_planet {
-        params = water_params(spot, -ray.direction, rings);
-    } else if is_planet || part.role == LAND {
-        // The spur, the woods, the snow's depth and the height.
-        var site = vec4f(0);
-        if !is_planet { site = vertex_value(hit, part.vertices, 2u); }
-        bare.snow = select(f32(site.z > 0.0), ramp(0.005, 0.025, site.z), site.w > site.z);
-        if HAS_TERRAIN { bare.snow = max(bare.snow, apply_land(&params, spot, site.x, site.y, site.w - site.z)); }
-    }
-
-    var behind = select(select(GLASS, AIR, bare.is_inside), u32(params.alpha > CLEAR_ALPHA), bare.is_thin || params.transmission == 0.0);
-    let is_glass = params.transmission > 0.5;
-    var shares = vec2f(0);
-    if HAS_WET || HAS_SNOW { shares = weather_reach(bare, is_glass && bare.is_thin); }
-    var buried = bare.snow;
-    let pressed = marks.z * f32(shares.y > 0.0 || bare.snow > 0.0);
-    if HAS_SNOW {
-        let cover = surfaces.amounts.y * shares.y * ramp(0.42, 0.77, dot(spot.normal, spot.up)) * (1.0 - max(pressed, 0.0));
-        buried = max(snow_patch(spot, cover, params.hollow), buried);
-    }
-    if HAS_WET && buried < 1.0 && shares.x > 0.0 {
-        if !is_glass {
-            soak(&params, spot, surfaces.amounts.x * shares.x, surfaces.puddles * shares.x, rings);
-        } else if HAS_CLEAR_PARTS {
-            let found = bead(spot, surfaces.amounts.x * shares.x);
-            if found.z > 0.0 {
-                params.normal = bumped(spot, spot.normal, found.xy);
-                params.ior = WATER_IOR;
-                behind = select(behind, SHEET, bare.is_thin);
-            }
-        }
-    }
-    var crystal_normal = vec3f(0);
-    if (HAS_SNOW || HAS_TERRAIN) && buried > 0.0 {
-        bury(&params, spot, buried, pressed);
-        crystal_normal = crystal(spot) * f32(buried > 0.9);
-    }
-    if !is_glass { params.alpha = max(params.alpha, min_alpha); }
-    var emission = light_of(bare.emission * ((1.0 - buried) * f32(scene.emits)));
+    if HAS_WET || HAS_SNOW { bare.point.facings = weather_facings(bare); }
+    bare.point.least_alpha = min_alpha;
+    let bsdf = shade(bare.point);
+    var emission = light_of(bare.emission * ((1.0 - bsdf.weathered.y) * f32(scene.emits)));
     if !is_planet && part.role == LAMP {
         let lamp = lamp_at(part.lamp);
         let falloff = lamp_falloff(lamp, traced_ray.direction);
         let shines = part.lamp < scene.lamps.y && scene.lightning == 0u;
         emission = lamp.tint * select(0.0, lamp.intensity_cd / lamp.area_m2 * select(falloff, f32(falloff > 0.0), lamp.is_area), shines);
-        params = matt(vec3f(0), params.normal);
     }
-    let bsdf = new_bsdf(params, -ray.direction, behind, spot.normal);
-    let passed = mix(vec3f(1), bsdf.transmitted * f32(behind == PASSED), bare.opacity);
-    return SurfaceInteraction(bsdf, emission, in_tracing_space(bare.exit), in_tracing_space(bare.far_exit), bare.geometric_normal, passed, bare.opacity, crystal_normal);
+    let passed = mix(vec3f(1), bsdf.colour * straight_share(bsdf), bare.opacity);
+    return SurfaceInteraction(bsdf, emission, in_tracing_space(bare.exit), in_tracing_space(bare.far_exit), bare.geometric_normal, passed, bare.opacity);
+}
+
+struct BsdfSample { direction: vec3f, weight: vec3f, is_transmission: bool, is_diffuse: bool }
+
+// Draws a lobe by its weight, and a direction from it.
+fn sample_bsdf(bsdf: Shading, lobe_weights: vec3f, u: vec3f) -> BsdfSample {
+    let total = lobe_weights.x + lobe_weights.y + lobe_weights.z + 1e-20;
+    let lobe = u32(u.z * total >= lobe_weights.x) + u32(lobe_weights.z > 0.0 && u.z * total >= lobe_weights.x + lobe_weights.y);
+    let sampled = sample_lobe(bsdf, lobe, u.xy, random());
+    let weight = (bsdf.colour * sampled.coloured + sampled.mirrored) * (total / (lobe_weights[lobe] + 1e-20));
+    return BsdfSample(sampled.direction, weight, lobe == TRANSMISSION, lobe == DIFFUSE);
 }
 
 // The ray that leaves in a sampled direction.

@@ -1,8 +1,7 @@
 //! Puts the shaders' text together.
 //!
-//! Records, constants and the kernels of media, lights and the camera are generated. The integrator and the scalar shading
-//! of surfaces are written by hand in the `.wgsl` files: a change to `welkin_optics::material` needs its twin there, and
-//! this crate's tests compare the two.
+//! Records, constants and the kernels of media, lights, surfaces and the camera are generated. The `.wgsl` files hold the
+//! integrator, and the reading of meshes and maps.
 
 mod constants;
 mod switches;
@@ -10,7 +9,7 @@ mod switches;
 use crate::dispatch::DispatchRecord;
 use crate::kernels;
 use crate::scene::{DiscRecord, LocalLightRecord, MediumPropertiesRecord, SceneRecord};
-use crate::surfaces::{DecalRecord, MaskRecord, PartRecord, RunRecord, StrokeRecord, SurfacesRecord};
+use crate::surfaces::{DecalRecord, PartRecord, SurfacesRecord};
 pub use switches::switches;
 
 pub fn march() -> &'static str {
@@ -44,16 +43,8 @@ pub fn resolve(is_software: bool) -> String {
 
 /// `world_wgsl` is the part that differs between worlds.
 pub fn trace(world_wgsl: &str, is_software: bool) -> String {
-    let records = [
-        DiscRecord::wgsl,
-        LocalLightRecord::wgsl,
-        MediumPropertiesRecord::wgsl,
-        PartRecord::wgsl,
-        DecalRecord::wgsl,
-        MaskRecord::wgsl,
-        RunRecord::wgsl,
-        StrokeRecord::wgsl,
-    ];
+    let records =
+        [DiscRecord::wgsl, LocalLightRecord::wgsl, MediumPropertiesRecord::wgsl, PartRecord::wgsl, DecalRecord::wgsl];
     let texts = [
         &common(),
         &uniforms(
@@ -73,9 +64,6 @@ pub fn trace(world_wgsl: &str, is_software: bool) -> String {
         include_str!("air.wgsl"),
         include_str!("lights.wgsl"),
         include_str!("bvh.wgsl"),
-        include_str!("bsdf.wgsl"),
-        include_str!("materials.wgsl"),
-        include_str!("weathering.wgsl"),
         include_str!("interaction.wgsl"),
         include_str!("primary_pass.wgsl"),
         include_str!("path_pass.wgsl"),

@@ -188,7 +188,7 @@ fn extend_path(path: ptr<function, Path>) -> bool {
         var albedo = scene.ground_albedo;
         path.ray.direction = deflected(up, sqrt(vec2f(u.x, 1.0 - u.x)), u.y);
         if HAS_SET {
-            let shares = max(interaction.bsdf.shares, vec3f(0));
+            let shares = interaction.bsdf.lobe_albedos;
             let sampled = sample_bsdf(interaction.bsdf, select(shares, sqrt(shares), path.is_specular), vec3f(u, random()));
             albedo = filter_of(sampled.weight);
             path.ray = spawn_ray(interaction, sampled, ray.time);

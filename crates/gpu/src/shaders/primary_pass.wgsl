@@ -8,7 +8,7 @@ const EQUIANGULAR_SLOT = 3u;
 struct VertexLight { exact: Spectrum, estimated: Spectrum }
 
 // The share of a mirror that the ray goes on by. The rest is given the mean of the sky.
-fn sharpness(bsdf: Bsdf) -> f32 { return ramp(0.45, 0.05, bsdf.alpha); }
+fn sharpness(bsdf: Shading) -> f32 { return ramp(0.45, 0.05, bsdf.alpha); }
 
 // The share of diffuse light that gets through this much twice-truncated optical depth, by the two-stream theory.
 fn diffused(depth: f32) -> f32 { return 1.0 / (1.0 + 0.75 * depth); }
@@ -24,13 +24,13 @@ fn shade_vertex(ray: Ray, kind: u32, interaction: SurfaceInteraction, scatterers
     let on_ground = kind == GROUND;
     let in_cloud = is_medium && !properties.is_airy;
     let bsdf = interaction.bsdf;
-    let normal = select(up_at(position), bsdf.world_from_own[2] * surfaces.from_tracing, HAS_SET);
+    let normal = select(up_at(position), bsdf.normal * surfaces.from_tracing, HAS_SET);
     // What it sends back of even light.
     var albedo = scatterers.gas + scatterers.aerosol;
     if is_medium { albedo = ONE * select(0.8, 1.0, in_cloud); }
     if on_ground {
         albedo = scene.ground_albedo;
-        if HAS_SET { albedo = filter_of(bsdf.base + bsdf.mirrored * (1.0 - sharpness(bsdf))); }
+        if HAS_SET { albedo = filter_of(bsdf.colour * bsdf.base + bsdf.mirrored * (1.0 - sharpness(bsdf))); }
     }
 
     var light = VertexLight(ZERO, ZERO);
@@ -42,8 +42,7 @@ fn shade_vertex(ray: Ray, kind: u32, interaction: SurfaceInteraction, scatterers
     for (var ray_number = u32(!HAS_DISCS && !HAS_UNTABULATED); ray_number < select(2u, 3u, in_cloud || (HAS_OBJECTS && on_ground)); ray_number += select(1u, 2u - ray_number % 2u, !HAS_LAMPS)) {
         var incident = sample_light(position);
         if HAS_LAMPS && ray_number == 1u {
-            let slant = max(bsdf.view.z, 0.1);
-            let strength = bsdf.shares.y / (4.0 * slant * slant * max(bsdf.shares.x, 0.005)) * f32(on_ground);
+            let strength = highlight_strength(bsdf) * f32(on_ground);
             let highlight = Highlight(-ray.direction, normal, bsdf.alpha * bsdf.alpha, strength);
             incident = sample_local_light(position, highlight, select(LIGHTNING_CORES.y, LIGHTNING_CORES.w, is_medium && properties.is_haze), stratified_1d(LAMP_CHOICE));
             incident.lux *= f32(on_ground || is_medium);
@@ -93,7 +92,7 @@ fn shade_vertex(ray: Ray, kind: u32, interaction: SurfaceInteraction, scatterers
             response = scene.ground_albedo * (max(dot(normal, incident.direction), 0.0) / PI);
             if HAS_SET {
                 let toward = surfaces.from_tracing * incident.direction;
-                let sparkle = glint(interaction.crystal, surfaces.from_tracing * -ray.direction, toward);
+                let sparkle = glint(bsdf.crystal, surfaces.from_tracing * -ray.direction, toward);
                 response = filter_of(eval_bsdf(bsdf, toward, incident.size2) * (1.0 + sparkle));
             }
             seeping = 2.0 * seeping + 0.01 * transmittance;
@@ -210,12 +209,12 @@ fn trace_primary_sample() {
         exact[AIR_PART].w += reach * f32(!is_solid);
         let bsdf = interaction.bsdf;
         // What glows counts as albedo, so that the filter leaves it where it is.
-        let albedo = bsdf.base + bsdf.mirrored + bsdf.transmitted + rgb_of(interaction.emission) * (4.0 * dispatch.per_white);
+        let albedo = bsdf.colour * (bsdf.base + bsdf.transmitted) + bsdf.mirrored + rgb_of(interaction.emission) * (4.0 * dispatch.per_white);
         guides[0] += vec4f(select(vec3f(1), albedo, HAS_SET), 0) * (reach * f32(is_solid));
-        guides[1] += vec4f(bsdf.world_from_own[2], min(hit.distance_m, 1e7)) * (reach * f32(is_solid));
+        guides[1] += vec4f(bsdf.normal, min(hit.distance_m, 1e7)) * (reach * f32(is_solid));
         reach = 0.0;
         throughput = ZERO;
-        let lobe_weights = bsdf.shares * vec3f(0, f32(sharpness(bsdf) > 0.0), 1);
+        let lobe_weights = bsdf.lobe_albedos * vec3f(0, f32(sharpness(bsdf) > 0.0), 1);
         if HAS_SET && end_kind == GROUND && lobe_weights.y + lobe_weights.z > 0.0 && leg < dispatch.mirrors {
             let sampled = sample_bsdf(bsdf, lobe_weights, vec3f(stratified_1d(DEFLECTION), stratified_1d(TURN), stratified_1d(LOBE)));
             throughput = times(onward, filter_of(sampled.weight * (select(sharpness(bsdf), 1.0, sampled.is_transmission) * interaction.opacity / max(1.0 - pass_probability, 1e-6))));

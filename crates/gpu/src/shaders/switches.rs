@@ -1,7 +1,6 @@
 //! The `HAS_` constants of a tracing shader.
 
 use welkin_frame::geometry::Role;
-use welkin_optics::material::pattern::SurfacePattern;
 use welkin_optics::material::weathering::{RAIN, SNOW};
 use welkin_optics::material::{Alpha, Material};
 use welkin_trace::world::World;
@@ -28,16 +27,11 @@ pub fn switches(world: &World, is_tight: bool) -> String {
         ("HOLDOUTS", set.is_some_and(|set| set.has_holdouts())),
         ("MOTION", !is_tight || bvh.is_some_and(|bvh| bvh.placed.iter().any(|placed| placed.is_moving))),
         ("CLEAR_PARTS", has_material(|material| material.alpha != Alpha::Opaque || material.transmission > 0.0)),
-        ("PATTERNS", has_material(|material| material.pattern != SurfacePattern::Plain)),
         ("DECALS", has_material(|material| material.maps().next().is_some())),
         ("DEFORMATION", parts.iter().any(|part| part.mesh.geometry.deforms())),
-        ("TERRAIN", set.is_some_and(|set| set.terrain.is_some())),
         ("WATER", set.is_some_and(|set| set.water.is_some())),
         ("WET", weathering.is_some_and(|own| own.amounts[RAIN] > 0.0 || own.puddles > 0.0)),
-        ("SNOW", weathering.is_some_and(|own| own.amounts[SNOW] > 0.0 || own.snow_depth_m > 0.0)),
-        ("REGIONS", weathering.is_some_and(|own| own.regions.is_some())),
-        ("MASKS", weathering.is_some_and(|own| !own.masks.is_empty())),
-        ("TRAILS", weathering.is_some_and(|own| !own.trails.is_empty())),
+        ("SNOW", weathering.is_some_and(|own| own.amounts[SNOW] > 0.0)),
     ];
     switches.map(|(name, is_on)| format!("const HAS_{name} = {is_on};\n")).concat()
 }

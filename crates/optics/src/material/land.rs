@@ -1,116 +1,180 @@
-//! Rock, scree, grass, woods and lasting snow, by slope and height.
+//! Rock, scree, grass, fields, woods and lasting snow, by slope and height.
 //!
-//! Three noises vary it: `rough`, `broad` and `tufts`. A constant named `X_BY_Y` is how far a unit of Y moves X.
+//! Three noises vary it: `broad`, `rough` and `tufts`. A constant named `X_BY_Y` is how far a unit of Y moves X.
 
-use glam::{Vec3, Vec3Swizzles};
-use welkin_core::math::{lerp, smoothstep};
-use welkin_core::noise::smooth::{Fbm, hash_cell, perlin};
+use glam::Vec3;
+use welkin_core::noise::smooth::{Fbm, NoiseSample};
+use welkin_core::simd::{F, Simd, V2, V3};
 
+use super::farmland::{MEADOW, farmland};
 use super::{BsdfParams, ShadingPoint};
 use crate::span::Span;
 use crate::terrain::Terrain;
-use crate::terrain::fields::{self, Parcel};
 
-pub const ROCK: [Vec3; 2] = [Vec3::new(0.085, 0.08, 0.075), Vec3::new(0.25, 0.225, 0.19)];
-pub const SOIL: Vec3 = Vec3::new(0.17, 0.145, 0.11);
-pub const WOODS: Vec3 = Vec3::new(0.016, 0.024, 0.012);
+/// The albedo of the ground, where none is given. The colours here are for that one, and another scales those of plants.
+pub const USUAL_ALBEDO: Vec3 = Vec3::new(0.054, 0.059, 0.042);
 
 /// Noise darkens nothing to less than this share.
 const DARKEST_SHADE: f32 = 0.3;
 
+#[derive(Clone)]
+pub struct Land {
+    pub albedo: Vec3,
+    /// With none, it is level country.
+    pub terrain: Option<Terrain>,
+}
+
 /// What a vertex of the land knows.
-#[derive(Clone, Copy, Default)]
-pub struct LandVertex {
-    pub height_m: f32,
-    pub spur: f32,
-    pub woods: f32,
+#[derive(Clone, Copy)]
+pub struct LandVertex<S: Simd> {
+    pub height_m: F<S>,
+    pub spur: F<S>,
+    pub woods: F<S>,
 }
 
-/// What multiplies the grass's colour. Low, level land is `farmed` in fields, each greener or drier than the next.
-fn turf(point: &ShadingPoint, rough: f32, broad: f32, highness: f32, farmed: f32) -> Vec3 {
-    const TUFTS: Fbm = Fbm { width_m: 9.0, octaves: 7, gain: 0.92 };
-    /// From a field's boundary, to where the verge starts and to where it is whole.
-    const VERGE_M: Span = Span(2.4, 1.2);
-    const VERGE_M_BY_TUFTS: f32 = 1.5;
-    const VERGE_DETAIL_M: f32 = 12.0;
-    const RUSHES_DAMP: Span = Span(0.55, 0.75);
-    const DAMP_BY_TUFTS: f32 = 0.8;
-    const DAMP_BY_FIELD: f32 = 0.8;
-    const FARMED_DRAINAGE: f32 = 0.3;
-    /// Of verges and rushes.
-    const RANK_DARKENING: f32 = 0.5;
-    const WILD_BY_ROUGH: f32 = 0.6;
-    /// The share of the wild variation that a field lacks.
-    const FARMED_EVENNESS: f32 = 0.65;
-    /// From the lush tint to the dry one.
-    const DRYNESS: Span = Span(-0.5, 0.9);
-    const DRYNESS_BY_HEIGHT: f32 = 0.4;
-    const DRYNESS_BY_FIELD: f32 = 0.9;
-    const DRYNESS_BY_TUFTS: f32 = 0.25;
-    const DRYNESS_BIAS: f32 = 0.1;
-    const LUSH_TINT: Vec3 = Vec3::new(1.05, 1.15, 0.85);
-    const DRY_TINT: Vec3 = Vec3::new(1.9, 1.65, 1.15);
-    const SHADE_BY_FIELD: f32 = 0.25;
-    const SHADE_BY_TUFTS: f32 = 0.22;
-
-    let (p, footprint_m) = (point.world_m.xz(), point.footprint_m);
-    let parcel = Parcel::at(p, broad, rough);
-    let hash = (hash_cell(parcel.name, 25) - 0.5) * farmed;
-    let tufts = TUFTS.at(p, footprint_m, 26).value;
-    // Rank grass grows along the boundaries, and rushes in the damp.
-    let verge = smoothstep(VERGE_M.0 + footprint_m, VERGE_M.1, parcel.boundary_m() - VERGE_M_BY_TUFTS * tufts)
-        * farmed
-        * point.shows(VERGE_DETAIL_M);
-    let rushes =
-        RUSHES_DAMP.smoothstep(DAMP_BY_TUFTS * tufts - rough - FARMED_DRAINAGE * farmed + DAMP_BY_FIELD * hash.z);
-    let wild = (broad + WILD_BY_ROUGH * rough) * (1.0 - FARMED_EVENNESS * farmed);
-    let dryness = DRYNESS.smoothstep(
-        wild + DRYNESS_BY_HEIGHT * highness + DRYNESS_BY_FIELD * hash.x + DRYNESS_BY_TUFTS * tufts + DRYNESS_BIAS,
-    );
-    let shade = (1.0 + SHADE_BY_FIELD * hash.y + SHADE_BY_TUFTS * tufts).max(DARKEST_SHADE)
-        * (1.0 - RANK_DARKENING * verge.max(rushes));
-    LUSH_TINT.lerp(DRY_TINT, dryness) * shade
+#[derive(Clone, Copy)]
+struct Noises<S: Simd> {
+    /// A pixel's, allowing for a grazing view.
+    footprint_m: F<S>,
+    broad: F<S>,
+    rough: NoiseSample<S>,
+    tufts: NoiseSample<S>,
 }
 
-/// The BSDF's parameters, and the cover of the snow that lies all year.
-pub fn bsdf_params(terrain: &Terrain, grass: Vec3, point: &ShadingPoint, site: LandVertex) -> (BsdfParams, f32) {
-    const ROUGH: Fbm = Fbm { width_m: 90.0, octaves: 11, gain: 0.62 };
-    /// Height is in tree lines, and steepness is 1 less the slope's cosine.
-    const HEIGHT_BY_BROAD: f32 = 0.3;
-    const STEEP_BY_ROUGH: f32 = 0.07;
-    const STEEP_BY_SPUR: f32 = 0.05;
-    /// At the tree line, rock shows from 37° to 42°. Higher up it shows sooner.
-    const ROCK_STEEP: Span = Span(0.2, 0.26);
-    const ROCK_BY_HEIGHT: f32 = 0.13;
-    const ROCK_HEIGHT_LIMITS: Span = Span(-0.8, 1.5);
-    const SCREE_HEIGHT: Span = Span(1.0, 1.7);
-    const SCREE_BY_GULLY: f32 = 0.9;
-    const SCREE_BY_ROUGH: f32 = 0.4;
-    const SHORE_TOP_M: Span = Span(0.8, 0.2);
-    const SHORE_FOOT_M: Span = Span(0.0, 0.05);
-    /// Fields give out from 8° to 18°, and well below the tree line.
-    const FARMED_STEEP: Span = Span(0.05, 0.01);
-    const FARMED_HEIGHT: Span = Span(0.7, 0.3);
-    const FIELD_DETAIL_M: f32 = 60.0;
+impl<S: Simd> Noises<S> {
+    #[inline(always)]
+    fn at(point: &ShadingPoint<S>, height_m: F<S>) -> Self {
+        const BROAD: Fbm = Fbm { width_m: 1900.0, octaves: 4, gain: 0.6 };
+        const ROUGH: Fbm = Fbm { width_m: 120.0, octaves: 7, gain: 0.66 };
+        const TUFTS: Fbm = Fbm { width_m: 13.0, octaves: 9, gain: 0.88 };
+        /// Noise leans with height, or a cliff would draw it out into stripes.
+        const LEAN: glam::Vec2 = glam::Vec2::new(0.55, 0.35);
 
-    const STRATA_THICKNESS_M: f64 = 23.0;
-    const STRATA_LENGTH_M: f64 = 900.0;
-    /// Rise over run, along x.
-    const STRATA_DIP: f64 = 0.2;
-    const STRATA_M_BY_BROAD: f32 = 70.0;
-    const STRATA_M_BY_ROUGH: f32 = 16.0;
-    const STRATA_DETAIL_M: f32 = 20.0;
-    const PALE_BY_STRATA: f32 = 0.3;
-    const PALE_BY_GULLY: f32 = 0.2;
-    const SHADE_BY_ROUGH: f32 = 0.25;
-    const FARMED_EVENNESS: f32 = 0.6;
+        let footprint_m = point.footprint_m / point.view.dot(point.normal).abs().max(0.02).sqrt();
+        let place = point.plan_m().moved(V2::from(LEAN) * height_m);
+        Self {
+            footprint_m,
+            broad: BROAD.at(point.plan_m(), footprint_m, 22).value,
+            rough: ROUGH.at(place, footprint_m, 21),
+            tufts: TUFTS.at(place, footprint_m, 26),
+        }
+    }
 
-    /// The rough noise's height over its width.
-    const TURF_BUMP: f32 = 0.025;
-    const BUMP_BY_WOODS: f32 = 0.06;
-    const ROCK_BUMP: f32 = 0.1;
-    /// Of turf, and of rock.
-    const GRAIN_SLOPE: Span = Span(0.45, 0.15);
+    /// Of the tops of trees, with the shade between them.
+    #[inline(always)]
+    fn canopy(&self, broadleaf: f32) -> V3<S> {
+        const NEEDLES: Vec3 = Vec3::new(0.011, 0.018, 0.010);
+        const LEAVES: Vec3 = Vec3::new(0.024, 0.036, 0.014);
+
+        let leafy = Span(-0.4, 0.4).ramp(self.rough.value - self.broad + (1.4 * broadleaf - 0.7));
+        V3::from(NEEDLES).lerp(LEAVES, leafy)
+            * (self.tufts.value * 1.1 + self.rough.value * 0.3 + 1.0).max(DARKEST_SHADE)
+    }
+}
+
+impl Land {
+    /// The BSDF's parameters, and the cover of the snow that lies all year.
+    #[inline(always)]
+    pub fn bsdf_params<S: Simd>(&self, point: &ShadingPoint<S>, site: LandVertex<S>) -> (BsdfParams<S>, F<S>) {
+        /// Height is in tree lines.
+        const HEIGHT_BY_BROAD: f32 = 0.3;
+        /// Fields give out from 9° to 16°, and well below the tree line. They are only grass from half as high or as steep.
+        const FARMED_STEEP: Span = Span(0.04, 0.012);
+        const FARMED_HEIGHT: Span = Span(0.7, 0.45);
+        const GRAZED_STEEP: Span = Span(0.004, 0.02);
+        const GRAZED_HEIGHT: Span = Span(0.15, 0.5);
+        /// The woods of level country: the noise above which they stand, and how far they keep from the origin.
+        const FOREST_NOISE: Span = Span(0.36, 0.4);
+        const YARD_M: Span = Span(300.0, 900.0);
+        /// Nearer than this, the terrain's hedges are meshes.
+        const PAINTED_HEDGES_M: Span = Span(1500.0, 4000.0);
+        /// Each noise's height over its width.
+        const TURF_BUMP: f32 = 0.012;
+        const CANOPY_BUMP: f32 = 0.3;
+        const TURF_GRAIN_SLOPE: f32 = 0.45;
+
+        let noises = Noises::at(point, site.height_m);
+        let Noises { broad, rough, tufts, .. } = noises;
+        let tree_line_m = self.terrain.as_ref().map_or(f32::MAX, |terrain| terrain.tree_line_m.max(1.0));
+        let (height, steep) = (site.height_m * (1.0 / tree_line_m), 1.0 - point.level());
+        let highness = height + broad * HEIGHT_BY_BROAD;
+        let farmed = FARMED_STEEP.ramp(steep) * FARMED_HEIGHT.ramp(highness) * (1.0 - site.woods);
+        let (mut plants, mut woods) = (rough_grazing(&noises, highness, site.spur), site.woods);
+        let is_farmed = farmed.gt(0.0);
+        if is_farmed.any() {
+            let grazed = GRAZED_STEEP.ramp(steep).max(GRAZED_HEIGHT.ramp(height));
+            let fields = farmland(point, noises.footprint_m, [rough.value, tufts.value], grazed);
+            let mottled = fields.colour.times(V3::splat(1.0) + V3::from(Vec3::new(0.3, 0.22, 0.24)) * tufts.value);
+            plants = plants.lerp(mottled, farmed).when(is_farmed, plants);
+            let painted = match &self.terrain {
+                Some(terrain) => {
+                    fields.hedge * (PAINTED_HEDGES_M.ramp(point.position_m.length()) * terrain.hedges).max(0.3)
+                }
+                None => {
+                    let forest = FOREST_NOISE
+                        .ramp(broad + rough.value * 0.12 + YARD_M.ramp(point.plan_m().rounded().length()) - 1.0);
+                    forest.max(fields.copse).max(fields.hedge)
+                }
+            };
+            woods = woods.max(painted * farmed).when(is_farmed, woods);
+        }
+        let canopy = noises.canopy(self.terrain.as_ref().map_or(0.7, |terrain| terrain.broadleaf));
+        let slope = rough.slope * TURF_BUMP + tufts.slope * (woods * CANOPY_BUMP * point.shows(8.0) * 0.3);
+        let colour = plants.times(self.albedo / USUAL_ALBEDO).lerp(canopy, woods).clamp(0.0, 1.0);
+        let turf = BsdfParams {
+            grain: TURF_GRAIN_SLOPE.into(),
+            ..BsdfParams::lambertian(colour, (point.normal - slope.level()).normalize())
+        };
+        match &self.terrain {
+            Some(terrain) => stony(turf, terrain, point, site, &noises, highness),
+            None => (turf, 0.0.into()),
+        }
+    }
+}
+
+/// Grass that no one tends: lush in the gullies, and dry or heathy on the spurs and high up.
+#[inline(always)]
+fn rough_grazing<S: Simd>(noises: &Noises<S>, highness: F<S>, spur: F<S>) -> V3<S> {
+    const DRY: Vec3 = Vec3::new(0.112, 0.102, 0.052);
+    const HEATH: Vec3 = Vec3::new(0.036, 0.04, 0.022);
+    const DRYNESS: Span = Span(-0.4, 1.1);
+    const SCRUB: Span = Span(0.25, 0.6);
+
+    let (rough, tufts) = (noises.rough.value, noises.tufts.value);
+    let dryness = DRYNESS.ramp(noises.broad * 0.7 + rough * 0.55 + highness * 0.4 + spur * 0.6 + tufts * 0.2);
+    let scrub = SCRUB.ramp(tufts * 0.55 - rough * 0.7 - spur * 0.45);
+    V3::from(MEADOW * 0.9).lerp(DRY, dryness).lerp(HEATH, scrub * 0.8) * (tufts * 0.22 + 1.0).max(DARKEST_SHADE)
+}
+
+/// Lays rock, scree and shingle over the turf.
+#[inline(always)]
+fn stony<S: Simd>(
+    turf: BsdfParams<S>,
+    terrain: &Terrain,
+    point: &ShadingPoint<S>,
+    site: LandVertex<S>,
+    noises: &Noises<S>,
+    highness: F<S>,
+) -> (BsdfParams<S>, F<S>) {
+    /// Weathered grey and warmer rock, and the fresher stone of scree.
+    const ROCKS: [Vec3; 2] = [Vec3::new(0.125, 0.123, 0.12), Vec3::new(0.19, 0.168, 0.14)];
+    const SCREE: Vec3 = Vec3::new(0.2, 0.188, 0.168);
+    /// Steepness is 1 less the slope's cosine. At the tree line, rock shows from 37° to 42°. Higher up it shows sooner.
+    const ROCK_STEEP: Span = Span(0.2, 0.25);
+    const ROCK_BY_HEIGHT: f32 = 0.1;
+    const ROCK_HEIGHT_LIMITS: Span = Span(-0.8, 1.2);
+    const STEEP_BY_ROUGH: f32 = 0.085;
+    const STEEP_BY_TUFTS: f32 = 0.04;
+    const STEEP_BY_SPUR: f32 = 0.07;
+    /// Scree lies at its angle of repose, and runs down the gullies from above the tree line.
+    const SCREE_HEIGHT: Span = Span(1.25, 1.6);
+    const SCREE_BY_GULLY: f32 = 1.3;
+    const SCREE_STEEP: Span = Span(0.03, 0.1);
+    const SHORE_TOP_M: Span = Span(0.9, 0.3);
+    /// Joints are where the rough noise crosses 0.
+    const JOINT_NOISE: Span = Span(0.12, 0.0);
+    const ROCK_BUMP: f32 = 0.085;
+    const ROCK_GRAIN_SLOPE: f32 = 0.15;
 
     /// These count height above the snow line, as a share of the highest peak.
     const SNOW_BY_GULLY: f32 = 0.2;
@@ -121,40 +185,41 @@ pub fn bsdf_params(terrain: &Terrain, grass: Vec3, point: &ShadingPoint, site: L
     const SNOW_STEEP: f32 = 0.2;
     const SNOW_STEEP_EDGE: Span = Span(0.0, 0.04);
 
-    let (p, footprint_m) = (point.world_m.xz(), point.footprint_m);
-    let rough = ROUGH.at(p, footprint_m, 21);
-    let broad = fields::broad(p);
-    let highness = site.height_m / terrain.tree_line_m.max(1.0) + HEIGHT_BY_BROAD * broad;
-    let steep = 1.0 - point.level() + STEEP_BY_ROUGH * rough.value + STEEP_BY_SPUR * site.spur;
+    let (broad, rough, tufts) = (noises.broad, noises.rough.value, noises.tufts.value);
+    let steep = 1.0 - point.level() + rough * STEEP_BY_ROUGH + tufts * STEEP_BY_TUFTS + site.spur * STEEP_BY_SPUR;
     let bare = ROCK_STEEP
-        .smoothstep(steep + ROCK_BY_HEIGHT * (highness - 1.0).clamp(ROCK_HEIGHT_LIMITS.0, ROCK_HEIGHT_LIMITS.1))
+        .ramp(steep + (highness - 1.0).clamp(ROCK_HEIGHT_LIMITS.0, ROCK_HEIGHT_LIMITS.1) * ROCK_BY_HEIGHT)
         * (1.0 - site.woods);
-    let scree = SCREE_HEIGHT.smoothstep(highness - SCREE_BY_GULLY * site.spur + SCREE_BY_ROUGH * rough.value);
-    let shore = SHORE_TOP_M.smoothstep(site.height_m + rough.value) * SHORE_FOOT_M.smoothstep(site.height_m);
+    let scree = SCREE_HEIGHT.ramp(highness - site.spur * SCREE_BY_GULLY + rough * 0.3 + tufts * 0.15)
+        * SCREE_STEEP.ramp(1.0 - point.level()).max(Span(1.6, 2.2).ramp(highness))
+        * (1.0 - site.woods);
+    // The level ground is at a height of exactly 0, and is no shore.
+    let shore = SHORE_TOP_M.ramp(site.height_m + rough) * site.height_m.abs().gt(0.0).share();
 
-    let farmed =
-        FARMED_STEEP.smoothstep(1.0 - point.level()) * FARMED_HEIGHT.smoothstep(highness) * point.shows(FIELD_DETAIL_M);
-    let turf = grass * turf(point, rough.value, broad, highness, farmed);
-    let folded_m = site.height_m + STRATA_M_BY_BROAD * broad + STRATA_M_BY_ROUGH * rough.value;
-    let bed = (f64::from(folded_m) + STRATA_DIP * p.x) / STRATA_THICKNESS_M;
-    let strata = perlin([bed, p.y / STRATA_LENGTH_M].into(), 23).value * point.shows(STRATA_DETAIL_M);
-    let rock = ROCK[0].lerp(
-        ROCK[1],
-        (0.5 + PALE_BY_STRATA * strata * (1.0 + 2.0 * broad).clamp(0.0, 1.0) + 0.5 * rough.value
-            - PALE_BY_GULLY * site.spur)
-            .clamp(0.0, 1.0),
-    );
-    let colour = turf.lerp(SOIL, scree.max(shore)).lerp(WOODS, site.woods).lerp(rock, bare);
+    let joints = JOINT_NOISE.ramp((rough + tufts * 0.2).abs()) * point.shows(25.0);
+    let rock = V3::from(ROCKS[0]).lerp(ROCKS[1], Span(-0.6, 0.7).ramp(broad + rough * 0.5))
+        * ((rough * 0.3 + tufts * 0.35 + 1.0) * (1.0 - joints * 0.4)).max(DARKEST_SHADE);
+    let stones = V3::from(SCREE) * (tufts * 0.2 - broad * 0.25 + 1.0);
+    let crags = (point.normal - (noises.rough.slope + noises.tufts.slope * 0.12).level() * ROCK_BUMP).normalize();
+    let params = BsdfParams {
+        colour: turf.colour.lerp(stones, scree.max(shore * 0.6)).lerp(rock, bare),
+        normal: turf.normal.lerp(crags, bare).normalize(),
+        grain: turf.grain.lerp(ROCK_GRAIN_SLOPE.into(), bare),
+        ..turf
+    };
+    let above = (site.height_m - terrain.snow_line_m) * (1.0 / terrain.height_m) - site.spur * SNOW_BY_GULLY
+        + broad * SNOW_BY_BROAD;
+    (params, SNOW_EDGE.ramp(above + rough * SNOW_BY_ROUGH) * SNOW_STEEP_EDGE.ramp(above * 0.5 + SNOW_STEEP - steep))
+}
 
-    let slope = rough.slope * lerp(TURF_BUMP + BUMP_BY_WOODS * site.woods, ROCK_BUMP, bare);
-    let normal = (point.normal - Vec3::new(slope.x, 0.0, slope.y)).normalize();
-    let above =
-        (site.height_m - terrain.snow_line_m) / terrain.height_m - SNOW_BY_GULLY * site.spur + SNOW_BY_BROAD * broad;
-    let lasting = SNOW_EDGE.smoothstep(above + SNOW_BY_ROUGH * rough.value)
-        * SNOW_STEEP_EDGE.smoothstep(SNOW_STEEP + 0.5 * above - steep);
-    let params = BsdfParams::lambertian(
-        colour * (1.0 + SHADE_BY_ROUGH * (1.0 - FARMED_EVENNESS * farmed) * rough.value).max(DARKEST_SHADE),
-        normal,
-    );
-    (BsdfParams { grain: GRAIN_SLOPE.lerp(bare), ..params }, lasting)
+/// A tree's own colour, broken into boughs.
+#[inline(always)]
+pub fn foliage<S: Simd>(colour: V3<S>, point: &ShadingPoint<S>) -> BsdfParams<S> {
+    const BOUGH_M: f32 = 0.5;
+    const BOUGHS_PER_M_UP: f32 = 3.5;
+
+    let boughs = point.plan_m().over(BOUGH_M).square().value_noise(point.height_m() * BOUGHS_PER_M_UP, 71);
+    let boughs = (boughs - 0.5) * point.shows(BOUGH_M);
+    let normal = (point.normal + point.up * ((boughs - 0.1) * point.level().signum())).normalize_or(point.normal);
+    BsdfParams { grain: 0.7.into(), ..BsdfParams::lambertian(colour * (boughs * 1.6 + 1.0), normal) }
 }

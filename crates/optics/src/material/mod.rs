@@ -1,22 +1,27 @@
 //! What surfaces are made of, how the weather changes them, and how they scatter light.
 //!
-//! Shading is scalar, so it compiles once and not for each SIMD width. Numbers without a source were chosen by eye.
-//! The GPU's shaders repeat these models in WGSL, most numbers included: change both, and its tests compare the two.
+//! It is all generic over `Simd`, so the CPU shades a vector of hits at once and the GPU's shaders are recorded from the same
+//! code. [`shader::Shader`] puts the models together. Numbers without a source were chosen by eye.
 
 pub mod bsdf;
 pub mod decal;
+pub mod farmland;
 pub mod land;
 pub mod microfacet;
 pub mod pattern;
+pub mod shader;
 pub mod snow;
 pub mod trails;
 pub mod water;
 pub mod weathering;
 pub mod wet;
 
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 use serde::Serialize;
 use welkin_core::color::Rgb;
+use welkin_core::noise::smooth::Place;
+use welkin_core::record;
+use welkin_core::simd::{F, M, Simd, V2, V3};
 
 use decal::Decal;
 use pattern::SurfacePattern;
@@ -98,75 +103,108 @@ impl Material {
 
 /// A point on a surface. Directions are in world space.
 #[derive(Clone, Copy)]
-pub struct ShadingPoint {
-    pub world_m: DVec3,
-    /// In metres that move with the object, and the normal in the same space.
-    pub own_m: DVec3,
-    pub own_normal: Vec3,
+pub struct ShadingPoint<S: Simd> {
+    pub origin_m: DVec3,
+    /// From the origin.
+    pub position_m: V3<S>,
+    /// Metres along a wall and up it, or else across a floor. On an object they move with it.
+    pub flat_m: Place<S>,
+    /// The directions in which those two rise.
+    pub flat_axes: [V3<S>; 2],
     /// Without bumps, on the side that is seen.
-    pub normal: Vec3,
-    pub up: Vec3,
+    pub normal: V3<S>,
+    pub up: V3<S>,
+    /// Toward the viewer.
+    pub view: V3<S>,
     /// A pixel's footprint there. Finer detail is averaged.
-    pub footprint_m: f32,
+    pub footprint_m: F<S>,
 }
 
-impl ShadingPoint {
+impl<S: Simd> ShadingPoint<S> {
     /// The cosine of its slope.
-    pub fn level(&self) -> f32 {
+    #[inline(always)]
+    pub fn level(&self) -> F<S> {
         self.normal.dot(self.up)
     }
 
-    /// Metres along a wall and up it, or else across a floor.
-    pub fn flat_m(&self) -> DVec2 {
-        match self.own_normal.abs().max_position() {
-            0 => self.own_m.zy(),
-            1 => self.own_m.xz(),
-            _ => self.own_m.xy(),
-        }
+    /// The world's x and z.
+    #[inline(always)]
+    pub fn plan_m(&self) -> Place<S> {
+        Place::new(self.origin_m.xz(), self.position_m.xz())
+    }
+
+    /// The world's y.
+    #[inline(always)]
+    pub fn height_m(&self) -> F<S> {
+        self.position_m.y + self.origin_m.y as f32
     }
 
     /// Tilts a normal by a height's gradient in the space of [`Self::flat_m`].
-    pub fn bumped(&self, normal: Vec3, slope: Vec2) -> Vec3 {
-        let gradient = match self.own_normal.abs().max_position() {
-            1 => Vec3::new(slope.x, 0.0, slope.y),
-            axis => {
-                let facing = if axis == 0 { -self.own_normal.x } else { self.own_normal.z };
-                self.up.cross(self.normal) * (slope.x * facing.signum()) + self.up * slope.y
-            }
-        };
-        (normal - gradient.reject_from_normalized(normal)).normalize_or(normal)
+    #[inline(always)]
+    pub fn bumped(&self, normal: V3<S>, slope: V2<S>) -> V3<S> {
+        let gradient = self.flat_axes[0] * slope.x + self.flat_axes[1] * slope.y;
+        (normal - gradient + normal * gradient.dot(normal)).normalize_or(normal)
     }
 
     /// The level of detail: from 1 for features of this size that a pixel resolves, to 0.
-    pub fn shows(&self, size_m: f32) -> f32 {
+    #[inline(always)]
+    pub fn shows(&self, size_m: impl Into<F<S>>) -> F<S> {
         /// The footprint at which detail has faded out, over the detail's size.
         const GONE_SIZES: f32 = 1.5;
 
-        (GONE_SIZES - self.footprint_m / size_m).clamp(0.0, 1.0)
+        (GONE_SIZES - self.footprint_m / size_m.into()).saturate()
     }
 }
 
-/// A material evaluated at one point.
-#[derive(Clone, Copy)]
-pub struct BsdfParams {
-    pub colour: Vec3,
-    pub metallic: f32,
-    /// GGX's width, which is the square of the roughness.
-    pub alpha: f32,
-    pub ior: f32,
-    pub transmission: f32,
-    pub normal: Vec3,
-    pub porosity: f32,
-    /// The slope of the grains that a film of water follows.
-    pub grain: f32,
-    /// From 0 on a bump to 1 in a joint or a hollow, where water gathers first.
-    pub hollow: f32,
+record! {
+    /// A material evaluated at one point.
+    pub struct BsdfParams {
+        pub colour: V3<S>,
+        pub metallic: F<S>,
+        /// GGX's width, which is the square of the roughness.
+        pub alpha: F<S>,
+        pub ior: F<S>,
+        pub transmission: F<S>,
+        pub normal: V3<S>,
+        pub porosity: F<S>,
+        /// The slope of the grains that a film of water follows.
+        pub grain: F<S>,
+        /// From 0 on a bump to 1 in a joint or a hollow, where water gathers first.
+        pub hollow: F<S>,
+    }
 }
 
-impl BsdfParams {
+impl<S: Simd> BsdfParams<S> {
     /// Lambert's surface.
-    pub fn lambertian(colour: Vec3, normal: Vec3) -> Self {
-        let (porosity, grain) = (0.5, 0.06);
-        Self { colour, metallic: 0.0, alpha: 1.0, ior: 1.0, transmission: 0.0, normal, porosity, grain, hollow: 0.0 }
+    #[inline(always)]
+    pub fn lambertian(colour: impl Into<V3<S>>, normal: impl Into<V3<S>>) -> Self {
+        let (zero, one) = (F::from(0.0), F::from(1.0));
+        Self {
+            colour: colour.into(),
+            metallic: zero,
+            alpha: one,
+            ior: one,
+            transmission: zero,
+            normal: normal.into(),
+            porosity: 0.5.into(),
+            grain: 0.06.into(),
+            hollow: zero,
+        }
+    }
+
+    /// This where the mask is set, and `other` elsewhere.
+    #[inline(always)]
+    pub fn when(self, mask: M<S>, other: Self) -> Self {
+        Self {
+            colour: self.colour.when(mask, other.colour),
+            metallic: self.metallic.when(mask, other.metallic),
+            alpha: self.alpha.when(mask, other.alpha),
+            ior: self.ior.when(mask, other.ior),
+            transmission: self.transmission.when(mask, other.transmission),
+            normal: self.normal.when(mask, other.normal),
+            porosity: self.porosity.when(mask, other.porosity),
+            grain: self.grain.when(mask, other.grain),
+            hollow: self.hollow.when(mask, other.hollow),
+        }
     }
 }

@@ -1,153 +1,189 @@
-//! Open water: wind waves, and the rings that raindrops make. Waves tilt the surface and do not lift it.
+//! The look of open water: its waves, its colour and its foam, and the rings that raindrops make.
 
-use std::f32::consts::TAU;
-
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
-use serde::Serialize;
-use welkin_core::color::Rgb;
-use welkin_core::math::{lerp, sin_cos_turns, smoothstep};
-use welkin_core::noise::smooth::{Fbm, fractal, hash_cell, perlin, square};
+use glam::{Vec2, Vec3};
+use welkin_core::noise::smooth::{Fbm, Square, hashes};
+use welkin_core::simd::{F, Simd, V2, V3};
+use welkin_core::zone::Patchwork;
 
 use super::weathering::Weathering;
 use super::{BsdfParams, ShadingPoint};
+use crate::sea::{Undulation, Water, Waves};
 use crate::span::Span;
 
 pub const IOR: f32 = 1.333;
 
-pub const WAVES: u32 = 14;
-pub const SHORTEST_M: f32 = 0.06;
-/// Of a raindrop's ring: the square that has room for one, its life, and its wavelength.
-pub const CELL_M: f32 = 0.24;
-pub const LIFE_S: f64 = 0.5;
-pub const WAVE_M: f32 = 0.022;
-/// The colour of the bed through shallow water.
-const SHALLOWS: Vec3 = Vec3::new(0.07, 0.065, 0.035);
+const FOAM_ALBEDO: f32 = 0.68;
+const FOAM_ALPHA: f32 = 0.6;
 
-const GRAVITY_M_S2: f32 = 9.81;
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Water {
-    /// Of the light that comes back from the deep.
-    pub colour: Rgb,
-    /// The mean square of the slopes.
-    pub roughness: f32,
-    pub longest_wave_m: f32,
-    /// In turns from +Z toward +X. It is that of the first frame, as a field of waves cannot swing round.
-    pub downwind: f32,
-    /// The share of the surface that is white.
-    pub foam: f32,
+#[derive(Clone)]
+pub struct WaterSurface {
+    pub water: Water,
+    pub waves: Waves,
+    /// Of the bed, where there is land.
+    pub depths_m: Option<Patchwork<1>>,
 }
 
-impl Water {
-    /// `depth_m` is to the bed, if there is one.
-    pub fn bsdf_params(
+/// The rings from raindrops and wakes.
+#[derive(Clone, Copy)]
+pub struct Ripples<S: Simd> {
+    pub slope: V2<S>,
+    /// Of the slopes that are too small to see.
+    pub unresolved_variance: F<S>,
+}
+
+impl WaterSurface {
+    /// The surface below any point, and the factor that gusts put on its ripples.
+    #[inline(always)]
+    pub fn undulation<S: Simd>(&self, point: &ShadingPoint<S>, time: F<S>) -> (Undulation<S>, F<S>) {
+        const GUSTS: Fbm = Fbm { width_m: 230.0, octaves: 4, gain: 0.6 };
+        /// Along the wind and across it.
+        const GUST_STRETCH: Vec2 = Vec2::new(0.55, 1.0);
+        const GUST_NOISE: Span = Span(-0.5, 0.6);
+        /// Gusts ruffle some patches and leave others glassy: how far that goes in light airs, and in a fresh breeze.
+        const PATCHINESS: Span = Span(0.7, 0.22);
+        const BREEZE_M_S: Span = Span(2.0, 9.0);
+        /// A footprint is long at a graze, but waves stand up into it. It is longer by one over the root of the view's cosine.
+        const LEAST_VIEW_COS: f32 = 0.004;
+
+        let gusts =
+            GUSTS.at(point.plan_m().along(self.water.downwind).scaled(GUST_STRETCH), point.footprint_m, 41).value;
+        let ruffle =
+            (GUST_NOISE.ramp(gusts) * 2.0 - 1.0) * PATCHINESS.lerp(BREEZE_M_S.smoothstep(self.water.wind_m_s)) + 1.0;
+        let stretch = point.view.xz() * (1.0 / point.view.dot(point.up).abs().max(LEAST_VIEW_COS).sqrt());
+        (self.waves.undulation(point.position_m.xz(), time, point.footprint_m, stretch, ruffle), ruffle)
+    }
+
+    #[inline(always)]
+    pub fn bsdf_params<S: Simd>(
         &self,
-        point: &ShadingPoint,
-        view: Vec3,
-        depth_m: Option<f32>,
-        weathering: &Weathering,
-    ) -> BsdfParams {
-        const GUSTS: Fbm = Fbm { width_m: 170.0, octaves: 3, gain: 0.55 };
-        /// Scales x and z, so that the patches are long.
-        const GUST_STRETCH: DVec2 = DVec2::new(0.6, 1.0);
-        /// From glassy to ruffled.
-        const GUST_NOISE: Span = Span(-0.35, 0.6);
-        /// The factor on the slopes' variance between gusts, and what a full gust adds to it.
-        const GLASSY_VARIANCE: f32 = 0.1;
-        const GUST_VARIANCE: f32 = 1.8;
-        /// How much the longest wave feels a gust. Shorter ones feel it more.
-        const LONGEST_GUST_SHARE: f32 = 0.4;
-        /// Waves are resolved against this share of a footprint, over the root of the view's cosine.
-        const FOOTPRINT_SHARE: f32 = 0.45;
-        const LEAST_VIEW_COS: f32 = 0.01;
-        /// The range of headings about the wind, which widens for each shorter wave.
-        const SPREAD_TURNS: f32 = 0.2;
-        const SPREAD_TURNS_PER_WAVE: f32 = 0.015;
-        /// Of the noise along a crest, per wavelength. Across it there are 2.
-        const CREST_FREQUENCY: f64 = 0.8;
-        /// Along a crest over across it: the ratio of those frequencies.
-        const CREST_SLOPE: f32 = 0.4;
-        /// From the noise's gradient to slopes of the wanted variance.
-        const SLOPE_GAIN: f32 = 1.15;
-        /// How far the normal leans toward a grazing view, over GGX's alpha.
-        const GRAZING_LEAN: f32 = 0.6;
-        /// Over which the bed's colour gives way to the deep's.
+        point: &ShadingPoint<S>,
+        (sea, ruffle): (Undulation<S>, F<S>),
+        ripples: Ripples<S>,
+    ) -> BsdfParams<S> {
+        /// The colour of the bed through shallow water, and the depths over which it gives way to the deep's.
+        const SHALLOWS: Vec3 = Vec3::new(0.07, 0.065, 0.035);
         const SHALLOWS_DEPTH_M: Span = Span(0.0, 2.5);
+        /// Light crosses a tall crest, and comes out green. Bubbles under foam scatter more of it.
+        const CREST_GLOW: Vec3 = Vec3::new(0.006, 0.03, 0.026);
+        const CREST_DEVIATIONS: Span = Span(0.0, 3.2);
+        const GLOWING_DEVIATION_M: f32 = 0.5;
+        const BUBBLES: Vec3 = Vec3::new(0.045, 0.125, 0.125);
+        /// How far the normal leans toward a grazing view, over GGX's alpha.
+        const GRAZING_LEAN: f32 = 0.5;
 
-        /// So many of the longest waves make the crests that break.
-        const BREAKING_WAVES: u32 = 4;
-        const BREAKING_GAIN: f32 = 1.4;
-        const FOAM_ALBEDO: f32 = 0.6;
-        const FOAM_ALPHA: f32 = 0.6;
-
-        let p = point.world_m.xz();
-        // Gusts ruffle some patches and leave others glassy.
-        let gusts = GUST_NOISE.smoothstep(GUSTS.at(p * GUST_STRETCH, 0.0, 41).value);
-        let wave_variance = self.roughness / WAVES as f32;
-        let step = libm::powf(SHORTEST_M / self.longest_wave_m, 1.0 / (WAVES - 1) as f32);
-        let (mut slope, mut unresolved_variance, mut length_m, mut crest) = (Vec2::ZERO, 0.0, self.longest_wave_m, 0.0);
-        // A pixel's footprint is long at a graze, but waves stand up into it.
-        let footprint_m = FOOTPRINT_SHARE * point.footprint_m / view.dot(point.up).max(LEAST_VIEW_COS).sqrt();
-        for wave in 0..WAVES {
-            let gust_share = (LONGEST_GUST_SHARE + wave as f32 / WAVES as f32).min(1.0);
-            let variance = wave_variance * lerp(1.0, GLASSY_VARIANCE + GUST_VARIANCE * gusts, gust_share);
-            let lod_weight = (length_m / footprint_m * 0.5 - 0.5).clamp(0.0, 1.0);
-            unresolved_variance += variance * (1.0 - lod_weight * lod_weight);
-            if lod_weight > 0.0 {
-                let hash = hash_cell([wave, 0], 42);
-                let heading = sin_cos_turns(
-                    self.downwind + (hash.x - 0.5) * (SPREAD_TURNS + SPREAD_TURNS_PER_WAVE * wave as f32),
-                );
-                let own = DVec2::new(p.dot(heading.as_dvec2()), p.dot(heading.perp().as_dvec2())) / f64::from(length_m);
-                // Each size is a field of short crests, which runs at the speed that deep water gives it.
-                let run = weathering.time_s * f64::from((GRAVITY_M_S2 / (TAU * length_m)).sqrt());
-                let swell = perlin(DVec2::new(2.0 * (own.x - run), CREST_FREQUENCY * own.y), 43 + wave);
-                let tilt = heading * swell.slope.x + heading.perp() * (CREST_SLOPE * swell.slope.y);
-                slope += tilt * (SLOPE_GAIN * lod_weight * variance.sqrt());
-                crest += if wave < BREAKING_WAVES { BREAKING_GAIN * swell.value * lod_weight } else { 0.0 };
-            }
-            length_m *= step;
-        }
-        let (rings, ringing) = ripples(point, weathering);
-        let (slope, alpha) = (slope + rings, (unresolved_variance + ringing).sqrt());
+        let unresolved = (1.0 - sea.resolved).max(0.0) * self.waves.roughness * ruffle * ruffle;
+        let (alpha, cos) = ((unresolved + ripples.unresolved_variance).sqrt(), point.view.dot(point.up));
         // At a graze only the near sides of waves show, and they mirror higher sky.
-        let lean = view * (GRAZING_LEAN * alpha * smoothstep(3.0 * alpha + 1e-6, 0.0, view.dot(point.up)));
-        let normal = (point.up - Vec3::new(slope.x, 0.0, slope.y) + lean).normalize();
-        let deep = Vec3::from(self.colour);
-        let colour = depth_m.map_or(deep, |depth_m| SHALLOWS.lerp(deep, SHALLOWS_DEPTH_M.smoothstep(depth_m)));
-        let foam = if self.foam > 0.0 { self.whitecaps(p, crest, footprint_m) } else { 0.0 };
-        let params = BsdfParams::lambertian(colour.lerp(Vec3::splat(FOAM_ALBEDO), foam), normal);
-        BsdfParams { alpha: lerp(alpha, FOAM_ALPHA, foam), ior: IOR, ..params }
+        let lean = point.view * (alpha * GRAZING_LEAN * cos.smoothstep(alpha * 3.0 + 1e-6, 0.0));
+        let normal = (point.up - (sea.slope + ripples.slope).level() + lean).normalize();
+        let deviation_m = self.waves.deviation_m;
+        let glow = CREST_DEVIATIONS.ramp(sea.height_m * (1.0 / deviation_m.max(1e-6)))
+            * (deviation_m / GLOWING_DEVIATION_M).min(1.0);
+        let (mut colour, mut froth) =
+            (V3::from(CREST_GLOW) * glow + Vec3::from(self.water.colour), self.whitecaps(point, &sea));
+        if let Some(depths_m) = &self.depths_m {
+            let depth_m = depths_m.read(point.plan_m().rounded())[0] + sea.height_m;
+            colour = V3::from(SHALLOWS).lerp(colour, SHALLOWS_DEPTH_M.ramp(depth_m));
+            froth = froth.max(self.surf(depth_m, &sea));
+        }
+        let foam = self.foam(point, &sea, froth);
+        let colour = (colour + V3::from(BUBBLES) * (froth * (1.5 - froth))).lerp(V3::splat(FOAM_ALBEDO), foam);
+        let ior = F::from(IOR).lerp(1.0.into(), foam);
+        BsdfParams { alpha: alpha.lerp(FOAM_ALPHA.into(), foam * foam), ior, ..BsdfParams::lambertian(colour, normal) }
     }
 
-    /// The share of a footprint that is foam, on a crest of this height.
-    fn whitecaps(&self, p_m: DVec2, crest: f32, footprint_m: f32) -> f32 {
-        /// Taking crests as Gaussian, a share exp(−h² / this) of them stands above h.
-        const BREAKING_TAIL: f32 = 1.4;
-        /// Foam starts this far below that height, and is whole this far above it.
-        const FOAM_EDGE: Span = Span(0.2, 0.4);
-        const LACE_PER_WAVELENGTH: f32 = 12.0;
-        const LACE_OCTAVES: u32 = 5;
-        const LACE_GAIN: f32 = 0.75;
-        const LACE_WEIGHT: f32 = 0.8;
-        /// A whitecap's size. Under a footprint it fades to the mean cover.
-        const WHITECAP_WAVELENGTHS: f32 = 0.15;
+    /// How frothy breaking waves have left the water, from 0 to 1. Their crests are taken as Gaussian, and the highest break.
+    #[inline(always)]
+    fn whitecaps<S: Simd>(&self, point: &ShadingPoint<S>, sea: &Undulation<S>) -> F<S> {
+        /// In standard deviations above the least that breaks.
+        const SPILLING: Span = Span(0.0, 0.7);
+        const TRAILING: Span = Span(-0.2, 0.9);
+        const LINGERING: Span = Span(-0.5, 1.0);
+        /// The froth just behind a crest, in old patches, and in streaks.
+        const TRAIL: f32 = 0.75;
+        const PATCH: f32 = 0.36;
+        const STREAK: f32 = 0.42;
+        /// From a near gale, foam is blown into streaks along the wind (Beaufort 7).
+        const STREAKING_M_S: Span = Span(12.0, 26.0);
+        const STREAKS: Fbm = Fbm { width_m: 16.0, octaves: 4, gain: 0.75 };
+        const STREAK_STRETCH: Vec2 = Vec2::new(0.09, 1.0);
 
-        let lace_m = self.longest_wave_m / LACE_PER_WAVELENGTH;
-        let lace = fractal(p_m, lace_m, LACE_OCTAVES, LACE_GAIN, footprint_m, 44).value;
-        let breaks = (-BREAKING_TAIL * libm::logf(self.foam)).sqrt();
-        let resolved = smoothstep(breaks - FOAM_EDGE.0, breaks + FOAM_EDGE.1, crest + LACE_WEIGHT * lace);
-        let lod_weight = (self.longest_wave_m / footprint_m * WHITECAP_WAVELENGTHS).min(1.0);
-        lerp(self.foam, resolved, lod_weight)
+        if self.water.foam == 0.0 {
+            return 0.0.into();
+        }
+        let ([now, then], least) = (sea.breakers, (-2.0 * libm::logf(0.75 * self.water.foam)).sqrt() - 0.5);
+        // The share of a period since the crest passed.
+        let from_crest = (1.0 - now.x / (now.length() + 1e-6)) * 0.25;
+        let left = (1.0 - from_crest).when(now.y.lt(0.0), from_crest.max(1.0 - from_crest * 30.0));
+        let mut froth = SPILLING.ramp(now.x + now.y * 0.2 - least);
+        froth = froth.max(TRAILING.ramp(now.length() - least) * left * left * TRAIL);
+        froth = froth.max(LINGERING.ramp(then.length() - least) * PATCH);
+        let streaking = STREAKING_M_S.smoothstep(self.water.wind_m_s) * self.water.gain.min(1.0);
+        if streaking > 0.0 {
+            let place = point.plan_m().moved(sea.offset_m).along(self.water.downwind).scaled(STREAK_STRETCH);
+            let streaks = Span(0.0, 0.75).ramp(STREAKS.at(place, point.footprint_m, 45).value);
+            froth = froth.max(streaks * (STREAK * streaking));
+        }
+        F::from(self.water.foam).lerp(froth, point.shows(0.25 * self.waves.breaker_m))
+    }
+
+    /// The same, where waves are about as high as the water is deep.
+    #[inline(always)]
+    fn surf<S: Simd>(&self, depth_m: F<S>, sea: &Undulation<S>) -> F<S> {
+        /// In standard deviations of the surface.
+        const SURF_DEPTH: Span = Span(7.0, 0.0);
+        /// Lower waves than these only lap.
+        const BREAKING_DEVIATION_M: Span = Span(0.01, 0.12);
+
+        let per_deviation = 1.0 / self.waves.deviation_m.max(1e-6);
+        let shallowness =
+            SURF_DEPTH.ramp(depth_m * per_deviation) * BREAKING_DEVIATION_M.smoothstep(self.waves.deviation_m);
+        shallowness * (sea.height_m * (0.25 * per_deviation) + shallowness * 0.4 + 0.3).saturate()
+    }
+
+    /// The share of a footprint that is white. Thick foam is lumpy, and thin foam is a lace around holes.
+    #[inline(always)]
+    fn foam<S: Simd>(&self, point: &ShadingPoint<S>, sea: &Undulation<S>, froth: F<S>) -> F<S> {
+        const LUMPS: Fbm = Fbm { width_m: 5.0, octaves: 7, gain: 0.8 };
+        const HOLES: Fbm = Fbm { width_m: 1.7, octaves: 4, gain: 0.5 };
+        const STRETCH: Vec2 = Vec2::new(0.65, 1.0);
+        /// Half the width of an edge, in noise: from afar, and once this detail is resolved.
+        const SOFTNESS: Span = Span(0.95, 0.45);
+        const EDGE_DETAIL_M: f32 = 0.5;
+        const LACE_DETAIL_M: f32 = 0.45;
+
+        let is_frothy = froth.gt(0.0);
+        if !is_frothy.any() {
+            return 0.0.into();
+        }
+        let place = point.plan_m().moved(sea.offset_m).along(self.water.downwind).scaled(STRETCH);
+        let lace = 0.3 - HOLES.at(place, point.footprint_m, 46).value.abs().min(0.5) * 1.1;
+        let noise = LUMPS.at(place, point.footprint_m, 44).value * 0.7 + lace * 2.0 * point.shows(LACE_DETAIL_M);
+        let softness = SOFTNESS.mix(point.shows(EDGE_DETAIL_M));
+        let foam = ((froth - 0.5) * 2.2 + noise).smoothstep(-softness, softness) * (froth * 6.0).min(1.0);
+        (foam * (froth * 0.6 + 0.4)).max(froth * 0.5 * (1.0 - point.shows(LUMPS.width_m))).when(is_frothy, 0.0)
+    }
+
+    /// How wet the waves keep something that stands in them, at this height above their mean level.
+    #[inline(always)]
+    pub fn swash<S: Simd>(&self, height_m: F<S>, sea: &Undulation<S>) -> F<S> {
+        let deviation_m = self.waves.deviation_m;
+        let reach_m = sea.height_m.max(sea.breakers[1].length() * (0.4 * deviation_m) + 1.2 * deviation_m);
+        (1.0 - (height_m - reach_m) * (1.0 / (0.8 * deviation_m + 0.02))).eased()
     }
 }
 
-/// The slope of the rings from raindrops and wakes, and the variance of the slopes that are too small to see.
-pub fn ripples(point: &ShadingPoint, weathering: &Weathering) -> (Vec2, f32) {
-    const LAYERS: u32 = 6;
+/// `wake` is the slope that trails give.
+#[inline(always)]
+pub fn ripples<S: Simd>(point: &ShadingPoint<S>, wake: V2<S>, weathering: &Weathering) -> Ripples<S> {
+    /// Of a raindrop's ring: the square that has room for one, its life, and its wavelength.
+    const CELL_M: f32 = 0.24;
+    const LIFE_S: f64 = 0.5;
+    const WAVE_M: f32 = 0.022;
+    const LAYERS: f32 = 6.0;
     const LAYERS_PER_ROOT_MM_H: f32 = 1.3;
     /// Keeps the layers' squares from lining up.
-    const LAYER_SHIFT_CELLS: DVec2 = DVec2::new(0.37, 0.61);
+    const LAYER_SHIFT_CELLS: Vec2 = Vec2::new(0.37, 0.61);
     /// A drop lands in the middle of its square, so that the ring stays within it.
     const MARGIN_CELLS: f32 = 0.35;
     const JITTER_CELLS: f32 = 0.3;
@@ -158,21 +194,30 @@ pub fn ripples(point: &ShadingPoint, weathering: &Weathering) -> (Vec2, f32) {
     /// What a layer of unresolved rings adds to the roughness.
     const LAYER_SLOPE_VARIANCE: f32 = 2e-4;
 
-    let mut slope: Vec2 = weathering.trails.iter().map(|trail| trail.wake(point.world_m)).sum();
-    // Only the large drops ring. Each layer of squares has room for one at a time in each.
-    let (layers, lod_weight) =
-        ((LAYERS_PER_ROOT_MM_H * weathering.rain_mm_h.sqrt()).min(LAYERS as f32), point.shows(WAVE_M));
-    for layer in (0..LAYERS).filter(|&layer| lod_weight > 0.0 && (layer as f32) < layers) {
-        let (cell, within) = square(point.world_m.xz() / f64::from(CELL_M) + f64::from(layer) * LAYER_SHIFT_CELLS);
-        let ([drop, _], age) = square(DVec2::X * (weathering.time_s / LIFE_S + f64::from(hash_cell(cell, layer).x)));
-        let hash = hash_cell(cell, drop.wrapping_mul(8).wrapping_add(layer) ^ 0x5000);
-        let offset_m = (within - MARGIN_CELLS - JITTER_CELLS * hash.xy()) * CELL_M;
-        let behind_m = age.x * RADIUS_CELLS * CELL_M - offset_m.length();
-        let strength = smoothstep(WAVE_M * HALF_WIDTH_WAVES, 0.0, behind_m.abs()) * (1.0 - age.x) * (1.0 - age.x);
-        if hash.z < layers - layer as f32 && strength > 0.0 {
-            slope += offset_m.normalize_or_zero()
-                * (RING_SLOPE * lod_weight * strength * sin_cos_turns(behind_m / WAVE_M).x);
-        }
+    if weathering.rain_mm_h == 0.0 {
+        return Ripples { slope: wake, unresolved_variance: 0.0.into() };
     }
-    (slope, layers * (1.0 - lod_weight * lod_weight) * LAYER_SLOPE_VARIANCE)
+    // Only the large drops ring. Each layer of squares has room for one at a time in each.
+    let (layers, shown) = ((LAYERS_PER_ROOT_MM_H * weathering.rain_mm_h.sqrt()).min(LAYERS), point.shows(WAVE_M));
+    let (first, lives) = (point.plan_m().over(CELL_M).square(), weathering.time_s / LIFE_S);
+    let [x, z, _] = S::repeat(
+        [wake.x, wake.y, 0.0.into()],
+        #[inline(always)]
+        |[.., layer]| shown.gt(0.0) & layer.lt(layers),
+        #[inline(always)]
+        |[x, z, layer]| {
+            let Square { cell, within } =
+                Square::carrying(first.cell, first.within + V2::from(LAYER_SHIFT_CELLS) * layer);
+            let clock = hashes(cell, layer.int()).x + (lives - lives.floor()) as f32;
+            let (drop, age) = (clock.int() + lives.floor() as i64 as u32, clock.fract());
+            let hash = hashes(cell, ((drop << 3) + layer.int()) ^ 0x5000);
+            let offset_m = (within - V2::new(hash.x, hash.y) * JITTER_CELLS - Vec2::splat(MARGIN_CELLS)) * CELL_M;
+            let behind_m = age * (RADIUS_CELLS * CELL_M) - offset_m.length();
+            let strength = Span(WAVE_M * HALF_WIDTH_WAVES, 0.0).ramp(behind_m.abs()) * (1.0 - age) * (1.0 - age);
+            let ring = strength * shown * RING_SLOPE * V2::of_turns(behind_m * (1.0 / WAVE_M)).y;
+            let slope = offset_m * (ring.when(hash.z.lt(layers - layer), 0.0) / (offset_m.length() + 1e-9));
+            [x + slope.x, z + slope.y, layer + 1.0]
+        },
+    );
+    Ripples { slope: V2::new(x, z), unresolved_variance: (1.0 - shown * shown) * (layers * LAYER_SLOPE_VARIANCE) }
 }

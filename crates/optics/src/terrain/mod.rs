@@ -12,7 +12,8 @@ use glam::{DVec2, Vec2, Vec3Swizzles};
 use serde::Serialize;
 use welkin_core::map::Map;
 use welkin_core::math::{lerp, sin_cos_turns};
-use welkin_core::noise::smooth::{Fbm, fractal, hash_cell, perlin, square};
+use welkin_core::noise::smooth::{Fbm, Square, hash_cell, perlin};
+use welkin_core::simd::Scalar;
 
 use crate::span::Span;
 
@@ -130,17 +131,20 @@ impl Terrain {
         let q = p_m / f64::from(self.width_m) + ORIGIN;
         let noise = |q: DVec2, salt: u32| perlin(q, self.seed.wrapping_mul(16) + salt);
         let (massif, bend) = (noise(q * MASSIF_FREQUENCY, 0), noise(q * BEND_FREQUENCY, 1));
-        let q = q + (massif.slope * WARP_BY_MASSIF + bend.slope * WARP_BY_BEND).as_dvec2();
+        let q = q + (massif.slope * WARP_BY_MASSIF + bend.slope * WARP_BY_BEND).get().as_dvec2();
+        let (massif, bend) = (massif.value.get(), bend.value.get());
         let crest = self.form.ruggedness().crest_rounding;
         let ridge = |value: f32| (1.0 - RIDGE_STEEPNESS * (value * value + crest).sqrt() + crest.sqrt()).max(0.0);
-        let (main, side) =
-            (ridge(noise(q * RIDGE_FREQUENCY, 2).value), ridge(noise(q.perp() * SIDE_RIDGE_FREQUENCY, 3).value));
+        let (main, side) = (
+            ridge(noise(q * RIDGE_FREQUENCY, 2).value.get()),
+            ridge(noise(q.perp() * SIDE_RIDGE_FREQUENCY, 3).value.get()),
+        );
         let raised = main
             * main
             * (SADDLE_HEIGHT + HEIGHT_BY_SIDE_RIDGE * side)
-            * (MEAN_PEAK_HEIGHT + PEAK_BY_MASSIF * massif.value + PEAK_BY_BEND * bend.value);
+            * (MEAN_PEAK_HEIGHT + PEAK_BY_MASSIF * massif + PEAK_BY_BEND * bend);
         let out = (p_m * VALLEY_STRETCH).length() as f32
-            * (1.0 + VALLEY_BY_BEND * bend.value + VALLEY_BY_SIDE_RIDGE * (side - MEAN_SIDE_RIDGE))
+            * (1.0 + VALLEY_BY_BEND * bend + VALLEY_BY_SIDE_RIDGE * (side - MEAN_SIDE_RIDGE))
             - self.valley_m;
         // Foothills rise from the valley, and the peaks stand back behind them.
         let open = if self.valley_m > 0.0 { (out / (FOOTHILLS_WIDTH * self.width_m)).clamp(0.0, 1.0) } else { 1.0 };
@@ -221,8 +225,11 @@ impl Terrain {
             steepness = if octave < 2 { slope.length() } else { steepness };
             (cell_m, share) = (cell_m / LACUNARITY, share * SPUR_GAIN);
         }
-        let crags =
-            fractal(p_m, self.width_m / CRAGS_PER_RANGE, CRAG_OCTAVES, 0.5, 2.0 * footprint_m, self.seed ^ 0x77).value;
+        let crags = Fbm { width_m: self.width_m / CRAGS_PER_RANGE, octaves: CRAG_OCTAVES, gain: 0.48 }.value(
+            p_m,
+            2.0 * footprint_m,
+            self.seed ^ 0x77,
+        );
         height_m += crags * self.height_m * CRAG_HEIGHT * erosion * CRAG_FACTOR.lerp(highness);
         Relief { height_m, spur: spur.clamp(-1.0, 1.0), steepness }
     }
@@ -240,7 +247,7 @@ impl Terrain {
         const CLIFF_SLOPE: Span = Span(1.25, 0.85);
         const SHORE_M: Span = Span(0.3, 1.5);
 
-        let patches = PATCHES.at(p_m, 0.0, self.seed ^ 0x99).value;
+        let patches = PATCHES.value(p_m, 0.0, self.seed ^ 0x99);
         let line_m = self.tree_line_m * (1.0 + TREE_LINE_BY_PATCHES * patches + TREE_LINE_BY_SPUR * relief.spur);
         EDGE_NOISE.smoothstep((self.forest - 0.5) * THRESHOLD_GAIN + patches)
             * THINNING_TREE_LINES.smoothstep(relief.height_m / line_m.max(1.0))
@@ -263,7 +270,8 @@ fn gullies(p: DVec2, across: Vec2, seed: u32) -> (f32, f32) {
     const FADE_GAIN: f32 = 1.6;
     const SLOPE_GAIN: f32 = TAU / 12.0;
 
-    let ([x, y], f) = square(p);
+    let square = Square::<Scalar>::of(p);
+    let ([x, y], f) = (square.cell.map(|along| along.get()), square.within.get());
     let (fade, mut phasor) = (f * f * (3.0 - 2.0 * f), Vec2::ZERO);
     for (dx, dy) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
         let (corner, hash) =

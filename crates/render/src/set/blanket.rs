@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use welkin_core::bake::Bake;
 use welkin_core::math::{planet, smoothstep};
+use welkin_core::simd::Scalar;
 use welkin_frame::geometry::lattice::Viewer;
 use welkin_frame::geometry::{Geometry, Mesh, Part, Role};
 use welkin_optics::material::snow;
@@ -79,7 +80,7 @@ impl Snowfall<'_> {
     /// On a surface whose slope has the cosine `level`, and that holds `share` of it.
     pub fn depth_m(&self, p_m: DVec3, level: f32, share: f32, footprint_m: f32) -> f32 {
         let (weathering, up) = (self.weathering, planet::up(p_m));
-        let share = share * snow::grip(level) * weathering.caps(p_m)[SNOW];
+        let share = share * snow::grip::<Scalar>(level.into()).get() * weathering.caps_at(p_m)[SNOW];
         if share <= 0.0 {
             return 0.0;
         }
@@ -94,7 +95,7 @@ impl Snowfall<'_> {
             * share
             * open
             * snow::drifts(p_m.xz(), footprint_m)
-            * (1.0 - weathering.pressed(p_m))
+            * (1.0 - weathering.trails.pressed_at(p_m))
     }
 
     pub fn blankets(&self, viewers: &[Viewer]) -> Blankets {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use welkin_core::bake::Bake;
 use welkin_core::math::{planet, smoothstep};
+use welkin_core::zone::{NodeGrid, Patchwork};
 use welkin_frame::geometry::lattice::{Lattice, Viewer};
 use welkin_frame::geometry::{Geometry, Mesh};
 use welkin_optics::terrain::{Relief, Terrain};
@@ -26,6 +27,8 @@ const FINEST_SNOW_M: f32 = 0.04;
 pub(super) const BLUR_PER_SPACING: f32 = 0.7;
 /// Where nothing lies on the level ground, the mesh dips this far under it.
 const DIP_M: f32 = 0.002;
+/// Under water it goes this deep, for the troughs of waves to lay bare.
+const BARED_M: f32 = 4.0;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Landscape<'a> {
@@ -45,7 +48,31 @@ impl Bake for LandMesh {
     }
 }
 
+/// The depth of the water.
+pub struct Bed(pub Patchwork<1>);
+
+impl Bake for Bed {
+    const NAME: &'static str = "depths";
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.0.values)
+    }
+}
+
 impl Landscape<'_> {
+    pub fn bed(&self, terrain: &Terrain) -> Bed {
+        const FOCUS_M: f32 = 900.0;
+        const REACH_M: f32 = 30_000.0;
+        const SIDE: usize = 512;
+
+        let middle_m = self.viewers[self.viewers.len() / 2].position_m.as_vec2();
+        let grid = NodeGrid::around(middle_m, FOCUS_M, REACH_M, SIDE);
+        let depth_m = |node: usize| {
+            let footprint_m = (0.01 * grid.node_m(node).distance(middle_m)).max(2.0);
+            [-terrain.relief(grid.node_m(node).as_dvec2(), footprint_m).height_m]
+        };
+        Bed(Patchwork { grid, values: (0..SIDE * SIDE).into_par_iter().map(depth_m).collect::<Vec<_>>().into() })
+    }
+
     /// Of the meshes, in the world.
     pub fn origin_m(&self) -> DVec3 {
         planet::at_altitude(self.viewers[0].position_m, self.ground_m)
@@ -76,7 +103,8 @@ impl Landscape<'_> {
             ((self.point_m(offset_m, height_m) - origin_m).as_vec3(), Vec4::new(relief.spur, woods, snow_m, height_m))
         };
         let (positions, colours): (Vec<Vec3>, Vec<Vec4>) = places.par_iter().map(vertex).unzip();
-        triangles.retain(|triangle| triangle.iter().any(|&vertex| colours[vertex as usize].w > 0.0));
+        let lowest_m = if self.is_flooded { -BARED_M } else { 0.0 };
+        triangles.retain(|triangle| triangle.iter().any(|&vertex| colours[vertex as usize].w > lowest_m));
         LandMesh(
             Mesh::coherent(Geometry { positions, colours, triangles, ..Geometry::default() }.smoothed()).map(Arc::new),
         )

@@ -12,7 +12,7 @@ use welkin_frame::Frame;
 use welkin_frame::geometry::{Part, Role, Showing, enclosing, shapes};
 use welkin_optics::lamp::LampShape;
 use welkin_optics::material::weathering::SNOW;
-use welkin_trace::surfaces::objects;
+use welkin_trace::surfaces::{SetGeometry, objects};
 
 use blanket::Snowfall;
 use land::Landscape;
@@ -25,8 +25,7 @@ const PEAK_HEIGHTS: f64 = 1.6;
 const TALLEST_TREE_M: f64 = 30.0;
 const SNOW_ROOM_M: f64 = 10.0;
 
-/// Also returns an altitude that none reaches above.
-pub fn parts(level: Level, frame: &Frame, store: &mut Store) -> (Vec<Part>, f32) {
+pub fn geometry(level: Level, frame: &Frame, store: &mut Store) -> SetGeometry {
     let (set, ground_m) = (&frame.set, frame.ground.as_ref().map_or(0.0, |ground| ground.altitude_m));
     let mut parts = set.parts.clone();
     let mut add = |mesh, role, place| {
@@ -43,7 +42,7 @@ pub fn parts(level: Level, frame: &Frame, store: &mut Store) -> (Vec<Part>, f32)
             weathering.amounts[SNOW],
             weathering.slants[SNOW],
             &weathering.masks,
-            &weathering.regions,
+            &weathering.map,
             &weathering.trails,
             &set.parts,
         )
@@ -83,5 +82,7 @@ pub fn parts(level: Level, frame: &Frame, store: &mut Store) -> (Vec<Part>, f32)
         }
     };
     let top_m = parts.iter().map(top_m).fold(-1e4, f64::max) as f32;
-    (parts, top_m)
+    let bed = landscape.terrain.filter(|_| landscape.is_flooded);
+    let depths_m = bed.map(|terrain| store.get(&landscape, || landscape.bed(terrain)).0.clone());
+    SetGeometry { parts, top_m, depths_m }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use welkin_core::math::smoothstep;
-use welkin_core::noise::smooth::{fractal, hash_cell, perlin};
+use welkin_core::noise::smooth::{Fbm, Place, hash_cell, perlin};
 use welkin_frame::geometry::forest::{Habit, Tree};
 use welkin_frame::geometry::lattice::{Lattice, Viewer};
 use welkin_frame::geometry::{Geometry, Mesh};
-use welkin_optics::terrain::fields::{Parcel, broad};
+use welkin_optics::terrain::fields::Parcel;
 use welkin_optics::terrain::{Relief, Terrain};
 
 use super::land::{BLUR_PER_SPACING, FINEST_M, LandMesh, Landscape, TERRAIN_REACH_M};
@@ -103,7 +103,7 @@ impl Planter<'_> {
         // No wood stands on the level ground, which is most of some lands.
         let woods = (relief.height_m > 0.0).then(|| self.terrain.woods(p_m, relief))?;
         (luck < STOCKING * woods).then(|| {
-            let rank = || (RANK[1] * own.y + RANK[0] + perlin(p_m / GROVE_M, 27).value).clamp(0.0, HIGHEST_RANK);
+            let rank = || (RANK[1] * own.y + RANK[0] + perlin(p_m / GROVE_M, 27).value.get()).clamp(0.0, HIGHEST_RANK);
             let share =
                 self.terrain.broadleaf * smoothstep(BROADLEAF_LINE[0], BROADLEAF_LINE[1], self.highness(relief));
             let habit = if share > 0.0 && rank() < share { Habit::Broadleaf } else { Habit::Conifer };
@@ -127,7 +127,7 @@ impl Planter<'_> {
         let is_dry = !self.landscape.is_flooded || relief.height_m > DRY_M;
         let is_gentle = relief.steepness < STEEPEST && self.highness(relief) < HIGHEST;
         (is_dry && is_gentle && self.terrain.woods(p_m, relief) < 0.5).then(|| {
-            let row = smoothstep(0.0, WHOLE_ROW, perlin(p_m / ROW_M, 28).value);
+            let row = smoothstep(0.0, WHOLE_ROW, perlin(p_m / ROW_M, 28).value.get());
             if own.y < TREE_SHARE[0] + TREE_SHARE[1] * row {
                 (Habit::Broadleaf, SIZE * tree_height_m(own.x))
             } else {
@@ -139,18 +139,17 @@ impl Planter<'_> {
     fn hedge_near(&self, p_m: DVec2, luck: f32) -> Option<DVec2> {
         /// A boundary is hedged where its rank is under the terrain's share of hedges: the least, and what chance adds.
         const RANK: [f32; 2] = [0.45, 0.1];
-        /// A fractal noise adds to that: its weight, its width, and the gain from one octave to the next.
+        /// A fractal noise adds to that, with this weight.
         const NOISE_WEIGHT: f32 = 0.7;
-        const NOISE_M: f32 = 330.0;
-        const NOISE_GAIN: f32 = 0.6;
+        const NOISE: Fbm = Fbm { width_m: 330.0, octaves: 3, gain: 0.6 };
         /// The share of the way to the boundary that a place moves. The rest gives a hedge its width.
         const SNAP: f64 = 0.85;
 
-        let parcel = (self.terrain.hedges > 0.0).then(|| Parcel::at(p_m, broad(p_m), 0.0))?;
-        let noise = || fractal(p_m, NOISE_M, 3, NOISE_GAIN, 0.0, 29).value;
+        let way_m = (self.terrain.hedges > 0.0).then(|| Parcel::at(Place::at(p_m)).to_boundary_m.get())?;
+        let noise = || NOISE.value(p_m, 0.0, 29);
         let rank = || (RANK[0] + RANK[1] * luck + NOISE_WEIGHT * noise()).clamp(0.0, HIGHEST_RANK);
-        let is_hedged = parcel.boundary_m() < HEDGED_M && p_m.length() > YARD_M && rank() < self.terrain.hedges;
-        is_hedged.then(|| p_m + SNAP * parcel.to_boundary_m())
+        let is_hedged = way_m.length() < HEDGED_M && p_m.length() > YARD_M && rank() < self.terrain.hedges;
+        is_hedged.then(|| p_m + SNAP * way_m.as_dvec2())
     }
 }
 

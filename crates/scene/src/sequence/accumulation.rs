@@ -1,11 +1,11 @@
 //! The wetness and the snow of any frame, integrated in fixed steps from the shot's first.
 
 use glam::{Vec2, Vec3};
-use welkin_core::zone::{Outline, Patchwork};
+use welkin_core::zone::{NodeGrid, Outline};
 
 use super::Sequence;
 use super::steps::steps;
-use crate::input::keys::{self, Weather};
+use crate::input::keys;
 use crate::input::{Instant, KeyPath, key};
 use crate::weather::{self, PrecipitationRate, SurfaceAccumulation, SurfaceConditions, WeatherState};
 
@@ -13,11 +13,13 @@ use crate::weather::{self, PrecipitationRate, SurfaceAccumulation, SurfaceCondit
 const EVEN_STEPS: i64 = 1 << 14;
 /// The same for the ground under regions, of which only every so many are kept.
 const EVEN_GROUND_STEPS: i64 = 1 << 11;
-const KEPT_EVERY: usize = 16;
+pub const KEPT_EVERY: usize = 16;
+/// Nodes along each edge of that ground.
+pub const REGIONAL_SIDE: usize = 48;
 /// Between two keyframes, at which a region's bounds are taken.
 const OUTLINES: i32 = 8;
 /// Of the first frame's weather, before the shot.
-const LEAD_H: f32 = 3.0;
+pub const LEAD_H: f32 = 3.0;
 
 /// The sunshine that each unit of intensity takes away, and the share that gets through any overcast.
 const SHADE_PER_INTENSITY: f64 = 2.2;
@@ -29,19 +31,27 @@ pub struct AccumulationHistory(Vec<(f64, SurfaceAccumulation)>);
 /// The same for the nodes of a patchwork that holds all the ground that the regions pass over.
 pub struct RegionalHistory {
     starts: Vec<f64>,
-    box_m: [Vec2; 2],
+    grid: NodeGrid,
     kept: Vec<Vec<SurfaceAccumulation>>,
 }
 
 /// The weather's conditions everywhere, for so many hours.
-struct WeatherInterval {
-    hours: f32,
-    outside: SurfaceConditions,
+pub struct WeatherInterval {
+    pub hours: f32,
+    pub outside: SurfaceConditions,
     regions: Vec<(Outline, SurfaceConditions)>,
 }
 
 impl WeatherInterval {
-    fn at(&self, place_m: Vec2) -> SurfaceConditions {
+    pub fn is_dry(&self) -> bool {
+        self.regions
+            .iter()
+            .map(|region| &region.1)
+            .chain([&self.outside])
+            .all(|own| own.fall == PrecipitationRate::default())
+    }
+
+    pub fn at(&self, place_m: Vec2) -> SurfaceConditions {
         self.regions.iter().fold(self.outside, |under, (outline, own)| under.mixed(own, outline.share(place_m)))
     }
 }
@@ -54,26 +64,24 @@ impl Sequence {
         if time > from { self.advanced(surface, from, time) } else { surface }
     }
 
-    /// The box of a patchwork, and what lies at its nodes. `None` if there are no regions.
-    pub(super) fn regional_accumulation(&self, now: Instant) -> Option<([Vec2; 2], Vec<SurfaceAccumulation>)> {
+    /// What lies at the nodes of a grid, if all that falls is even. `None` if there are no regions.
+    pub(super) fn regional_accumulation(&self, now: Instant) -> Option<(NodeGrid, Vec<SurfaceAccumulation>)> {
         self.timeline.regions.first()?;
-        let RegionalHistory { starts, box_m, kept } = self.regional_history.get_or_init(|| self.regional_history());
+        let RegionalHistory { starts, grid, kept } = self.regional_history.get_or_init(|| self.regional_history());
         let time = now.in_frames();
         let last = starts.partition_point(|&start| start <= time).saturating_sub(1);
         let mut nodes = kept[last / KEPT_EVERY].clone();
         for step in last / KEPT_EVERY * KEPT_EVERY..=last {
             let to = if step == last { time } else { starts[step + 1] };
             if to > starts[step] {
-                self.advance_ground(&mut nodes, *box_m, starts[step], to);
+                self.advance_ground(&mut nodes, *grid, starts[step], to);
             }
         }
-        Some((*box_m, nodes))
+        Some((*grid, nodes))
     }
 
     /// What lies on the first frame, under these conditions. `stores` are what an earlier shot left there.
     fn first_accumulation(&self, conditions: &SurfaceConditions, stores: Option<Vec3>) -> SurfaceAccumulation {
-        let keys: keys::WeatherStart =
-            self.document.root().get(key!("weather")).read::<Weather>(Instant::of_frame(0)).start;
         let mut surface = match &self.carried {
             Some(carried) => {
                 let slants = [carried.rain_slant, carried.snow_slant].map(|slant| slant.as_vec2());
@@ -83,23 +91,36 @@ impl Sequence {
             None => SurfaceAccumulation { slants: conditions.slants, ..SurfaceAccumulation::default() }
                 .after(LEAD_H, conditions),
         };
-        if let Some(wetness) = keys.wetness {
-            (surface.wetness, surface.puddles) = (wetness, weather::usual_puddles(wetness));
-        }
-        if let Some(depth_m) = keys.snow_depth_m {
-            surface.set_snow_depth_m(depth_m);
-        }
+        self.apply_start_keys(std::slice::from_mut(&mut surface));
         surface
+    }
+
+    pub(super) fn apply_start_keys(&self, surfaces: &mut [SurfaceAccumulation]) {
+        let keys: keys::WeatherStart = self.document.root().get(key!("weather.start")).read(Instant::of_frame(0));
+        for surface in surfaces {
+            if let Some(wetness) = keys.wetness {
+                (surface.wetness, surface.puddles) = (wetness, weather::usual_puddles(wetness));
+            }
+            if let Some(depth_m) = keys.snow_depth_m {
+                surface.set_snow_depth_m(depth_m);
+            }
+        }
+    }
+
+    /// True only if nothing falls anywhere in the whole shot.
+    pub(super) fn never_sheds(&self) -> bool {
+        let (start, is_keyed) =
+            (f64::from(self.shot.start), |&key: &KeyPath| !self.document.root().get(key).keyed_frames().is_empty());
+        !self.has_own_weather()
+            && !key!(["weather.intensity", "weather.precipitation"]).iter().any(is_keyed)
+            && self.interval(start, start).is_dry()
     }
 
     fn history(&self) -> AccumulationHistory {
         let start = f64::from(self.shot.start);
         let conditions = self.interval(start, start).outside;
         let mut surface = self.first_accumulation(&conditions, None);
-        let is_keyed = |&key: &KeyPath| !self.document.root().get(key).keyed_frames().is_empty();
-        let is_steady =
-            !self.has_own_weather() && !key!(["weather.intensity", "weather.precipitation"]).iter().any(is_keyed);
-        let is_idle = surface.is_dry() && is_steady && conditions.fall == PrecipitationRate::default();
+        let is_idle = surface.is_dry() && self.never_sheds();
         let last = if is_idle { self.shot.start } else { self.last_frame() };
         let mut history = vec![(start, surface)];
         for to in steps(self.shot.start, last, EVEN_STEPS).skip(1).map(f64::from) {
@@ -126,19 +147,20 @@ impl Sequence {
         let joined = |a: [Vec2; 2], b: [Vec2; 2]| [a[0].min(b[0]), a[1].max(b[1])];
         let [low, high] = boxes.reduce(joined).expect("there is a region");
         // The rim lies outside them all.
-        let margin_m = (high - low) / Patchwork::SIDE as f32;
-        let box_m = before.iter().map(|before| before.box_m).fold([low - margin_m, high + margin_m], joined);
-        let first = self.interval(start, start);
-        let surface =
-            |place_m| self.first_accumulation(&first.at(place_m), before.as_ref().map(|before| before.at(place_m)));
-        let mut nodes: Vec<SurfaceAccumulation> = Patchwork::nodes_m(box_m).map(surface).collect();
+        let margin_m = (high - low) / REGIONAL_SIDE as f32;
+        let box_m = before.iter().map(|before| before.grid.box_m).fold([low - margin_m, high + margin_m], joined);
+        let (grid, first) = (NodeGrid { box_m, side: REGIONAL_SIDE, crowding: 0.0 }, self.interval(start, start));
+        let surface = |place_m| {
+            self.first_accumulation(&first.at(place_m), before.as_ref().map(|before| before.at(place_m).into()))
+        };
+        let mut nodes: Vec<SurfaceAccumulation> = grid.nodes_m().map(surface).collect();
         let mut kept = vec![nodes.clone()];
         let starts: Vec<f64> = steps(self.shot.start, self.last_frame(), EVEN_GROUND_STEPS).map(f64::from).collect();
         for (step, pair) in (1..).zip(starts.windows(2)) {
-            self.advance_ground(&mut nodes, box_m, pair[0], pair[1]);
+            self.advance_ground(&mut nodes, grid, pair[0], pair[1]);
             kept.extend((step % KEPT_EVERY == 0).then(|| nodes.clone()));
         }
-        RegionalHistory { starts, box_m, kept }
+        RegionalHistory { starts, grid, kept }
     }
 
     fn advanced(&self, surface: SurfaceAccumulation, from: f64, to: f64) -> SurfaceAccumulation {
@@ -146,15 +168,15 @@ impl Sequence {
         surface.after(interval.hours, &interval.outside)
     }
 
-    fn advance_ground(&self, nodes: &mut [SurfaceAccumulation], box_m: [Vec2; 2], from: f64, to: f64) {
+    fn advance_ground(&self, nodes: &mut [SurfaceAccumulation], grid: NodeGrid, from: f64, to: f64) {
         let interval = self.interval(from, to);
-        for (node, place_m) in nodes.iter_mut().zip(Patchwork::nodes_m(box_m)) {
+        for (node, place_m) in nodes.iter_mut().zip(grid.nodes_m()) {
             *node = node.after(interval.hours, &interval.at(place_m));
         }
     }
 
     /// On the story's clock, or on the shot's while that runs faster. Times are in frames.
-    fn interval(&self, from: f64, to: f64) -> WeatherInterval {
+    pub(super) fn interval(&self, from: f64, to: f64) -> WeatherInterval {
         let [before, middle, after] = [from, (from + to) / 2.0, to].map(Instant::between_frames);
         let seconds = (self.story.unix_s(after) - self.story.unix_s(before)).max(self.shot.duration_s(to - from));
         let sun_deg = self.sun_elevation_deg(middle);

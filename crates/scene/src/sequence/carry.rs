@@ -4,12 +4,14 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 use serde_json::{Value, json};
-use welkin_core::zone::Patchwork;
+use welkin_core::zone::{NodeGrid, Patchwork};
 
 use super::Sequence;
+use super::accumulation::REGIONAL_SIDE;
 use super::drift::DriftSubject;
+use super::showers::shower_grid;
 use crate::input::{Instant, KeyPath, SECONDS_PER_UNIT, key, yaml_text};
 
 /// The camera, the set and the picture belong to the shot.
@@ -83,8 +85,9 @@ impl Sequence {
         });
         let story_s = self.story.unix_s(now) - self.story.unix_s(Instant::of_frame(self.shot.start));
         let aurora_s = self.aurora_clock.as_ref().map_or(0.0, |clock| clock.seconds(now));
-        let regions = self.regional_accumulation(now).map(|(box_m, nodes)| {
-            let corners = box_m.iter().flat_map(Vec2::to_array);
+        let showers = self.shower_accumulation(now).map(|(nodes, shares)| (shares.grid, nodes));
+        let regions = showers.or_else(|| self.regional_accumulation(now)).map(|(grid, nodes)| {
+            let corners = grid.box_m.iter().flat_map(Vec2::to_array);
             let numbers = corners.chain(nodes.iter().flat_map(|node| node.stores().to_array()));
             BASE64_STANDARD.encode(numbers.flat_map(f32::to_le_bytes).collect::<Vec<u8>>())
         });
@@ -107,16 +110,18 @@ impl Sequence {
         )
     }
 
-    /// What an earlier shot left in its regions.
-    pub(super) fn carried_ground(&self) -> Option<Patchwork> {
+    /// What an earlier shot left in its regions, or under its showers.
+    pub(super) fn carried_ground(&self) -> Option<Patchwork<3>> {
         let bytes = BASE64_STANDARD.decode(self.carried.as_ref()?.regions.as_ref()?).ok()?;
         let numbers: Vec<f32> = bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect();
         let (corners, stores) = numbers.split_at_checked(4)?;
         let box_m = [0, 2].map(|at| Vec2::from_slice(&corners[at..]));
-        let is_whole = stores.len() == 3 * Patchwork::SIDE * Patchwork::SIDE && box_m[0].cmplt(box_m[1]).all();
+        let grids =
+            [NodeGrid { box_m, side: REGIONAL_SIDE, crowding: 0.0 }, NodeGrid { box_m, ..shower_grid(Vec2::ZERO) }];
+        let grid = grids.into_iter().find(|grid| stores.len() == 3 * grid.side * grid.side)?;
         let is_valid =
             corners.iter().all(|metres| metres.abs() < 1e9) && stores.iter().all(|store| (0.0..1e9).contains(store));
-        (is_whole && is_valid).then(|| Patchwork { box_m, values: stores.chunks(3).map(Vec3::from_slice).collect() })
+        (is_valid && box_m[0].cmplt(box_m[1]).all()).then(|| Patchwork { grid, values: stores.as_chunks().0.into() })
     }
 }
 

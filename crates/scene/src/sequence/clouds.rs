@@ -7,7 +7,7 @@ use welkin_frame::cloud::{CloudLayer, Genus, Motion, StageImage, Variety};
 use welkin_frame::film::{CloudName, Layer};
 use welkin_frame::volume::fog::{Fog, FogKind};
 
-use super::drift::DriftSubject;
+use super::drift::{Drift, DriftSubject};
 use super::{Sequence, regions};
 use crate::input::keys::{self, Scene};
 use crate::input::{Instant, key};
@@ -60,9 +60,13 @@ impl Sequence {
     }
 
     /// A genus feels the shear of its usual height, since one that followed a moving base would fling its clouds.
+    pub(super) fn shear_of(&self, drift: &Drift, genus: Genus) -> Shear {
+        self.shear(if drift.has_own_wind() { 0.0 } else { genus.traits().base_m.into() })
+    }
+
     pub(super) fn motion(&self, scene: &Scene, subject: DriftSubject, genus: Genus, shutter: [Instant; 3]) -> Motion {
         let drift = self.drift(subject);
-        let shear = self.shear(if drift.has_own_wind() { 0.0 } else { genus.traits().base_m.into() });
+        let shear = self.shear_of(&drift, genus);
         let first_drift_m = shear.applied(level(drift.first_m())).xz();
         Motion {
             first_drift_m,

@@ -84,7 +84,7 @@ impl Drift<'_> {
         wind
     }
 
-    fn velocity_m_s(&self, instant: Instant) -> DVec3 {
+    pub fn velocity_m_s(&self, instant: Instant) -> DVec3 {
         self.wind(instant).velocity_m_s(self.sequence.north_yaw_deg(instant))
     }
 

@@ -6,6 +6,7 @@ use welkin_frame::film::Layer;
 use welkin_frame::volume::{Erosion, Shape, Volume, albedo_of_colour};
 use welkin_frame::{Exposure, Frame, Ground, Settings};
 use welkin_optics::atmosphere::Atmosphere;
+use welkin_optics::material::land::USUAL_ALBEDO;
 
 use super::{Sequence, camera, grids, lights, look};
 use crate::input::{Instant, keys};
@@ -53,7 +54,11 @@ impl Sequence {
             towns: scene.towns.iter().filter_map(lights::town).collect(),
             environment: self.environment(&scene, painted.map(|sky| sky.gradient)),
             sky_light: sky_light.tint.map(|channel| channel * sky_light.strength),
-            ground: scene.ground.0.as_ref().map(|keys| Ground { albedo: keys.albedo, altitude_m: keys.altitude_m }),
+            ground: scene
+                .ground
+                .0
+                .as_ref()
+                .map(|keys| Ground { albedo: keys.albedo.unwrap_or(USUAL_ALBEDO.into()), altitude_m: keys.altitude_m }),
             precipitation: self.precipitation(&scene, shutter, &set.weathering),
             set,
             lightning: self.flashes(&scene, number).into_iter().map(|(_, bolt)| bolt).collect(),

@@ -39,6 +39,7 @@ mod rules;
 mod section_check;
 mod set;
 mod set_rules;
+mod showers;
 mod sky_rules;
 mod solids;
 mod steps;
@@ -61,6 +62,7 @@ use jiff::ZonedDateTime;
 use welkin_core::color::Space;
 use welkin_formats::exr::Compression;
 use welkin_formats::texture::TextureFile;
+use welkin_frame::cloud::shower::ShowerModel;
 use welkin_frame::cloud::solid::Solid;
 use welkin_frame::film::{Layer, Window};
 use welkin_frame::geometry::lattice::Viewer;
@@ -121,6 +123,8 @@ pub struct Sequence {
     /// These are for the whole shot, and are worked out when a frame first needs them.
     drifts: Vec<OnceLock<drift::DriftTable>>,
     regional_history: OnceLock<accumulation::RegionalHistory>,
+    shower_history: OnceLock<Option<showers::ShowerHistory>>,
+    shower_model: Option<ShowerModel>,
     history: OnceLock<accumulation::AccumulationHistory>,
     viewers: OnceLock<Vec<Viewer>>,
     inputs: OnceLock<Inputs>,
@@ -246,6 +250,8 @@ impl Sequence {
             carried: scene.carried,
             drifts,
             regional_history: OnceLock::new(),
+            shower_history: OnceLock::new(),
+            shower_model: None,
             aurora_clock,
             grids,
             maps,

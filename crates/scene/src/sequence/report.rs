@@ -204,7 +204,7 @@ impl Sequence {
                 wetness: round_for_report(wetness.into()),
                 puddles: round_for_report(
                     (surface.puddles
-                        * if surface.regions.is_some() { wetness / surface.amounts[RAIN].max(1e-3) } else { 1.0 })
+                        * if surface.map.is_some() { wetness / surface.amounts[RAIN].max(1e-3) } else { 1.0 })
                     .into(),
                 ),
                 snow_cover: round_for_report(snow_cover.into()),

@@ -1,6 +1,6 @@
 //! From the keys of one frame to its set.
 
-use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
+use glam::{DVec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 use welkin_core::math::sin_cos_turns;
 use welkin_core::zone::Patchwork;
 use welkin_frame::Set;
@@ -34,7 +34,12 @@ impl Sequence {
             let cover = keys.snow_cover.unwrap_or(weather::snow_cover(snow_depth_m));
             Vec4::new(keys.wetness.unwrap_or(surface.wetness), cover, puddles, snow_depth_m)
         };
-        let ground = self.regional_accumulation(now);
+        let (ground, share) = match self.shower_accumulation(now) {
+            Some((nodes, shares)) => {
+                (Some((shares.grid, nodes)), shares.at(self.camera_pose(now).position_m.xz().as_vec2())[0])
+            }
+            None => (self.regional_accumulation(now), 1.0),
+        };
         let nodes = ground.as_ref().map_or_else(|| vec![self.accumulation(now)], |(_, nodes)| nodes.clone());
         let most = nodes.iter().map(of).fold(Vec4::ZERO, Vec4::max);
         let slant = |kind: usize| {
@@ -49,14 +54,14 @@ impl Sequence {
             puddles: most.z,
             snow_depth_m: most.w,
             slants: [RAIN, SNOW].map(slant),
-            regions: ground.filter(differ).map(|(box_m, nodes)| Patchwork {
-                box_m,
-                values: nodes.iter().map(|surface| of(surface).xyw()).collect(),
+            map: ground.filter(differ).map(|(grid, nodes)| Patchwork {
+                grid,
+                values: nodes.iter().map(|surface| of(surface).xyw().into()).collect(),
             }),
-            rain_mm_h: self.landed(&self.weather_at(now, None), now).rain_mm_h,
+            rain_mm_h: self.landed(&self.weather_at(now, None), now).rain_mm_h * share,
             time_s: self.shot.weather_s(now),
             masks: scene.masks.iter().map(mask).collect(),
-            trails: Vec::new(),
+            trails: Default::default(),
         }
     }
 
@@ -77,7 +82,12 @@ impl Sequence {
             ground: scene.ground.0.as_ref().map_or(Showing::Shown, |ground| ground.visibility),
             lamps: scene.lamps.iter().flat_map(objects::lamps).chain(imported_lamps).collect(),
             terrain: scene.ground.0.as_ref().and_then(|ground| self.terrain(scene.terrain.as_ref(), ground.altitude_m)),
-            water: scene.water.as_ref().filter(|_| is_grounded).map(|water| self.water(water, wind.speed_m_s as f32)),
+            water: scene
+                .water
+                .as_ref()
+                .filter(|_| is_grounded)
+                .map(|water| self.water(water, wind.speed_m_s as f32, shutter)),
+            is_farmed: scene.water.is_none() && scene.ground.0.as_ref().is_some_and(|ground| ground.albedo.is_none()),
             weathering,
             falling: weather::slants(wind.speed_m_s, wind.from_deg + scene.location.north_yaw_deg),
             viewers: self.viewers.get_or_init(|| self.viewers(scene)).clone(),

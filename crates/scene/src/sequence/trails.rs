@@ -1,7 +1,7 @@
 //! The trails that given paths and moving objects have left by a frame.
 
 use glam::{DVec2, Vec3Swizzles};
-use welkin_optics::material::trails::{Trail, TrailSegment};
+use welkin_optics::material::trails::{TrailSegment, Trails};
 
 use super::Sequence;
 use super::steps::steps;
@@ -30,12 +30,12 @@ const OBJECT_DEPTH: f32 = 0.85;
 const MIN_OBJECT_RADIUS_M: f32 = 0.01;
 
 impl Sequence {
-    pub(super) fn trails(&self, scene: &Scene, now: Instant) -> Vec<Trail> {
+    pub(super) fn trails(&self, scene: &Scene, now: Instant) -> Trails {
         let given = scene.trails.iter().map(|keys| self.path_strokes(keys, now));
         let moved = (scene.objects.iter().enumerate())
             .filter(|(_, keys)| keys.trail)
             .flat_map(|(index, _)| self.object_strokes(index, now));
-        given.chain(moved).filter(|strokes| !strokes.is_empty()).map(Trail::new).collect()
+        Trails::new(&given.chain(moved).flatten().collect::<Vec<_>>())
     }
 
     /// One that was made at `time`, in frames.

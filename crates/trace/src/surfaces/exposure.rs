@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use welkin_core::math::planet;
+use welkin_core::simd::Scalar;
 use welkin_frame::Frame;
 use welkin_frame::geometry::Role;
 use welkin_optics::material::snow;
@@ -60,12 +61,12 @@ impl WeatherExposure {
         };
         let amounts = below.map_or([0.0; 2], |(drop_m, caps, level)| {
             let origin = point - up * (drop_m - 0.01);
-            let masked = weathering.caps(objects.origin_m + origin.as_dvec3());
+            let masked = weathering.caps_at(objects.origin_m + origin.as_dvec3());
             [RAIN, SNOW].map(|kind| {
                 let amount = weathering.amounts[kind].min(caps[kind]).min(masked[kind]);
                 amount
                     * fall(origin, kind, weathering.slants[kind])
-                    * if kind == SNOW { snow::grip(level) } else { 1.0 }
+                    * if kind == SNOW { snow::grip::<Scalar>(level.into()).get() } else { 1.0 }
             })
         });
         let object = hit

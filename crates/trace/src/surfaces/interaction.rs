@@ -1,18 +1,17 @@
-//! Material evaluation. From a hit to the way that it scatters: the material, and then the weather on it.
+//! From hits to the way that they scatter. Each one's geometry and maps are read by itself, and then a vector of them is shaded.
 
-use glam::{Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{Vec3, Vec4Swizzles};
 use welkin_core::color::Spectrum;
-use welkin_core::math::{lerp, planet, smoothstep};
+use welkin_core::math::planet;
+use welkin_core::simd::{F, MAX_LANES, Record, Scalar, Simd, V3, pack, unpack};
 use welkin_frame::geometry::{Part, Role};
-use welkin_optics::material::bsdf::{Behind, Bsdf};
+use welkin_optics::material::bsdf::SpectralBsdf;
+use welkin_optics::material::shader::{Shading, SurfaceKind, SurfacePoint};
 use welkin_optics::material::weathering::{RAIN, SNOW};
-use welkin_optics::material::{Alpha, BsdfParams, ShadingPoint, land, snow, water, wet};
+use welkin_optics::material::{Alpha, BsdfParams, snow};
 
 use super::Surfaces;
 use crate::bvh::top_level::{Hit, Ray};
-
-/// Glass that is rougher than this is frosted.
-pub const CLEAR_ALPHA: f32 = 0.01;
 
 /// GGX's alpha for each radian that the half vector turns across a pixel, and the most that this gives.
 pub const PIXEL_ROUGHNESS: f32 = 0.5;
@@ -21,7 +20,7 @@ pub const MOST_PIXEL_ROUGHNESS: f32 = 0.5;
 /// Where a ray meets a surface, with its BSDF.
 #[derive(Clone, Copy, Default)]
 pub struct SurfaceInteraction {
-    pub bsdf: Bsdf,
+    pub bsdf: SpectralBsdf,
     pub emission: Spectrum,
     /// Where rays start that leave on the side that was seen, and on the other.
     pub exits: [Vec3; 2],
@@ -36,70 +35,53 @@ pub struct SurfaceInteraction {
     pub weathered: [f32; 2],
 }
 
-/// A surface before the weather.
-pub(super) struct DrySurface {
-    pub params: BsdfParams,
-    pub opacity: f32,
-    pub spot: ShadingPoint,
-    pub caps: [f32; 2],
-    pub exits: [Vec3; 2],
+/// A surface before it is shaded.
+#[derive(Clone, Copy)]
+pub struct BareSurface {
+    pub(super) point: SurfacePoint<Scalar>,
+    pub(super) opacity: f32,
+    exits: [Vec3; 2],
     geometric_normal: Vec3,
     emission: Vec3,
-    is_inside: bool,
-    /// The cover of snow that is there whatever the shelter.
-    snow: f32,
+}
+
+fn surface_point(kind: SurfaceKind, ray: &Ray, position: Vec3, normal: Vec3, colour: Vec3) -> SurfacePoint<Scalar> {
+    SurfacePoint::matt(
+        (kind as u32).into(),
+        [position.into(), ray.direction.into()],
+        ray.time.into(),
+        normal.into(),
+        colour.into(),
+    )
+}
+
+pub fn surface_kind(role: Role) -> SurfaceKind {
+    match role {
+        Role::Object(_) | Role::Lamp(_) => SurfaceKind::Object,
+        Role::Land => SurfaceKind::Land,
+        Role::Trees => SurfaceKind::Trees,
+        Role::Snow => SurfaceKind::Snow,
+    }
 }
 
 impl Surfaces {
-    fn spot(&self, position: Vec3, normal: Vec3) -> ShadingPoint {
-        let world_m = self.bvh.origin_m + position.as_dvec3();
-        let footprint_m = position.length() * self.pixel_radians + 1e-5;
-        ShadingPoint { world_m, own_m: world_m, own_normal: Vec3::Y, normal, up: planet::up(world_m), footprint_m }
+    /// `None` is the planet, at the ray's limit. Its mirror is no sharper than `least_alpha`.
+    pub fn bare(&self, ray: &Ray, hit: Option<Hit>, least_alpha: f32) -> BareSurface {
+        let mut bare = hit.map_or_else(|| self.bare_ground(ray), |hit| self.bare_part(ray, hit));
+        bare.point.least_alpha = least_alpha.into();
+        bare
     }
 
-    /// The ground, or the terrain with what its vertices know.
-    fn land(&self, spot: &ShadingPoint, Vec4 { x: spur, y: woods, z: snow_m, w: height_m }: Vec4) -> (BsdfParams, f32) {
-        let site = land::LandVertex { height_m: height_m - snow_m, spur, woods };
-        let (params, lasting) = match &self.set.terrain {
-            Some(terrain) => land::bsdf_params(terrain, self.ground_albedo, spot, site),
-            None => (BsdfParams::lambertian(self.ground_albedo, spot.normal), 0.0),
-        };
-        (
-            params,
-            lasting.max(if site.height_m > 0.0 { smoothstep(0.005, 0.025, snow_m) } else { f32::from(snow_m > 0.0) }),
-        )
-    }
-
-    /// Where the ray ends on the planet's sphere.
-    pub(super) fn dry_ground(&self, ray: &Ray) -> DrySurface {
+    fn bare_ground(&self, ray: &Ray) -> BareSurface {
         let position = ray.origin + ray.direction * ray.limit_m;
         let up = planet::up(self.bvh.origin_m + position.as_dvec3());
-        let spot = self.spot(position, up);
-        let ((params, snow), caps) = match &self.set.water {
-            Some(water) => {
-                let bed = |terrain: &welkin_optics::terrain::Terrain| {
-                    -terrain.relief(spot.world_m.xz(), spot.footprint_m.max(8.0)).height_m
-                };
-                let depth_m = self.set.terrain.as_ref().map(bed);
-                ((water.bsdf_params(&spot, -ray.direction, depth_m, &self.set.weathering), 0.0), [0.0; 2])
-            }
-            None => (self.land(&spot, Vec4::ZERO), [1.0; 2]),
-        };
-        let exit = position + up * (3e-4 + 2e-6 * (position.length() + self.ground_m.abs() as f32));
-        DrySurface {
-            params,
-            opacity: 1.0,
-            spot,
-            caps,
-            exits: [exit; 2],
-            geometric_normal: up,
-            emission: Vec3::ZERO,
-            is_inside: false,
-            snow,
-        }
+        let kind = if self.set.water.is_some() { SurfaceKind::Water } else { SurfaceKind::Land };
+        let exit = position + up * (3e-4 + 2e-6 * (position.length() + self.ground_m.abs()));
+        let point = surface_point(kind, ray, position, up, self.ground_albedo);
+        BareSurface { point, opacity: 1.0, exits: [exit; 2], geometric_normal: up, emission: Vec3::ZERO }
     }
 
-    pub(super) fn dry(&self, ray: &Ray, hit: Hit) -> DrySurface {
+    fn bare_part(&self, ray: &Ray, hit: Hit) -> BareSurface {
         let (bvh, Part { mesh, material, role, .. }) = (&self.bvh, &self.bvh.parts[hit.part]);
         let (geometry, space) = (&mesh.geometry, bvh.mesh_from_bvh(hit.part, ray.time));
         let (corners, from_mesh) = (geometry.corners_at(hit.triangle, ray.time), space.inverse());
@@ -128,41 +110,43 @@ impl Surfaces {
             lift_m += bulge(0) + bulge(1) + bulge(2);
         }
 
-        let (mut spot, mut opacity, mut emission) = (self.spot(position, normal), 1.0, Vec3::ZERO);
-        let (params, snow) = match role {
-            Role::Land => self.land(&spot, bvh.blend(hit, &geometry.colours).unwrap_or_default()),
-            Role::Snow => (BsdfParams::lambertian(snow::ALBEDO, normal), 1.0),
-            Role::Trees => {
-                let colour = bvh.blend(hit, &geometry.colours).unwrap_or_default().xyz();
-                let boughs =
-                    welkin_core::noise::smooth::value_noise_3d(spot.world_m * glam::DVec3::new(2.0, 3.5, 2.0), 71);
-                let colour = colour * lerp(1.0, 0.2 + 1.6 * boughs, spot.shows(0.5));
-                spot.normal = (normal + spot.up * (boughs - 0.6) * normal.dot(spot.up).signum()).normalize_or(normal);
-                (BsdfParams { grain: 0.7, ..BsdfParams::lambertian(colour, spot.normal) }, 0.0)
-            }
+        let mut point = surface_point(surface_kind(*role), ray, position, normal, self.ground_albedo);
+        (point.caps, point.is_inside) = (bvh.caps(hit).map(F::from), is_inside.into());
+        let (mut opacity, mut emission) = (1.0, Vec3::ZERO);
+        match role {
+            Role::Land => point.site = bvh.blend(hit, &geometry.colours).unwrap_or_default().to_array().map(F::from),
+            Role::Snow => point.params.colour = snow::ALBEDO.into(),
+            Role::Trees => point.params.colour = bvh.blend(hit, &geometry.colours).unwrap_or_default().xyz().into(),
             Role::Object(_) | Role::Lamp(_) => {
                 let scale = Vec3::from([0, 1, 2].map(|axis| from_mesh.matrix3.col(axis).length()));
-                spot.own_m = (own * scale).as_dvec3();
-                spot.own_normal = space.transform_vector3(geometric_normal) * scale;
+                point.own_m = (own * scale).into();
+                point.own_normal = (space.transform_vector3(geometric_normal) * scale).into();
                 let (uvs, colour) = (bvh.uvs(hit), bvh.colour(hit));
                 let roughness = material.roughness * material.roughness_map.as_ref().map_or(1.0, |map| map.data(uvs).y);
-                let mut params = BsdfParams {
-                    metallic: material.metallic * material.metal_map.as_ref().map_or(1.0, |map| map.data(uvs).z),
-                    alpha: roughness * roughness,
-                    ior: material.ior,
-                    transmission: material.transmission,
-                    porosity: material.porosity,
+                let metallic = material.metallic * material.metal_map.as_ref().map_or(1.0, |map| map.data(uvs).z);
+                point.params = BsdfParams {
+                    metallic: metallic.into(),
+                    alpha: (roughness * roughness).into(),
+                    ior: material.ior.into(),
+                    transmission: material.transmission.into(),
+                    porosity: material.porosity.into(),
                     ..BsdfParams::lambertian(colour.xyz(), self.mapped_normal(hit, &from_mesh, normal, is_inside))
                 };
-                material.pattern.apply(&mut params, &spot, material.pattern_scale);
+                (point.pattern, point.pattern_scale) =
+                    ((material.pattern as u32).into(), material.pattern_scale.into());
+                point.is_thin = material.is_thin.into();
                 opacity = if material.alpha == Alpha::Blend { colour.w.clamp(0.0, 1.0) } else { 1.0 };
                 emission = Vec3::from(material.emission_cd_m2)
                     * material.emission_map.as_ref().map_or(Vec3::ONE, |map| map.colour(uvs).xyz());
-                (params, 0.0)
             }
-        };
-        let exits = [position + geometric_normal * lift_m, exits_behind];
-        DrySurface { params, opacity, spot, caps: bvh.caps(hit), exits, geometric_normal, emission, is_inside, snow }
+        }
+        BareSurface {
+            point,
+            opacity,
+            exits: [position + geometric_normal * lift_m, exits_behind],
+            geometric_normal,
+            emission,
+        }
     }
 
     /// The map's red runs along u, and its green up the image.
@@ -203,73 +187,78 @@ impl Surfaces {
         (PIXEL_ROUGHNESS * self.pixel_radians * (0.5 + ray.origin.length() * curvature)).min(MOST_PIXEL_ROUGHNESS)
     }
 
-    /// `None` is the planet, at the ray's limit. Its mirror is no sharper than `least_width`.
-    pub fn interact(&self, ray: &Ray, hit: Option<Hit>, least_width: f32) -> SurfaceInteraction {
-        let mut dry = hit.map_or_else(|| self.dry_ground(ray), |hit| self.dry(ray, hit));
-        let is_thin = hit.is_none_or(|hit| self.bvh.parts[hit.part].material.is_thin);
-        let mut behind = match (is_thin || dry.params.transmission == 0.0, dry.is_inside) {
-            (true, _) if dry.params.alpha <= CLEAR_ALPHA => Behind::Passed,
-            (true, _) => Behind::Sheet(dry.spot.normal),
-            (false, false) => Behind::Glass,
-            (false, true) => Behind::Air,
-        };
-        let (weathering, spot) = (&self.set.weathering, dry.spot);
-        let is_glass = dry.params.transmission > 0.5;
-        let [rain, snow] = self.reach(&dry, is_glass && is_thin);
-        let pressed = if snow > 0.0 || dry.snow > 0.0 { weathering.pressed(spot.world_m) } else { 0.0 };
-        let cover = weathering.amounts[SNOW] * snow * snow::grip(spot.level()) * (1.0 - pressed.max(0.0));
-        let buried = snow::patch(&spot, cover, dry.params.hollow).max(dry.snow);
+    /// For one hit. [`Self::shade`] does many in little more time.
+    pub fn interact(&self, ray: &Ray, hit: Option<Hit>, least_alpha: f32) -> SurfaceInteraction {
+        let mut found = SurfaceInteraction::default();
+        self.shade(&[self.bare(ray, hit, least_alpha)], &mut |_, interaction| found = interaction);
+        found
+    }
 
-        let wetness = weathering.amounts[RAIN] * rain;
-        if buried < 1.0 && (wetness > 0.0 || weathering.puddles * rain > 0.0) {
-            if !is_glass {
-                wet::soak(&mut dry.params, &spot, wetness, weathering.puddles * rain, weathering);
-            } else if let Some(slope) = wet::bead(&spot, wetness, weathering) {
-                dry.params = BsdfParams { normal: spot.bumped(spot.normal, slope), ior: water::IOR, ..dry.params };
-                behind = if is_thin { Behind::Sheet(spot.normal) } else { behind };
+    /// Calls `each` in order, with the surface's number.
+    pub fn shade(&self, surfaces: &[BareSurface], each: &mut dyn FnMut(usize, SurfaceInteraction)) {
+        let (lanes, mut points, mut shadings) = (self.lanes, [Record::zero(); MAX_LANES], [Record::zero(); MAX_LANES]);
+        for (first, surfaces) in (0..).step_by(lanes).zip(surfaces.chunks(lanes)) {
+            points.iter_mut().zip(surfaces).for_each(|(point, bare)| *point = bare.point);
+            (self.kernel)(self, surfaces, &mut points[..surfaces.len()], &mut shadings);
+            for (number, (bare, &Shading { bsdf, crystal, weathered })) in (first..).zip(surfaces.iter().zip(&shadings))
+            {
+                let (bsdf, weathered) = (SpectralBsdf::from(bsdf), weathered.map(F::get));
+                let emission = bare.emission * (1.0 - weathered[SNOW]);
+                let interaction = SurfaceInteraction {
+                    emission: if emission == Vec3::ZERO { Spectrum::ZERO } else { Spectrum::light(emission) },
+                    exits: bare.exits,
+                    geometric_normal: bare.geometric_normal,
+                    passed: Spectrum::ONE.lerp(bsdf.straight_transmittance(), bare.opacity),
+                    opacity: bare.opacity,
+                    crystal: Some(crystal.get()).filter(|&normal| normal != Vec3::ZERO),
+                    weathered,
+                    bsdf,
+                };
+                each(number, interaction);
             }
-        }
-        if buried > 0.0 {
-            snow::bury(&mut dry.params, &spot, buried, pressed);
-        }
-        if !is_glass {
-            dry.params.alpha = dry.params.alpha.max(least_width);
-        }
-        let bsdf = Bsdf::new(&dry.params, -ray.direction, behind);
-        SurfaceInteraction {
-            emission: Spectrum::light(dry.emission * (1.0 - buried)),
-            exits: dry.exits,
-            geometric_normal: dry.geometric_normal,
-            passed: Spectrum::ONE.lerp(bsdf.straight_transmittance(), dry.opacity),
-            opacity: dry.opacity,
-            crystal: if buried > 0.9 { snow::crystal(&spot) } else { None },
-            weathered: [wetness.min(1.0) * (1.0 - buried), buried],
-            bsdf,
         }
     }
 
-    /// The shares of the open's rain and snow that a surface has. Water shows through a pane from either side.
-    fn reach(&self, dry: &DrySurface, is_pane: bool) -> [f32; 2] {
-        let (weathering, spot) = (&self.set.weathering, &dry.spot);
-        if weathering.is_dry() || dry.snow >= 1.0 {
-            return [0.0; 2];
+    pub(super) fn kernel<S: Simd>(
+        &self,
+        surfaces: &[BareSurface],
+        points: &mut [SurfacePoint<Scalar>],
+        out: &mut [Shading<Scalar>],
+    ) {
+        S::enable(
+            #[inline(always)]
+            || {
+                if !self.set.weathering.is_dry() {
+                    let mut positions = [Vec3::ZERO; MAX_LANES];
+                    positions.iter_mut().zip(&*points).for_each(|(position, point)| *position = point.position_m.get());
+                    let [rain, snow] = self.shader.sources(V3::<S>::load(&positions));
+                    self.find_shelter(surfaces, [rain.lanes(), snow.lanes()], points);
+                }
+                unpack(self.shader.shade::<S>(&pack(points)), out);
+            },
+        );
+    }
+
+    /// Water shows through a pane from either side.
+    #[inline(never)]
+    fn find_shelter(
+        &self,
+        surfaces: &[BareSurface],
+        sources: [[Vec3; MAX_LANES]; 2],
+        points: &mut [SurfacePoint<Scalar>],
+    ) {
+        let weathering = &self.set.weathering;
+        let amounts = [weathering.amounts[RAIN] + weathering.puddles, weathering.amounts[SNOW]];
+        for (lane, (bare, point)) in surfaces.iter().zip(points).enumerate() {
+            let is_pane = (point.is_thin & point.params.transmission.gt(0.5)).any();
+            for kind in [RAIN, SNOW] {
+                let (source, facing) = (sources[kind][lane], bare.geometric_normal.dot(sources[kind][lane]));
+                let is_open = amounts[kind] * point.caps[kind].get() > 0.0
+                    && (facing >= 0.0 || is_pane)
+                    && (self.set.parts.is_empty()
+                        || !self.bvh.is_sheltered(&Ray::new(bare.exits[usize::from(facing < 0.0)], source)));
+                point.facings[kind] = if is_open { facing.abs() } else { -1.0 }.into();
+            }
         }
-        let masked = weathering.caps(spot.world_m);
-        [RAIN, SNOW].map(|kind| {
-            let cap = dry.caps[kind].min(masked[kind]);
-            if cap == 0.0 || weathering.amounts[kind] == 0.0 && (kind == SNOW || weathering.puddles == 0.0) {
-                return 0.0;
-            }
-            let source = weathering.source(kind, spot.world_m, spot.up);
-            let facing = dry.geometric_normal.dot(source);
-            let origin = dry.exits[usize::from(is_pane && facing < 0.0)];
-            if facing < 0.0 && !is_pane
-                || !self.set.parts.is_empty() && self.bvh.is_sheltered(&Ray::new(origin, source))
-            {
-                return 0.0;
-            }
-            let share = lerp(0.45, 1.0, smoothstep(0.0, 0.3, facing.abs()));
-            share.min(cap / weathering.amounts[kind].max(1e-3))
-        })
     }
 }

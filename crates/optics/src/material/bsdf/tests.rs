@@ -1,18 +1,24 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
+use welkin_core::math::sin_cos_turns;
 use welkin_core::sampling::Random;
+use welkin_core::simd::Scalar;
 
 use super::*;
 
-fn params(metallic: f32, roughness: f32, transmission: f32) -> BsdfParams {
+fn params(metallic: f32, roughness: f32, transmission: f32) -> BsdfParams<Scalar> {
     BsdfParams {
-        metallic,
-        alpha: roughness * roughness,
-        ior: 1.5,
-        transmission,
+        metallic: metallic.into(),
+        alpha: (roughness * roughness).into(),
+        ior: 1.5.into(),
+        transmission: transmission.into(),
         ..BsdfParams::lambertian(Vec3::ONE, Vec3::Z)
     }
+}
+
+fn spectral(params: &BsdfParams<Scalar>, view: Vec3, behind: Behind) -> SpectralBsdf {
+    Bsdf::new(params, view.into(), (behind as u32).into(), Vec3::Z.into()).into()
 }
 
 fn view(cos: f32) -> Vec3 {
@@ -20,14 +26,14 @@ fn view(cos: f32) -> Vec3 {
 }
 
 /// Paint, half metal, metal, and glass in each of its forms.
-fn materials(roughness: f32) -> Vec<(BsdfParams, Behind)> {
+fn materials(roughness: f32) -> Vec<(BsdfParams<Scalar>, Behind)> {
     let opaque = [0.0, 0.5, 1.0].map(|metallic| (params(metallic, roughness, 0.0), Behind::Passed));
-    let glass = [Behind::Passed, Behind::Sheet(Vec3::Z), Behind::Glass, Behind::Air];
+    let glass = [Behind::Passed, Behind::Sheet, Behind::Glass, Behind::Air];
     let lambert = (BsdfParams::lambertian(Vec3::ONE, Vec3::Z), Behind::Passed);
     opaque.into_iter().chain(glass.map(|behind| (params(0.0, roughness, 1.0), behind))).chain([lambert]).collect()
 }
 
-fn samples(bsdf: &Bsdf, lobe: Lobe, count: u32) -> impl Iterator<Item = BsdfSample> {
+fn samples(bsdf: &SpectralBsdf, lobe: Lobe, count: u32) -> impl Iterator<Item = SpectralSample> {
     let mut random = Random::keyed([count]);
     (0..count).map(move |_| bsdf.sample(lobe, [(); 2].map(|()| random.between(0.0, 1.0)), random.between(0.0, 1.0)))
 }
@@ -37,13 +43,15 @@ fn every_white_material_returns_all_the_light() {
     for (params, behind) in [0.0, 0.2, 0.5, 1.0].into_iter().flat_map(materials) {
         for cos in [0.1, 0.5, 1.0] {
             let returned = |colour: f32| {
-                let bsdf = Bsdf::new(&BsdfParams { colour: Vec3::splat(colour), ..params }, view(cos), behind);
+                let bsdf = spectral(&BsdfParams { colour: V3::splat(colour), ..params }, view(cos), behind);
                 let lobe =
                     |lobe| samples(&bsdf, lobe, 20_000).map(|sample| f64::from(sample.weight.mean())).sum::<f64>();
                 (lobe(Lobe::Diffuse) + lobe(Lobe::Specular) + lobe(Lobe::Transmission)) / 20_000.0
             };
-            let name =
-                format!("metal {}, width {}, glass {}, at {cos}", params.metallic, params.alpha, params.transmission);
+            let name = format!(
+                "metal, width and glass {:?} at {cos}",
+                [params.metallic, params.alpha, params.transmission].map(F::get)
+            );
             assert!((returned(1.0) - 1.0).abs() < 0.02, "{name} returns {}", returned(1.0));
             assert!(returned(0.9) < 0.98, "{name} absorbs nothing when grey");
         }
@@ -81,11 +89,11 @@ fn chi_square(directions: impl Iterator<Item = Vec3>, pdf: impl Fn(Vec3) -> f32)
 fn reflections_are_sampled_with_the_pdf_that_is_claimed() {
     for (params, behind) in [0.45, 0.9].into_iter().flat_map(materials) {
         for cos in [0.3, 0.8] {
-            let bsdf = Bsdf::new(&params, view(cos), behind);
+            let bsdf = spectral(&params, view(cos), behind);
             let drawn = |lobe| samples(&bsdf, lobe, 60_000).map(|sample| sample.direction);
             assert!(chi_square(drawn(Lobe::Specular), |light| bsdf.eval_specular(light).1) < 4.0);
             assert!(chi_square(drawn(Lobe::Diffuse), |light| light.z / PI) < 4.0);
-            let smoother = Bsdf::new(&BsdfParams { alpha: 0.85 * params.alpha, ..params }, view(cos), behind);
+            let smoother = spectral(&BsdfParams { alpha: params.alpha * 0.85, ..params }, view(cos), behind);
             assert!(chi_square(drawn(Lobe::Specular), |light| smoother.eval_specular(light).1) > 8.0);
             for sample in samples(&bsdf, Lobe::Specular, 50) {
                 let (value, pdf) = bsdf.eval_specular(sample.direction);
@@ -98,12 +106,12 @@ fn reflections_are_sampled_with_the_pdf_that_is_claimed() {
 #[test]
 fn rough_glass_refracts_with_walters_pdf() {
     let (glass, view) = (params(0.0, 0.8, 1.0), view(0.6));
-    let (bsdf, ggx) = (Bsdf::new(&glass, view, Behind::Glass), Ggx(glass.alpha));
+    let (bsdf, ggx) = (spectral(&glass, view, Behind::Glass), Ggx(glass.alpha));
     let misfit = |ior: f32| {
         let pdf = |reversed: Vec3| {
             let wm = (reversed * ior - view).normalize();
             let (before, after) = (view.dot(wm), reversed.dot(wm));
-            let visible = ggx.reflection_pdf(view, wm) * 4.0 * before;
+            let visible = ggx.reflection_pdf(view.into(), wm.into()).get() * 4.0 * before;
             let is_possible = before > 0.0 && after > 0.0 && wm.z > 0.0;
             if is_possible {
                 visible * ior * ior * after / ((before - ior * after) * (before - ior * after))
@@ -118,9 +126,15 @@ fn rough_glass_refracts_with_walters_pdf() {
 
 #[test]
 fn smooth_glass_follows_snell_and_fresnel() {
-    let entering = Bsdf::new(&params(0.0, 0.0, 1.0), view(0.6), Behind::Glass);
+    let entering = spectral(&params(0.0, 0.0, 1.0), view(0.6), Behind::Glass);
     assert!((entering.sample(Lobe::Transmission, [0.1, 0.5], 0.5).direction.x + 0.8 / 1.5).abs() < 1e-3);
-    assert!((entering.sample(Lobe::Specular, [0.1, 0.5], 0.5).weight.mean() / fresnel(0.6, 1.5) - 1.0).abs() < 0.07);
-    let leaving = Bsdf::new(&params(0.0, 0.0, 1.0), view(0.6), Behind::Air);
+    assert!(
+        (entering.sample(Lobe::Specular, [0.1, 0.5], 0.5).weight.mean()
+            / fresnel::<Scalar>(0.6.into(), 1.5.into()).get()
+            - 1.0)
+            .abs()
+            < 0.07
+    );
+    let leaving = spectral(&params(0.0, 0.0, 1.0), view(0.6), Behind::Air);
     assert!(leaving.sample(Lobe::Transmission, [0.1, 0.5], 0.999).direction.z > 0.0, "it is past the critical angle");
 }

@@ -2,26 +2,39 @@
 
 mod beads;
 
-use glam::{DVec2, Vec2, Vec3};
-use welkin_core::math::{lerp, smoothstep};
-use welkin_core::noise::smooth::{Fbm, perlin, value_noise_3d};
+use glam::Vec2;
+use welkin_core::noise::smooth::{Fbm, Place};
+use welkin_core::simd::{F, Simd, V2, V3};
 
+use super::water::{self, Ripples};
 use super::weathering::Weathering;
-use super::{BsdfParams, ShadingPoint, water};
+use super::{BsdfParams, ShadingPoint};
 use crate::span::Span;
-pub use beads::{LANE_M, RUN_M, bead};
+pub use beads::bead;
 
 /// GGX's width for a roughness of 0.05.
-pub const FILM: f32 = 0.0025;
+const FILM: f32 = 0.0025;
 /// The width of the spots in which a surface first gets wet.
-pub const SPOT_M: f32 = 0.014;
+const SPOT_M: f32 = 0.014;
+
+/// Shot time for what moves over an object in f32. It starts again after an hour.
+fn clock_s(weathering: &Weathering) -> f32 {
+    (weathering.time_s % 3600.0) as f32
+}
 
 /// `wetness` and `puddles` are those that reach the point.
-pub fn soak(params: &mut BsdfParams, point: &ShadingPoint, wetness: f32, puddles: f32, weathering: &Weathering) {
+#[inline(always)]
+pub fn soaked<S: Simd>(
+    mut params: BsdfParams<S>,
+    point: &ShadingPoint<S>,
+    [wetness, puddles]: [F<S>; 2],
+    ripples: Ripples<S>,
+    weathering: &Weathering,
+) -> BsdfParams<S> {
     /// Steeper than about 45° is a wall.
     const WALL_COS: f32 = 0.7;
     /// Scales the noise along a wall and up it.
-    const STREAK_STRETCH: DVec2 = DVec2::new(9.0, 0.7);
+    const STREAK_STRETCH: Vec2 = Vec2::new(9.0, 0.7);
     const LOW_PLACES: Fbm = Fbm { width_m: 2.9, octaves: 6, gain: 0.5 };
     const LOW_CONTRAST: f32 = 0.8;
     const HOLLOW_WEIGHT: f32 = 0.25;
@@ -56,59 +69,54 @@ pub fn soak(params: &mut BsdfParams, point: &ShadingPoint, wetness: f32, puddles
     const HIGH_GRAIN_FACTOR: f32 = 1.25;
 
     /// Of the ripples that run down a wall: along it, and up it.
-    const RUNNEL_SIZE_M: [f64; 2] = [0.02, 0.09];
+    const RUNNEL_SIZE_M: Vec2 = Vec2::new(0.02, 0.09);
     const RUNNEL_DETAIL_M: f32 = 0.02;
-    const RUNNEL_M_S: f64 = 0.35;
+    const RUNNEL_M_S: f32 = 0.35;
     const RUNNEL_LOWNESS: Span = Span(0.5, 0.8);
     const RUNNEL_FULL_MM_H: f32 = 8.0;
     const RUNNEL_SLOPE: Vec2 = Vec2::new(0.1, 0.04);
 
-    let (flat_m, level) = (point.flat_m(), point.level());
-    let is_wall = level.abs() < WALL_COS;
-    // On a wall the wet places are streaks.
-    let stretched_m = if is_wall { flat_m * STREAK_STRETCH } else { flat_m };
-    let low =
-        0.5 - LOW_CONTRAST * LOW_PLACES.at(stretched_m, point.footprint_m, 51).value + HOLLOW_WEIGHT * params.hollow;
-    let here = (wetness + (low - 0.5) * 2.0 * wetness * (1.0 - wetness)).clamp(0.0, 1.0);
-    let drops = smoothstep(
-        -SPOT_EDGE,
-        SPOT_EDGE,
-        here * SPOT_RANGE - SPOT_EDGE - value_noise_3d(point.own_m / f64::from(SPOT_M), 52),
+    let (flat_m, level) = (point.flat_m, point.level());
+    let is_wall = level.abs().lt(WALL_COS);
+    // On an object's wall the wet places are streaks.
+    let is_streaked = flat_m.has_origin.map_or(
+        false.into(),
+        #[inline(always)]
+        |is_fixed| is_wall & !is_fixed,
     );
-    let damp = lerp(here, drops, point.shows(SPOT_M));
+    let stretched_m = Place { offset: flat_m.offset.times(STREAK_STRETCH).when(is_streaked, flat_m.offset), ..flat_m };
+    let low =
+        0.5 - LOW_PLACES.at(stretched_m, point.footprint_m, 51).value * LOW_CONTRAST + params.hollow * HOLLOW_WEIGHT;
+    let here = (wetness + (low - 0.5) * 2.0 * wetness * (1.0 - wetness)).saturate();
+    let spots = flat_m.over(SPOT_M).square().value_noise(0.0.into(), 52);
+    let damp = here.lerp(Span(-SPOT_EDGE, SPOT_EDGE).ramp(here * SPOT_RANGE - SPOT_EDGE - spots), point.shows(SPOT_M));
     // Pores fill before a film forms.
     let film = damp
-        * smoothstep(
-            FILM_START_PER_POROSITY * params.porosity,
-            FILM_WHOLE + params.porosity * FILM_WHOLE_PER_POROSITY,
-            here,
+        * here.smoothstep(
+            params.porosity * FILM_START_PER_POROSITY,
+            params.porosity * FILM_WHOLE_PER_POROSITY + FILM_WHOLE,
         );
 
-    let brim = low + PUDDLE_RISE * puddles - PUDDLE_THRESHOLD;
-    let holds = PUDDLE_SLOPE_COS.smoothstep(level)
-        * PUDDLE_ONSET.smoothstep(puddles)
-        * PUDDLE_GRAIN_SLOPE.smoothstep(params.grain);
-    let (margin, pool) = (MARGIN_DEPTH.smoothstep(brim) * holds, POOL_DEPTH.smoothstep(brim) * holds);
+    let brim = low + puddles * PUDDLE_RISE - PUDDLE_THRESHOLD;
+    let holds = PUDDLE_SLOPE_COS.ramp(level) * PUDDLE_ONSET.ramp(puddles) * PUDDLE_GRAIN_SLOPE.ramp(params.grain);
+    let (margin, pool) = (MARGIN_DEPTH.ramp(brim) * holds, POOL_DEPTH.ramp(brim) * holds);
     let (damp, film) = (damp.max(margin), film.max(margin));
 
     // Light that the film turns back is absorbed again, and more so in a dark band (Lekner and Dorf, 1988).
-    let darkening = DARKENING * params.porosity * damp * (1.0 - params.metallic) * (1.0 - params.transmission);
-    params.colour *= (1.0 - darkening * (DARKENING_PIVOT - params.colour)).max(Vec3::splat(DARKEST_SHARE));
-    let ridges = params.grain * (1.0 - MARGIN_SMOOTHING * margin) * (HIGH_GRAIN_FACTOR - 0.5 * low.clamp(0.0, 1.0));
-    params.alpha = lerp(params.alpha, lerp(ridges.min(params.alpha).max(FILM), FILM, pool), film.sqrt());
-    params.ior = lerp(params.ior, water::IOR, film * (1.0 - params.transmission));
-    if pool > 0.0 {
-        let (slope, unresolved_variance) = water::ripples(point, weathering);
-        let surface = point.up - Vec3::new(slope.x, 0.0, slope.y);
-        params.normal = params.normal.lerp(surface, pool).normalize();
-        params.alpha = (params.alpha * params.alpha + unresolved_variance * pool).sqrt();
-    } else if is_wall && weathering.rain_mm_h > 0.0 && params.transmission == 0.0 {
-        let sliding =
-            DVec2::new(flat_m.x / RUNNEL_SIZE_M[0], (flat_m.y + RUNNEL_M_S * weathering.time_s) / RUNNEL_SIZE_M[1]);
-        let flow = film
-            * RUNNEL_LOWNESS.smoothstep(low)
-            * (weathering.rain_mm_h / RUNNEL_FULL_MM_H).min(1.0)
-            * point.shows(RUNNEL_DETAIL_M);
-        params.normal = point.bumped(params.normal, perlin(sliding, 53).slope * RUNNEL_SLOPE * flow);
+    let darkening = params.porosity * DARKENING * damp * (1.0 - params.metallic) * (1.0 - params.transmission);
+    let kept = V3::splat(1.0) - (V3::splat(DARKENING_PIVOT) - params.colour) * darkening;
+    params.colour = params.colour.times(kept.clamp(DARKEST_SHARE, 1.0));
+    let ridges = params.grain * (1.0 - margin * MARGIN_SMOOTHING) * (HIGH_GRAIN_FACTOR - low.saturate() * 0.5);
+    let alpha = params.alpha.lerp(ridges.min(params.alpha).max(FILM).lerp(FILM.into(), pool), film.sqrt());
+    params.alpha = (alpha * alpha + ripples.unresolved_variance * pool).sqrt();
+    params.ior = params.ior.lerp(water::IOR.into(), film * (1.0 - params.transmission));
+    params.normal = params.normal.lerp(point.up - ripples.slope.level(), pool).normalize();
+    let is_running = is_wall & !params.transmission.gt(0.0) & point.shows(RUNNEL_DETAIL_M).gt(0.0);
+    if weathering.rain_mm_h > 0.0 && is_running.any() {
+        let sliding = flat_m.moved(V2::new(0.0, RUNNEL_M_S * clock_s(weathering))).scaled(1.0 / RUNNEL_SIZE_M);
+        let flow = film * RUNNEL_LOWNESS.ramp(low) * (weathering.rain_mm_h / RUNNEL_FULL_MM_H).min(1.0);
+        let slope = sliding.square().perlin(53).slope.times(RUNNEL_SLOPE) * (flow * point.shows(RUNNEL_DETAIL_M));
+        params.normal = point.bumped(params.normal, slope).when(is_running, params.normal);
     }
+    params
 }

@@ -1,7 +1,7 @@
 //! The surfaces that a pixel's rays meet first, with no regard to the media.
 
 use glam::{Vec2, Vec3};
-use welkin_core::math::planet::{self, Chord, FAR_M};
+use welkin_core::math::planet::{self, FAR_M};
 use welkin_core::sampling::{Dimension, key, lattice};
 use welkin_core::simd::{F, Scalar};
 use welkin_frame::film::Layer;
@@ -76,8 +76,7 @@ impl<'a> AovSampler<'a> {
             ray = view.thin_lens_ray(lens, ray, spot);
         }
         let (origin, direction) = (ray.0, view.lifted(ray.1));
-        let ground_m =
-            world.ground_albedo.map_or(FAR_M, |_| Chord::new(origin, direction).to_surface(world.ground_m).get());
+        let ground_m = world.ground_distance::<Scalar>(origin, direction, time.into()).get();
         let mut first =
             FirstHit { origin: origin.get(), direction: direction.get(), distance_m: ground_m, hit: None, time };
         if let Some(set) = &world.set {

@@ -25,7 +25,7 @@ section!(Carried {
     rain_slant: DVec2 = "[0, 0]", range(-10.0, 10.0), fixed();
     /// The same for the snow.
     snow_slant: DVec2 = "[0, 0]", range(-10.0, 10.0), fixed();
-    /// What lies in and around the regions: a box, and `ground` for each of its cells, as little-endian floats in Base64.
+    /// What lies in and around the regions or the showers: a box, and `ground` for each of its cells, as little-endian floats in Base64.
     regions: Option<String>;
     /// The changes that had begun.
     _changes: Vec<Change> = "[]", at_most(4096);

@@ -13,8 +13,9 @@ use super::{Clearing, FAR_M, FrameMask, Gap, Hero, MAX_PHASE_S, MAX_SEED, Plan, 
 use crate::input::key_type::{Polyline, Scale, choice, section};
 
 section!(Ground {
-    /// The share of the light that it reflects. With terrain, it is that of the grass.
-    albedo: Rgb = "[0.054, 0.059, 0.042]", range(0.0, 1.0);
+    /// The share of the light that it reflects. Given, level ground is plain and matt, and with terrain it tints the grass. Left out,
+    /// there are fields and woods, with a mean of about [0.054, 0.059, 0.042].
+    albedo: Option<Rgb>, range(0.0, 1.0);
     /// Of the surface, above sea level.
     altitude_m: f64 = "0", range(-500.0, 9000.0);
     /// What the camera makes of it, and of the terrain and the water. It cannot be `hidden`.

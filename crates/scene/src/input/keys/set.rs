@@ -53,8 +53,24 @@ section!(Water {
     r#type: WaterKind = "lake";
     /// The share of the light that comes back from the deep. Left out, it is green for a lake and blue for the sea.
     color: Option<Rgb>, range(0.0, 1.0);
-    /// Multiplies the slopes that the wind raises: 0 is a mirror.
+    /// Multiplies the waves' heights and slopes: 0 is a mirror.
     waves: f32 = "1", range(0.0, 4.0);
+    /// How far the wind has blown over the water. Less gives shorter, lower and steeper waves. Left out, it is 2000 for a lake, and the
+    /// sea is fully grown.
+    fetch_m: Option<f32>, range(10.0, 1e8);
+    /// From 0 for round crests to 1 for sharp ones.
+    choppiness: f32 = "0.7", range(0.0, 1.0);
+    /// Long waves from a distant wind.
+    swell: Swell;
+});
+
+section!(Swell {
+    /// The mean of its highest third, from trough to crest. Left out, it is 0.3 at sea, and a lake has none.
+    height_m: Option<f32>, range(0.0, 20.0);
+    /// From one crest to the next.
+    period_s: f32 = "9", range(1.0, 25.0), fixed();
+    /// Where it comes from, clockwise from north. Left out, it is 40° clockwise from the wind.
+    from_deg: Option<f64>, bearing(), fixed();
 });
 
 section!(Object {

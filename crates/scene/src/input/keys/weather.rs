@@ -99,7 +99,7 @@ weather_section!(Weather, Precipitation, Wind, {}, {
     /// In the open. Left out, it is 0.12 times `snow_cover` if that is given.
     snow_depth_m: Option<f32>, range(0.0, 5.0);
     /// What lies on the first frame. Left out, each is what three hours of that frame's weather would leave.
-    start: WeatherStart;
+    _start: WeatherStart;
 });
 
 weather_section!(WeatherType, PlainPrecipitation, PlainWind, {
