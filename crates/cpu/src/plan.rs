@@ -9,6 +9,8 @@ pub struct SamplingPlan {
     pub most_samples: u32,
     /// The least for a block that shows a set.
     pub set_samples: u32,
+    /// The most for a block that shows nothing but land or water in a shot with no objects or lamps. Their noise hides in their texture.
+    pub most_land_samples: u32,
     /// The relative noise, before denoising, at which a block is clean.
     pub noise: f32,
     /// Darker light than this may be noisier, by the root of the ratio, as the eye allows.
@@ -59,6 +61,7 @@ const MOST_USUAL_EFFORT: f32 = 32.0;
 /// The least samples grow with the effort up to this. A set's edges and lamps take so many times more.
 const MOST_LEAST_SAMPLES: u32 = 16;
 const SET_SAMPLES: u32 = 2;
+const LAND_SAMPLES: u32 = 4;
 /// The most samples are enough for a pixel whose single samples are 40% noisy.
 const WORST_SAMPLE_VARIANCE: f32 = 0.16;
 const LEAST_MOST_SAMPLES: u32 = 64;
@@ -111,11 +114,15 @@ impl SamplingPlan {
                 (samples, samples, Some(DRAFT_EFFORT * (cached_pixels + DRAFT_FIXED_PIXELS)), 1)
             }
         };
+        let has_detail = world.set.as_ref().is_some_and(|set| !set.bvh.parts.is_empty() || set.set.water.is_some());
+        let is_open_country =
+            settings.noise.is_none() && world.set.as_ref().is_some_and(|set| set.set.is_open_country());
         let fixed_pixels = if settings.samples.is_some() { COUNTED_FIXED_PIXELS } else { FIXED_PIXELS };
         let least_work = if is_quick { LEAST_WORK } else { (LEAST_WORK * effort).clamp(LEAST_WORK, fixed_pixels) };
         Self {
             least_samples: settings.samples.unwrap_or(least),
-            set_samples: if world.set.is_some() { (SET_SAMPLES * least).min(MOST_LEAST_SAMPLES) } else { 0 },
+            set_samples: if has_detail { (SET_SAMPLES * least).min(MOST_LEAST_SAMPLES) } else { 0 },
+            most_land_samples: if is_open_country { LAND_SAMPLES * least } else { u32::MAX },
             most_samples: settings.samples.unwrap_or(most),
             noise,
             shadow_cd_m2: SHADOW * metered_cd_m2,

@@ -20,6 +20,8 @@ use crate::plan::SamplingPlan;
 
 /// Pixels along the edge of a block, which stops as one. A single pixel's estimate of its noise is too noisy.
 const BLOCK: u32 = 4;
+/// A block shows only land while sky and media cover no more of its pixels than this.
+const LAND_BLOCK_OTHERS: f32 = 2.0;
 /// Samples traced at once. More keep the pool full for longer, and fewer keep the path states in the cache.
 const BATCH: usize = 8192;
 const EXACT_BATCH: usize = 24_576;
@@ -124,9 +126,13 @@ impl ImageTile<'_> {
                 light * light.max(plan.shadow_cd_m2)
             });
             let shown_set = block_sums(&|i| if taken < plan.set_samples { passes[0][i].set_m } else { 0.0 });
+            let other_than_land = block_sums(&|i| 1.0 - passes[0][i].expected.ground);
             for (pass, noisy) in noisy.iter_mut().enumerate() {
                 noisy.retain(|&i| {
                     let (block, allowed) = (block_of(i), squares[block_of(i)] * plan.noise * plan.noise);
+                    if taken >= plan.most_land_samples && other_than_land[block] < LAND_BLOCK_OTHERS {
+                        return false;
+                    }
                     shown_set[block] > 0.0
                         || variances.iter().map(|variances| variances[block]).sum::<f32>() > allowed
                             && variances[pass][block] * (2 * integrators.len()) as f32 > allowed

@@ -155,6 +155,8 @@ pub struct Set {
     pub weathering: Weathering,
     /// Like the weathering's slants, for what falls now.
     pub falling: [Vec2; 2],
+    /// Of the longest on an edge that drips.
+    pub icicles_m: f32,
     /// Where detail goes. They are the same for the whole sequence, and there is at least one.
     pub viewers: Vec<Viewer>,
 }
@@ -178,7 +180,12 @@ impl Set {
     /// Whether there is only plain, dry ground.
     pub fn is_bare(&self) -> bool {
         let is_level = self.terrain.is_none() && self.water.is_none() && !self.is_farmed;
-        self.parts.is_empty() && self.lamps.is_empty() && is_level && self.weathering.is_dry() && !self.ground.is_held()
+        self.is_open_country() && is_level && self.weathering.is_dry() && !self.ground.is_held()
+    }
+
+    /// Whether it has only land and water.
+    pub fn is_open_country(&self) -> bool {
+        self.parts.is_empty() && self.lamps.is_empty()
     }
 
     pub fn has_holdouts(&self) -> bool {

@@ -133,7 +133,8 @@ impl WgslWriter {
     }
 
     fn air(&mut self, world: &World) {
-        self.function("ground_distance", "f32", |a| [world.ground_distance(a.vector(), a.vector(), a.float())]);
+        self.function("planet_distance", "f32", |a| [Chord::new(a.vector(), a.vector()).to_surface(world.ground_m)]);
+        self.function("wave_distance", "f32", |a| [world.ground_distance([a.vector(), a.vector()], a.float(), false)]);
         self.function("sunlight_place", "vec2f", |a| {
             let (origin, direction) = (a.vector(), a.vector());
             world.sky.as_ref().map_or([0.0.into(); 2], |sky| sky.place(origin, direction))

@@ -161,7 +161,7 @@ camera: {position_m: [0, 2, 10]}
 ";
     const WGSL: &str = "
         let ray = Ray(p, vec3f(d.x, -abs(d.y), d.z), 0.0, FAR_M);
-        let hit = intersect(ray, SEES_ALL);
+        let hit = intersect(ray, SEES_SHOWN);
         if hit.distance_m > 2e3 { return vec4f(0); }
         let bsdf = evaluate_material(ray, hit, 0.1).bsdf;
         let response = eval_bsdf(bsdf, normalize(vec3f(1, 2, 1)), 0.0);
@@ -179,8 +179,13 @@ camera: {position_m: [0, 2, 10]}
         Bench::new(&[set, weather].concat()).agree(space, WGSL, |world, p, d| {
             let (set, d, light) =
                 (world.set.as_ref().unwrap(), d.with_y(-d.y.abs()), Vec3::new(1.0, 2.0, 1.0).normalize());
-            let ray =
-                set.ray(p, Vec3::ZERO, d, 0.0, world.ground_distance::<Scalar>(p.into(), d.into(), 0.0.into()).get());
+            let ray = set.ray(
+                p,
+                Vec3::ZERO,
+                d,
+                0.0,
+                world.ground_distance::<Scalar>([p.into(), d.into()], 0.0.into(), false).get(),
+            );
             let hit = set.bvh.nearest(
                 &welkin_trace::bvh::top_level::Ray { limit_m: ray.limit_m + 1e-3 / d.y.abs().max(0.01), ..ray },
                 Sees::All,

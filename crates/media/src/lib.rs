@@ -5,6 +5,7 @@
 //! | Height fog | An exponential | | Cross it in closed form |
 //! | Valley and dry-ice fog | Noise on the height above the floor | The distance to what it lies on | Step |
 //! | Rain, snow, hail, spray, blowing snow | Veils under the layers that shed them | The heights of the roofs | Cross pieces that fit the ray |
+//! | Spindrift | Plumes downwind of breaking crests | A map of the crests | The same |
 //! | Boxes, spheres, grids | | A grid's voxels | Step, but cross a plain box in closed form |
 //!
 //! A constant that shapes a medium and gives no source or measurement was chosen by eye.
@@ -18,6 +19,7 @@ mod precipitation;
 mod primitive;
 mod roofs;
 mod shower;
+mod spray;
 mod volume;
 mod voxels;
 mod zone_map;

@@ -57,6 +57,7 @@ pub fn add_precipitation(world: &mut World, frame: &Frame, mut sources: Vec<Prec
         sources.push(PrecipitationSource::cloudless(world.ground_m + CLOUDLESS_M, falling.cloudless));
     }
     let (mut lattices, first) = ([None; 3], world.media.len());
+    crate::spray::add_spray(world, store);
     for (shower, form, extinction_per_m, reach) in showers(world, frame, &sources, store) {
         let white = MediumProperties::white(
             scatterer(form),

@@ -38,7 +38,7 @@ const GUSTS: usize = 3;
 const VEIL_SIZE_M: [f32; 3] = [3500.0, 1e5, 3500.0];
 const SHAFT_SIZE_M: [f32; 3] = [700.0, 12_000.0, 700.0];
 const STREAK_SIZE_M: [f32; 3] = [150.0, 3500.0, 150.0];
-const GUST_SIZE_M: [f32; 3] = [20.0, 60.0, 20.0];
+const GUST_SIZE_M: [f32; 3] = [60.0, 260.0, 60.0];
 const RAISED_GUST_SIZE: [f32; 3] = [2.0, 0.9, 2.0];
 
 /// The share of the rate that one standard deviation of each noise adds, at a variation of 1.
@@ -48,9 +48,9 @@ const STREAK_STRENGTH: f32 = 0.33;
 const RAISED_STRENGTHS: [f32; 4] = [0.0, 0.0, 0.3, 0.6];
 
 fn gust_strength(wind_m_s: f32) -> f32 {
-    const IN_CALM: f32 = 0.1;
-    const PER_M_S: f32 = 0.025;
-    const MOST: f32 = 0.5;
+    const IN_CALM: f32 = 0.25;
+    const PER_M_S: f32 = 0.04;
+    const MOST: f32 = 0.85;
     (IN_CALM + PER_M_S * wind_m_s).min(MOST)
 }
 
@@ -119,6 +119,8 @@ pub struct Shower {
     noise: Arc<Noise>,
     texels_from_level: [Affine3A; 4],
     strengths: [f32; 4],
+    /// Curtains lean as the drops in them fall: metres back for each of height.
+    gust_lean: Vec3,
     roofs: Option<(Arc<Roofs>, Vec3)>,
     near_field: Option<NearField>,
     pub zone_map: Option<ZoneMap>,
@@ -211,6 +213,7 @@ impl ShowerInputs<'_> {
             ],
             strengths: [VEIL_STRENGTH, SHAFT_STRENGTH, STREAK_STRENGTH, gustiness]
                 .map(|strength| strength * falling.variation),
+            gust_lean: if fall_m_s > 0.0 { (falling.steady_wind_m_s * 0.05).clamp_length_max(0.8) } else { Vec3::ZERO },
             roofs: self.roofs.clone().map(|roofs| {
                 let offset_m = (world_from_level.translation - level(roofs.centre_m)).as_vec3();
                 (roofs, offset_m)
@@ -253,7 +256,7 @@ impl Shower {
         let (mut veils, mut fray) = (F::from(0.0), F::from(0.0));
         for (octave, shown) in [None, None, Some(fine), Some(near)].into_iter().enumerate() {
             if self.strengths[octave] > 0.0 && shown.is_none_or(|shown| shown.any()) {
-                let at = if octave == GUSTS { level } else { source };
+                let at = if octave == GUSTS { level + V3::from(self.gust_lean) * height_m } else { source };
                 let mut noise =
                     self.noise.wisp(at.transformed(&self.texels_from_level[octave])) * self.strengths[octave];
                 if let Some(shown) = shown {
@@ -320,12 +323,12 @@ impl Density for Shower {
 impl Segmented for Shower {
     #[inline(always)]
     fn piece_m<S: Simd>(&self, t: F<S>, start: F<S>, detail: Detail<S>) -> F<S> {
-        /// At the finest level of detail, pieces start at 1 in so many parts of their length and double from there.
+        /// At the finest level of detail, pieces start at 1 in so many parts of their length and grow by half from there.
         const FIRST_PARTS: f32 = 16.0;
         /// At a coarser one they start at so many lengths.
         const COARSE_LENGTHS: f32 = 2.5;
         let PieceLengths { length_m: piece_m, growth } = self.pieces;
-        let fine_m = (t + piece_m / FIRST_PARTS).min((t * growth).max(piece_m));
+        let fine_m = (t * 0.5 + piece_m / FIRST_PARTS).min((t * growth).max(piece_m));
         fine_m.when(detail.is_fine(), (t - start).max(COARSE_LENGTHS * piece_m)).max(t * 1e-5)
     }
 }

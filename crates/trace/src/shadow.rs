@@ -88,8 +88,10 @@ impl Shadows {
             if let Some(crests_m) = set.crests_m() {
                 let is_low = live & Chord::new(o, d).crossings(crests_m).0.lt(rays.limit_m);
                 if is_low.any() {
-                    live =
-                        live & !set.ground_distance(o, d, rays.time, rays.limit_m.when(is_low, 0.0)).lt(rays.limit_m);
+                    live = live
+                        & !set
+                            .ground_distance([o, d], rays.time, rays.limit_m.when(is_low, 0.0), false)
+                            .lt(rays.limit_m);
                 }
             }
             live = self.cross_set(set, live, rays);

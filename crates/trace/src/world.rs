@@ -213,10 +213,12 @@ impl World {
 
     /// To the level ground or the waves.
     #[inline(always)]
-    pub fn ground_distance<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>) -> F<S> {
+    pub fn ground_distance<S: Simd>(&self, [origin, direction]: [V3<S>; 2], time: F<S>, is_for_depth: bool) -> F<S> {
         match &self.set {
             _ if self.ground_albedo.is_none() => FAR_M.into(),
-            Some(set) if set.shader.water.is_some() => set.ground_distance(origin, direction, time, FAR_M.into()),
+            Some(set) if set.shader.water.is_some() => {
+                set.ground_distance([origin, direction], time, FAR_M.into(), is_for_depth)
+            }
             _ => Chord::new(origin, direction).to_surface(self.ground_m),
         }
     }

@@ -18,6 +18,7 @@ const SHOWER_FLATNESS: f32 = 3.0;
 /// Diffuse light changes slowly in the open, and what a cloud sees of it is blurred anyway. Cells there are so many times wider.
 const GROUND_WIDENING: f32 = 2.0;
 const AIR_WIDENING: f32 = 3.0;
+const UNDER_SKY_WIDENING: f32 = 5.0;
 const UNSEEN_WIDENING: f32 = 8.0;
 /// Where the camera sees a shower, and where it does not.
 const SHOWER_WIDENINGS: [f32; 2] = [2.0, 8.0];
@@ -32,6 +33,7 @@ const LEAST_SURFACE_M: f32 = 0.05;
 const TRANSLUCENT: u32 = 1 << 13;
 const FIRST_LINING: u32 = 1 << 14;
 const FIRST_SURFACE: u32 = 1 << 15;
+const FIRST_UNDER_SKY: u32 = FIRST_SURFACE + 16;
 
 /// Names a cell: what scatters there, its size, and its place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,6 +128,13 @@ impl Cells {
         let axis = normal.abs().max_position();
         let kind = FIRST_SURFACE + 4 * axis as u32 + 2 * u32::from(normal[axis] < 0.0) + u32::from(is_roofed);
         Self { kind, width: width_m(world, pixels * GROUND_WIDENING, distance_m).max(LEAST_SURFACE_M), position }
+    }
+
+    /// For the light that open country gets from the sky: in one band of elevations, and for its mirror or its base.
+    pub fn under_sky(world: &World, pixels: f32, position: Vec3, band: u32, is_mirrored: bool) -> Self {
+        let distance_m = position.distance_squared(world.view.position()).sqrt();
+        let width = width_m(world, pixels * UNDER_SKY_WIDENING, distance_m).max(LEAST_SURFACE_M);
+        Self { kind: FIRST_UNDER_SKY + 2 * band + u32::from(is_mirrored), width, position }
     }
 
     /// Those of a vertex in a silver lining hold only the light beyond it.

@@ -7,6 +7,7 @@ use welkin_core::color::Spectrum;
 use welkin_core::sampling::Dimension;
 use welkin_core::simd::{M, Simd, chunks};
 use welkin_optics::material::bsdf::Lobe;
+use welkin_trace::bvh::top_level::Ray;
 use welkin_trace::kind;
 use welkin_trace::surfaces::{SurfaceInteraction, Surfaces};
 
@@ -23,10 +24,11 @@ const SHARP_WIDTH: f32 = 0.025;
 const ROUGHENING: f32 = 3.0;
 
 impl PathTracer {
-    /// Whether a path on a surface may end in a radiance cache. What the camera sees, even in a mirror, is too sharp for one.
-    pub(super) fn may_stop(&self, path: usize) -> bool {
+    /// Whether a path on a surface may end in a radiance cache. What the camera sees, even in a mirror, is too sharp for one, unless
+    /// nothing stands on the ground.
+    pub(super) fn may_stop(&self, set: &Surfaces, path: usize) -> bool {
         let is_seen = self.pool[DEPTH][path] == self.surface_states[self.state_of(path)].sharp_vertices;
-        matches!(self.surface_vertices[path].lobe, Some((Lobe::Diffuse, _))) && !is_seen
+        matches!(self.surface_vertices[path].lobe, Some((Lobe::Diffuse, _))) && (!is_seen || set.bvh.parts.is_empty())
     }
 
     /// Calls `each` for the paths that are on a surface, with three numbers from 0 to 1.
@@ -91,12 +93,14 @@ impl PathTracer {
     pub(super) fn sample_bsdfs<S: Simd>(&mut self, integrator: &Integrator) {
         if let Some(set) = &integrator.world.set {
             let dimensions = [Dimension::Deflection, Dimension::Turn, Dimension::Window];
-            self.on_surfaces::<S>(Stream::Bounce, dimensions, &mut |tracer, path, u| tracer.sample_bsdf(set, path, u));
+            self.on_surfaces::<S>(Stream::Bounce, dimensions, &mut |tracer, path, u| {
+                tracer.sample_bsdf(integrator, set, path, u)
+            });
         }
     }
 
     #[inline(never)]
-    fn sample_bsdf(&mut self, set: &Surfaces, path: usize, [u, turn, choice]: [f32; 3]) {
+    fn sample_bsdf(&mut self, integrator: &Integrator, set: &Surfaces, path: usize, [u, turn, choice]: [f32; 3]) {
         let SurfaceVertex {
             interaction: SurfaceInteraction { bsdf, exits, geometric_normal, .. },
             lobe: Some((lobe, chance)),
@@ -138,5 +142,8 @@ impl PathTracer {
         }
         self.set_vector(DIRECTION, path, set.to_tracing.mul_vec3(direction).normalize_or(Vec3::Y));
         self.weigh(path, weight, is_seen || lobe == Lobe::Diffuse);
+        if depth == 0.0 && (lobe == Lobe::Diffuse || bsdf.highlight().0 >= SHARP_WIDTH) {
+            self.stop_under_sky(integrator, &Ray::new(exits[0], direction), path, lobe == Lobe::Specular, choice);
+        }
     }
 }

@@ -65,8 +65,8 @@ impl PathTracer {
     #[inline(always)]
     pub(super) fn cross_set<S: Simd>(&mut self, world: &World, from_media: bool) {
         let Some(set) = &world.set else { return };
-        if let Some(crests_m) = set.crests_m() {
-            self.cross_waves::<S>(set, crests_m, from_media);
+        if let Some(crests_m) = set.crests_m().filter(|_| !from_media) {
+            self.cross_waves::<S>(set, crests_m);
         }
         for at in chunks::<S>(self.pool.len()) {
             let is_from_medium = kind::is_medium(self.limits.get::<S>(1, at).bits());
@@ -84,12 +84,11 @@ impl PathTracer {
         }
     }
 
-    /// Puts the waves in place of the level water.
+    /// Puts the waves in place of the level water, for camera rays. Light that one wave hides from another is mostly mirrored on.
     #[inline(always)]
-    fn cross_waves<S: Simd>(&mut self, set: &Surfaces, crests_m: f32, from_media: bool) {
+    fn cross_waves<S: Simd>(&mut self, set: &Surfaces, crests_m: f32) {
         for at in chunks::<S>(self.pool.len()) {
-            let is_from_medium = kind::is_medium(self.limits.get::<S>(1, at).bits());
-            let due = M::within(at, self.pool.len()) & if from_media { is_from_medium } else { !is_from_medium };
+            let due = M::within(at, self.pool.len()) & self.sampler(at).is_first();
             let (enter, leave) =
                 Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at)).crossings(crests_m);
             let is_low = due & enter.lt(self.pool.get(DISTANCE, at)) & leave.gt(0.0);
@@ -101,7 +100,7 @@ impl PathTracer {
             let is_stopped = kind::is_medium(self.pick(KIND, paths).bits());
             let limit_m = self.pick(DISTANCE, paths).when(is_stopped, FAR_M).when(M::within(at, count), 0.0);
             let (origin, direction) = (self.pick3(POSITION, paths), self.pick3(DIRECTION, paths));
-            let distances_m = set.ground_distance(origin, direction, self.pick(TIME, paths), limit_m);
+            let distances_m = set.ground_distance([origin, direction], self.pick(TIME, paths), limit_m, false);
             for lane in distances_m.lt(limit_m).lanes() {
                 self.end_on_set(paths.lanes()[lane] as usize, distances_m.lanes()[lane]);
             }

@@ -3,9 +3,10 @@
 use glam::Vec3;
 use welkin_core::color::Spectrum;
 use welkin_core::math::planet;
-use welkin_core::sampling::key;
+use welkin_core::sampling::{Random, key};
 use welkin_core::simd::{M, Simd, U, chunks};
 use welkin_optics::phase::delta_m::SECOND_TRUNCATION_DEPTH;
+use welkin_trace::bvh::top_level::Ray;
 use welkin_trace::kind;
 use welkin_trace::world::World;
 
@@ -100,6 +101,54 @@ impl PathTracer {
         );
     }
 
+    /// A ray that leaves open country and meets nothing of it ends in the near cache. The set's own shadows stay sharp, and the way
+    /// through the clouds is saved. `u` is uniform in 0..1.
+    pub(super) fn stop_under_sky(
+        &mut self,
+        integrator: &Integrator,
+        ray: &Ray,
+        path: usize,
+        is_mirrored: bool,
+        u: f32,
+    ) {
+        /// By the root of the sine. The sky's colour changes fastest near the horizon.
+        const ELEVATION_BANDS: f32 = 4.0;
+
+        let (world, throughput) = (integrator.world, self.pool[THROUGHPUT][path]);
+        let (Some(CacheTermination { caches, plan, recording }), Some(set)) = (integrator.termination, &world.set)
+        else {
+            return;
+        };
+        let (position, sine) =
+            (self.vector(POSITION, path), ray.direction.dot(planet::up(set.bvh.origin_m + ray.origin.as_dvec3())));
+        let is_open = set.set.is_open_country() && world.lights.local().is_none() && !world.media.is_empty();
+        if !is_open
+            || sine <= 0.0
+            || throughput == 0.0
+            || self.pool[STOP][path] != NEAR as f32
+            || set.transmittance(ray, &[]) != Spectrum::ONE
+        {
+            return;
+        }
+        let mut random = Random::keyed([u.to_bits(), sine.to_bits()]);
+        let offset = Vec3::from([(); 3].map(|()| random.between(-0.5, 0.5)));
+        let band = (sine.sqrt() * ELEVATION_BANDS + u) as u32;
+        let (cells, number) =
+            (Cells::under_sky(world, plan.cell_pixels, position, band, is_mirrored), self.state_of(path));
+        let (state, features) = (&mut self.states[number], Features::default());
+        let expected = state.throughput[0] * world.clear_sky_on_ground(position) * throughput;
+        if recording.is_some() {
+            self.records[NEAR].push((
+                number,
+                CacheRecord { cell: cells.key(0.0, offset), features, found: state.radiance[1], expected },
+            ));
+            self.pool[STOP][path] = FAR as f32;
+        } else if let Some(ratio) = caches.stops[NEAR].ratio(cells.key(random.between(0.0, 1.0), offset), &features) {
+            state.radiance[1] += expected * ratio;
+            self.pool[THROUGHPUT][path] = 0.0;
+        }
+    }
+
     /// Marks the vertices whose air is above the clouds and lit mostly by other air, as the sky's tables assume. Long paths
     /// would be far too noisy there.
     #[inline(always)]
@@ -164,7 +213,7 @@ impl PathTracer {
             }
         }
         let set = world.set.as_ref().filter(|_| kind == kind::GROUND);
-        if set.is_some() && !self.may_stop(path) {
+        if set.is_some_and(|set| !self.may_stop(set, path)) {
             return;
         }
         let (state, throughput) = (&mut self.states[number], self.pool[THROUGHPUT][path]);

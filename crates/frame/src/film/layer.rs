@@ -58,6 +58,8 @@ pub enum Layer {
     /// All the light of one of the keyed flashes.
     Flash(usize),
     Precipitation,
+    /// Drops and frost on it.
+    Lens,
     Clouds,
     /// One layer of cloud. Each comes with the clouds.
     Cloud(CloudName),
@@ -86,7 +88,7 @@ const FLASH_PREFIX: &str = "light_flash_";
 
 impl Layer {
     /// Those that a user can ask for, each with its name.
-    pub const CHOICES: [(Self, &str); 22] = [
+    pub const CHOICES: [(Self, &str); 23] = [
         (Self::Light(LightGroup::Sun), "light_sun"),
         (Self::Light(LightGroup::Moon), "light_moon"),
         (Self::Light(LightGroup::Sky), "light_sky"),
@@ -99,6 +101,7 @@ impl Layer {
         (Self::Light(LightGroup::Bolt), "light_bolt"),
         (Self::Light(LightGroup::Bloom), "light_bloom"),
         (Self::Precipitation, "precipitation"),
+        (Self::Lens, "lens"),
         (Self::Clouds, "clouds"),
         (Self::Haze, "haze"),
         (Self::Shadow, "shadow"),
@@ -128,6 +131,7 @@ impl Layer {
                 | Self::Flash(_)
                 | Self::Cloud(_)
                 | Self::Precipitation
+                | Self::Lens
                 | Self::Haze
                 | Self::Backdrop
         )

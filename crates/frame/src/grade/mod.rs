@@ -1,6 +1,7 @@
 //! What is done to a finished picture, by any back end.
 
 mod bloom;
+mod lens;
 #[cfg(test)]
 mod tests;
 mod white_balance;
@@ -11,7 +12,8 @@ use serde::Serialize;
 use welkin_core::color::luminance;
 use welkin_optics::camera::Projection;
 
-use crate::film::{Film, LightGroup};
+use crate::film::{Component, Film, Layer, LightGroup};
+pub use lens::LensWeather;
 
 const MIDDLE_GREY: f32 = 0.18;
 /// Graded values stop here, so that sums and squares of them are still finite.
@@ -27,6 +29,7 @@ pub struct Grade {
     /// The colour temperature of the light that is made white. `None` changes nothing.
     pub white_balance_k: Option<f32>,
     pub bloom: Option<Bloom>,
+    pub lens: Option<LensWeather>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,14 +44,14 @@ pub struct Bloom {
 
 impl Default for Grade {
     fn default() -> Self {
-        Self { intensity: 1.0, saturation: 1.0, contrast: 1.0, white_balance_k: None, bloom: None }
+        Self { intensity: 1.0, saturation: 1.0, contrast: 1.0, white_balance_k: None, bloom: None, lens: None }
     }
 }
 
 impl Grade {
     /// Whether a pixel depends on others, so that a crop must be cut from the whole graded image.
     pub fn spreads_light(&self) -> bool {
-        self.bloom.as_ref().is_some_and(|bloom| bloom.strength > 0.0)
+        self.lens.is_some() || self.bloom.as_ref().is_some_and(|bloom| bloom.strength > 0.0)
     }
 
     /// Roughly what becomes of a bright value.
@@ -64,13 +67,29 @@ impl Grade {
         }
         let mut pixels = film.beauty();
         pixels.par_iter_mut().for_each(|pixel| *pixel = pixel.clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST)));
-        if let Some(bloom) = self.bloom.as_ref().filter(|_| self.spreads_light()) {
+        if let Some(bloom) = self.bloom.as_ref().filter(|bloom| bloom.strength > 0.0) {
             bloom.apply(&mut pixels, film.window.width as usize, projection == Projection::Latlong);
             film.set_beauty(&pixels, Some(LightGroup::Bloom));
         }
         let balance = self.white_balance_k.map(white_balance::matrix);
         pixels.par_iter_mut().for_each(|pixel| *pixel = self.colour(*pixel, balance.as_ref()));
         film.set_beauty(&pixels, None);
+        let Some(lens) = &self.lens else { return };
+        let layer = lens.layer(&pixels, film.window.width as usize);
+        if lens.is_in_beauty {
+            pixels
+                .par_iter_mut()
+                .zip(&layer)
+                .for_each(|(pixel, over)| *pixel = *pixel * (1.0 - over.w) + over.truncate());
+            film.set_beauty(&pixels, None);
+        }
+        for (part, component) in [Component::R, Component::G, Component::B, Component::A].into_iter().enumerate() {
+            if let Some(channel) =
+                film.channels.iter_mut().find(|channel| channel.name == Layer::Lens.channel(component))
+            {
+                channel.values = layer.par_iter().map(|over| over[part]).collect();
+            }
+        }
     }
 
     /// Colour and luminance are graded apart, so that neither disturbs the other.

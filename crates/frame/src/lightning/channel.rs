@@ -15,7 +15,7 @@ const KINK: f32 = 0.105;
 /// The longest segment, as a share of the distance between the bolt's ends.
 const FINEST: f32 = 1.0 / 500.0;
 /// Branches along a limb as long as the trunk, for each order.
-const BRANCHES: [f32; 3] = [11.0, 16.0, 22.0];
+const BRANCHES: [f32; 4] = [13.0, 18.0, 24.0, 24.0];
 
 #[derive(Clone, Copy)]
 pub struct ChannelSegment {
@@ -110,8 +110,11 @@ impl Limb {
         /// Of a limb's current, at an end that does not reach the ground.
         const TRUNK_TIP_SHARE: f32 = 0.004;
         const BRANCH_TIP_SHARE: f32 = 0.03;
+        const TRUNK_TAPER: f32 = 0.7;
         /// A flash within the cloud has fewer and brighter branches, by this factor.
         const CLOUD_SPREAD: f32 = 1.2;
+        /// Factors on a crawler's branches: on their number, their current, and their slope.
+        const CRAWLER_BRANCHES: (f32, f32, f32) = (1.25, 3.0, 0.3);
         const BRANCH_SIZE: Span = Span(0.3, 1.0);
         /// Of its angle from its parent.
         const BRANCH_TANGENT: Span = Span(0.5, 1.3);
@@ -136,7 +139,8 @@ impl Limb {
             let along = self.along + (done - 0.5 * step) * reach;
             let left = (1.0 - done).max(0.0);
             let weight = match self.joint {
-                None if bolt.kind == BoltKind::Ground => 1.0,
+                // A return stroke fades as it climbs (Jordan and Uman, J. Geophys. Res. 88, 1983). Its mean stays 1.
+                None if bolt.kind == BoltKind::Ground => 1.0 + TRUNK_TAPER * (done - 0.5),
                 None => TRUNK_TIP_SHARE + left * left.sqrt(),
                 Some(_) => self.weight * (BRANCH_TIP_SHARE + left * left.sqrt()),
             };
@@ -144,8 +148,12 @@ impl Limb {
             segments.push(ChannelSegment { ends_m: [pair[0], pair[1]], weight, along, joint });
 
             let mut random = Random::keyed([self.id, index as u32]);
-            let spread = if bolt.kind == BoltKind::Ground { 1.0 } else { CLOUD_SPREAD };
-            let chance = BRANCHES.get(self.order).map_or(0.0, |count| count * bolt.branching / spread * step * reach);
+            let (many, spread, flattening) = match bolt.kind {
+                BoltKind::Ground => (1.0, 1.0, LAYER_FLATTENING),
+                BoltKind::Crawler => CRAWLER_BRANCHES,
+                _ => (1.0 / CLOUD_SPREAD, CLOUD_SPREAD, LAYER_FLATTENING),
+            };
+            let chance = BRANCHES.get(self.order).map_or(0.0, |count| count * bolt.branching * many * step * reach);
             if random.between(0.0, 1.0) < chance {
                 let size = BRANCH_SIZE.sample(&mut random);
                 let mut heading = (to - from).normalize_or(Vec3::NEG_Y)
@@ -154,7 +162,7 @@ impl Limb {
                 heading.y = if bolt.kind == BoltKind::Ground && from.y >= to.y {
                     heading.y - GROUNDWARD_PULL
                 } else {
-                    heading.y * LAYER_FLATTENING
+                    heading.y * flattening
                 };
                 let end_m = pair[1]
                     + heading.normalize_or(Vec3::X)

@@ -30,6 +30,8 @@ pub const LIFE_S: f64 = 4.0;
 pub enum BoltKind {
     Ground,
     Cloud,
+    /// It spreads under the cloud so slowly that the eye can follow it (Mazur et al., J. Geophys. Res. 103, 1998).
+    Crawler,
     /// Only its light is seen.
     Hidden,
 }

@@ -60,22 +60,31 @@ impl Waves {
         const CONTINUING_CHANCE: f32 = 0.4;
         const CONTINUING_S: f64 = 0.04;
         const CONTINUING_ENERGY: f32 = 0.6;
+        /// The time that a crawler takes to reach its far end, and the decay time and the energy of its tips and of their trails.
+        const CRAWL_S: f64 = 0.24;
+        const CRAWL_LIGHTS: [(f64, f32); 2] = [(0.02, 0.5), (0.16, 2.0)];
         /// Two of these add up, so intervals are roughly log-normal.
         const LOG_INTERVAL: Span = Span(-0.6, 0.6);
 
         let (mut waves, mut random, mut time_s) = (Vec::new(), Random::keyed([bolt.seed, 3]), 0.0);
         let lingers_after = (random.between(0.0, 1.0) < CONTINUING_CHANCE).then(|| 1 + random.between(0.0, 2.0) as u32);
+        if bolt.kind == BoltKind::Crawler {
+            // Its leaders are what is seen, and its strokes only light their channels again.
+            time_s = CRAWL_S;
+            let crawl = |(decay_s, energy)| Wave { time_s, crossing_s: -CRAWL_S, decay_s, energy, in_branches: 1.0 };
+            waves.extend(CRAWL_LIGHTS.map(crawl));
+        }
         for stroke in 0..bolt.strokes {
             let energy = if stroke == 0 { 1.0 } else { LATER_STROKE_ENERGY.sample(&mut random) };
             // Only the first stroke to the ground lights the branches.
             let in_branches =
                 if stroke == 0 { 1.0 } else { LATER_BRANCH_SHARE * f32::from(bolt.kind != BoltKind::Ground) };
             let climb = Wave { time_s, crossing_s: trunk_m / RETURN_M_S, decay_s: STROKE_S, energy, in_branches };
-            let speed_m_s = if stroke == 0 { STEPPED_M_S } else { DART_M_S };
+            let speed_m_s = if time_s == 0.0 { STEPPED_M_S } else { DART_M_S };
             let leader = Wave { crossing_s: -(trunk_m / speed_m_s).min(LONGEST_LEADER_S), ..climb };
             waves.extend([climb, Wave { decay_s: AFTERGLOW_S, energy: AFTERGLOW_SHARE * energy, ..climb }]);
             waves.push(Wave { decay_s: LEADER_TIP_S, energy: LEADER_TIP_ENERGY, ..leader });
-            if stroke == 0 {
+            if time_s == 0.0 {
                 waves.push(Wave { decay_s: LEADER_TRAIL_S, energy: LEADER_TRAIL_ENERGY, ..leader });
             }
             if lingers_after == Some(stroke) {

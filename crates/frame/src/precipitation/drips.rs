@@ -8,13 +8,13 @@ use welkin_core::sampling::{Random, key};
 use welkin_optics::span::Span;
 
 use super::particle::{GRAVITY_M_S2, Landing, SPLASH_S};
-use super::{Particle, ParticleScene, Precipitation, PrecipitationForm};
+use super::{Particle, ParticleScene, Precipitation, PrecipitationForm, Solids};
 use crate::geometry::Part;
 
 /// A spout lets at most one drop go in each tick.
 const TICKS_PER_S: f64 = 30.0;
 /// Drips are drawn this near to the camera, and followed this far down.
-const REACH_M: f32 = 45.0;
+pub const REACH_M: f32 = 45.0;
 const LONGEST_FALL_M: f32 = 15.0;
 const EAVE_SPACING_M: f32 = 0.14;
 /// An eave has this much clear air below it, and its wall is set back by more than this.
@@ -48,6 +48,56 @@ fn along([from, to]: [Vec3; 2], spacing_m: f32, name: u32) -> impl Iterator<Item
     })
 }
 
+/// Water runs to the low edges of faces that the rain reaches, and drips from those that overhang. Each point has a name.
+pub fn eaves(name: u32, part: &Part, around: &impl Solids) -> Vec<(Vec3, u32)> {
+    /// A face steeper than 78° is a wall.
+    const ROOF_COS: f32 = 0.2;
+    /// How far beyond the edge a drop hangs.
+    const LIP_M: f32 = 0.01;
+    /// The ray that looks for clear air starts above the lip, and goes this much beyond the clearance.
+    const PROBE_ABOVE_M: f32 = 0.05;
+    const PROBE_EXTRA_M: f32 = 0.1;
+    /// Of the clearance, down to the rays that look for a wall.
+    const WALL_PROBE_SHARES: [f32; 2] = [0.6, 1.0];
+    /// The ray that looks for open sky starts just inside the edge, and above it.
+    const SKY_PROBE_INSET_M: f32 = 0.02;
+    const SKY_PROBE_ABOVE_M: f32 = 0.12;
+    const SKY_PROBE_M: f32 = 100.0;
+
+    let ([low, high], up) = (part.bounds_m(1), around.up());
+    if around.origin_m().clamp(low, high).distance(around.origin_m()) > REACH_M.into() {
+        return Vec::new();
+    }
+    let geometry = &part.mesh.geometry;
+    let placed =
+        |corner: Vec3| (part.world_from_mesh[1].transform_point3(corner.as_dvec3()) - around.origin_m()).as_vec3();
+    let is_clear = |from: Vec3, way: Vec3, length_m: f32| around.intersect(from, way, length_m).is_none();
+    let of_triangle = |triangle: usize| {
+        let (corners, mut spouts) = (geometry.corners(triangle).map(placed), Vec::new());
+        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
+        let normal = normal * normal.dot(up).signum();
+        for edge in 0..if normal.dot(up) > ROOF_COS { 3 } else { 0 } {
+            let [from, to, other] = [0, 1, 2].map(|step| corners[(edge + step) % 3]);
+            let out = (to - from).cross(up).normalize_or_zero();
+            let out = out * -out.dot(other - from).signum();
+            if normal.dot(out) < 0.5 * normal.reject_from(up).length() - 1e-3 {
+                continue;
+            }
+            for (at, name) in along([from, to], EAVE_SPACING_M, key([name, triangle as u32, edge as u32])) {
+                let lip = at + out * LIP_M;
+                let is_eave = is_clear(lip + up * PROBE_ABOVE_M, -up, CLEARANCE_M + PROBE_EXTRA_M)
+                    && WALL_PROBE_SHARES
+                        .iter()
+                        .all(|share| is_clear(lip - up * (share * CLEARANCE_M), -out, OVERHANG_M))
+                    && is_clear(at - out * SKY_PROBE_INSET_M + up * SKY_PROBE_ABOVE_M, up, SKY_PROBE_M);
+                spouts.extend(is_eave.then_some((lip, name)));
+            }
+        }
+        spouts
+    };
+    (0..geometry.triangles.len()).into_par_iter().flat_map_iter(of_triangle).collect()
+}
+
 impl Precipitation {
     pub fn drips(&self, parts: &[Part], around: &impl ParticleScene) -> Vec<Particle> {
         let mut spouts = Vec::new();
@@ -61,63 +111,12 @@ impl Precipitation {
             }
         }
         if self.eaves_per_s > 0.0 {
-            spouts.par_extend(
-                parts.par_iter().enumerate().flat_map(|(number, part)| self.eaves(number as u32, part, around)),
-            );
+            spouts.par_extend(parts.par_iter().enumerate().flat_map_iter(|(number, part)| {
+                let spouts = eaves(key([self.seed, number as u32]), part, around).into_iter();
+                spouts.map(|(at, name)| Spout { at, name, per_s: self.eaves_per_s })
+            }));
         }
         spouts.par_iter().flat_map_iter(|spout| self.dripped(spout, around)).collect()
-    }
-
-    /// Water runs to the low edges of faces that the rain reaches, and drips from those that overhang.
-    fn eaves(&self, number: u32, part: &Part, around: &impl ParticleScene) -> Vec<Spout> {
-        /// A face steeper than 78° is a wall.
-        const ROOF_COS: f32 = 0.2;
-        /// How far beyond the edge a drop hangs.
-        const LIP_M: f32 = 0.01;
-        /// The ray that looks for clear air starts above the lip, and goes this much beyond the clearance.
-        const PROBE_ABOVE_M: f32 = 0.05;
-        const PROBE_EXTRA_M: f32 = 0.1;
-        /// Of the clearance, down to the rays that look for a wall.
-        const WALL_PROBE_SHARES: [f32; 2] = [0.6, 1.0];
-        /// The ray that looks for open sky starts just inside the edge, and above it.
-        const SKY_PROBE_INSET_M: f32 = 0.02;
-        const SKY_PROBE_ABOVE_M: f32 = 0.12;
-        const SKY_PROBE_M: f32 = 100.0;
-
-        let ([low, high], up) = (part.bounds_m(1), around.up());
-        if around.origin_m().clamp(low, high).distance(around.origin_m()) > REACH_M.into() {
-            return Vec::new();
-        }
-        let geometry = &part.mesh.geometry;
-        let placed =
-            |corner: Vec3| (part.world_from_mesh[1].transform_point3(corner.as_dvec3()) - around.origin_m()).as_vec3();
-        let is_clear = |from: Vec3, way: Vec3, length_m: f32| around.intersect(from, way, length_m).is_none();
-        let of_triangle = |triangle: usize| {
-            let (corners, mut spouts) = (geometry.corners(triangle).map(placed), Vec::new());
-            let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
-            let normal = normal * normal.dot(up).signum();
-            for edge in 0..if normal.dot(up) > ROOF_COS { 3 } else { 0 } {
-                let [from, to, other] = [0, 1, 2].map(|step| corners[(edge + step) % 3]);
-                let out = (to - from).cross(up).normalize_or_zero();
-                let out = out * -out.dot(other - from).signum();
-                if normal.dot(out) < 0.5 * normal.reject_from(up).length() - 1e-3 {
-                    continue;
-                }
-                for (at, name) in
-                    along([from, to], EAVE_SPACING_M, key([self.seed, number, triangle as u32, edge as u32]))
-                {
-                    let lip = at + out * LIP_M;
-                    let is_eave = is_clear(lip + up * PROBE_ABOVE_M, -up, CLEARANCE_M + PROBE_EXTRA_M)
-                        && WALL_PROBE_SHARES
-                            .iter()
-                            .all(|share| is_clear(lip - up * (share * CLEARANCE_M), -out, OVERHANG_M))
-                        && is_clear(at - out * SKY_PROBE_INSET_M + up * SKY_PROBE_ABOVE_M, up, SKY_PROBE_M);
-                    spouts.extend(is_eave.then_some(Spout { at: lip, name, per_s: self.eaves_per_s }));
-                }
-            }
-            spouts
-        };
-        (0..geometry.triangles.len()).into_par_iter().flat_map_iter(of_triangle).collect()
     }
 
     fn dripped(&self, spout: &Spout, around: &impl ParticleScene) -> Vec<Particle> {

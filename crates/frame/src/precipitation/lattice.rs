@@ -247,23 +247,27 @@ impl<T: ParticleScene> ParticleLattice<'_, T> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::Solids;
     use super::*;
 
     /// Level ground at y = 0, under a roof that covers x > 0 at y = 3.
     struct Yard(DVec3);
 
     impl ParticleScene for Yard {
-        fn origin_m(&self) -> DVec3 {
-            self.0
-        }
-        fn up(&self) -> Vec3 {
-            Vec3::Y
-        }
         fn may_see(&self, _: Vec3, _: f32) -> bool {
             true
         }
         fn share(&self, _: PrecipitationForm, _: Vec3) -> f32 {
             1.0
+        }
+    }
+
+    impl Solids for Yard {
+        fn origin_m(&self) -> DVec3 {
+            self.0
+        }
+        fn up(&self) -> Vec3 {
+            Vec3::Y
         }
         fn intersect(&self, origin: Vec3, direction: Vec3, limit_m: f32) -> Option<(f32, Vec3)> {
             let down_to = |y: f32| (y - self.0.y as f32 - origin.y) / direction.y;

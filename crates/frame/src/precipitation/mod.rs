@@ -7,13 +7,13 @@ pub mod lattice;
 mod particle;
 pub mod sizes;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 use serde::Serialize;
 use welkin_core::math::smoothstep;
 use welkin_core::zone::Zones;
 
 use drips::DripLine;
-pub use particle::{Particle, ParticleScene};
+pub use particle::{Particle, ParticleScene, Solids};
 
 /// Of the wind that weather stations give, which is for 10 m up, this much blows at head height.
 const WIND_SHARE: f64 = 0.6;
@@ -49,7 +49,9 @@ pub struct Precipitation {
     /// Multiplies the strength of the veils and gusts.
     pub variation: f32,
     pub seed: u32,
+    /// With its gusts, and without.
     pub wind_m_s: DVec3,
+    pub steady_wind_m_s: Vec3,
     /// The wind's integral over shot time, and over the clouds' clock.
     pub blown_m: DVec3,
     pub drift_m: DVec2,

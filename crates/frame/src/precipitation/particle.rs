@@ -38,16 +38,20 @@ const DROPLET_SPEED: Span = Span(0.1, 0.24);
 const DROPLET_SIZE: Span = Span(0.2, 0.45);
 const LEAST_DROPLET_S: f32 = 0.08;
 
-/// What particles fall through. Points count from its origin, along the world's axes.
-pub trait ParticleScene: Sync {
+/// What particles land on. Points count from its origin, along the world's axes.
+pub trait Solids: Sync {
     fn origin_m(&self) -> DVec3;
     fn up(&self) -> Vec3;
+    /// The distance to the first surface along a ray, and its normal.
+    fn intersect(&self, origin: Vec3, direction: Vec3, limit_m: f32) -> Option<(f32, Vec3)>;
+}
+
+/// What they fall through.
+pub trait ParticleScene: Solids {
     /// False only if nothing of this ball is in view.
     fn may_see(&self, centre: Vec3, radius_m: f32) -> bool;
     /// The factor on the number that fall here.
     fn share(&self, form: PrecipitationForm, at: Vec3) -> f32;
-    /// The distance to the first surface along a ray, and its normal.
-    fn intersect(&self, origin: Vec3, direction: Vec3, limit_m: f32) -> Option<(f32, Vec3)>;
 }
 
 /// Times are in seconds from the frame's own.

@@ -162,7 +162,8 @@ fn set_transmittance(ray: Ray) -> vec3f {
 
 // Where a ray ends if no medium stops it. With no part, that is on the planet or else in space.
 fn intersect(ray: Ray, sees: u32) -> Hit {
-    let ground = Hit(NO_PART, 0u, ground_distance(ray.origin, ray.direction, ray.time), vec2f(0));
+    var ground = Hit(NO_PART, 0u, ground_distance(ray), vec2f(0));
+    if HAS_WATER && sees == SEES_SHOWN { ground.distance_m = wave_distance(ray.origin, ray.direction, ray.time); }
     if !HAS_PARTS { return ground; }
     var own = in_set_space(ray);
     // A floor that is laid on the ground wins over it.

@@ -153,7 +153,7 @@ fn ambient(ray: Ray) -> Spectrum {
 fn trace_shadow_ray(incident: LightSample, shadow: ptr<function, ShadowRay>) -> Spectrum {
     shadow.ray.direction = incident.direction;
     shadow.ray.limit_m = incident.distance_m * f32(mean(incident.lux) > 0.0 && shadow.max_depth > 0.0);
-    var lux = incident.lux * f32(ground_distance(shadow.ray.origin, shadow.ray.direction, shadow.ray.time) >= incident.distance_m);
+    var lux = incident.lux * f32(ground_distance(shadow.ray) >= incident.distance_m);
     if HAS_PARTS { lux = times(lux, filter_of(set_transmittance(shadow.ray))); }
     shadow.ray.limit_m *= f32(mean(lux) > 0.0);
     add_optical_depth_in_media(shadow);

@@ -58,6 +58,8 @@ fn camera_ray() -> Ray {
     return Ray(ray[0], ray[1], time, FAR_M);
 }
 
+fn ground_distance(ray: Ray) -> f32 { return select(FAR_M, planet_distance(ray.origin, ray.direction), HAS_GROUND); }
+
 // The delta-M truncation of the flight to a vertex, and of its phase function.
 fn truncation_at(depth: u32) -> u32 { return u32(depth > 0u) + u32(depth >= DEEP); }
 

@@ -7,12 +7,12 @@ use welkin_core::zone::Patchwork;
 
 use super::weathering::Weathering;
 use super::{BsdfParams, ShadingPoint};
-use crate::sea::{Undulation, Water, Waves};
+use crate::sea::{Undulation, Water, Waves, least_breaker};
 use crate::span::Span;
 
 pub const IOR: f32 = 1.333;
 
-const FOAM_ALBEDO: f32 = 0.68;
+const FOAM_ALBEDO: f32 = 0.78;
 const FOAM_ALPHA: f32 = 0.6;
 
 #[derive(Clone)]
@@ -64,14 +64,16 @@ impl WaterSurface {
         const SHALLOWS: Vec3 = Vec3::new(0.07, 0.065, 0.035);
         const SHALLOWS_DEPTH_M: Span = Span(0.0, 2.5);
         /// Light crosses a tall crest, and comes out green. Bubbles under foam scatter more of it.
-        const CREST_GLOW: Vec3 = Vec3::new(0.006, 0.03, 0.026);
+        const CREST_GLOW: Vec3 = Vec3::new(0.005, 0.018, 0.016);
         const CREST_DEVIATIONS: Span = Span(0.0, 3.2);
         const GLOWING_DEVIATION_M: f32 = 0.5;
-        const BUBBLES: Vec3 = Vec3::new(0.045, 0.125, 0.125);
+        const BUBBLES: Vec3 = Vec3::new(0.05, 0.095, 0.1);
         /// How far the normal leans toward a grazing view, over GGX's alpha.
-        const GRAZING_LEAN: f32 = 0.5;
+        const GRAZING_LEAN: f32 = 0.15;
+        /// GGX has longer tails than the sea's Gaussian slopes, so its core is made narrower.
+        const GGX_SHARE: f32 = 0.55;
 
-        let unresolved = (1.0 - sea.resolved).max(0.0) * self.waves.roughness * ruffle * ruffle;
+        let unresolved = (1.0 - sea.resolved).max(0.0) * (GGX_SHARE * self.waves.roughness) * ruffle * ruffle;
         let (alpha, cos) = ((unresolved + ripples.unresolved_variance).sqrt(), point.view.dot(point.up));
         // At a graze only the near sides of waves show, and they mirror higher sky.
         let lean = point.view * (alpha * GRAZING_LEAN * cos.smoothstep(alpha * 3.0 + 1e-6, 0.0));
@@ -92,7 +94,7 @@ impl WaterSurface {
         BsdfParams { alpha: alpha.lerp(FOAM_ALPHA.into(), foam * foam), ior, ..BsdfParams::lambertian(colour, normal) }
     }
 
-    /// How frothy breaking waves have left the water, from 0 to 1. Their crests are taken as Gaussian, and the highest break.
+    /// How frothy breaking waves have left the water, from 0 to 1.
     #[inline(always)]
     fn whitecaps<S: Simd>(&self, point: &ShadingPoint<S>, sea: &Undulation<S>) -> F<S> {
         /// In standard deviations above the least that breaks.
@@ -111,7 +113,7 @@ impl WaterSurface {
         if self.water.foam == 0.0 {
             return 0.0.into();
         }
-        let ([now, then], least) = (sea.breakers, (-2.0 * libm::logf(0.75 * self.water.foam)).sqrt() - 0.5);
+        let ([now, then], least) = (sea.breakers, least_breaker(self.water.foam));
         // The share of a period since the crest passed.
         let from_crest = (1.0 - now.x / (now.length() + 1e-6)) * 0.25;
         let left = (1.0 - from_crest).when(now.y.lt(0.0), from_crest.max(1.0 - from_crest * 30.0));
@@ -161,7 +163,7 @@ impl WaterSurface {
         let noise = LUMPS.at(place, point.footprint_m, 44).value * 0.7 + lace * 2.0 * point.shows(LACE_DETAIL_M);
         let softness = SOFTNESS.mix(point.shows(EDGE_DETAIL_M));
         let foam = ((froth - 0.5) * 2.2 + noise).smoothstep(-softness, softness) * (froth * 6.0).min(1.0);
-        (foam * (froth * 0.6 + 0.4)).max(froth * 0.5 * (1.0 - point.shows(LUMPS.width_m))).when(is_frothy, 0.0)
+        (foam * (froth * 0.7 + 0.5).min(1.0)).max(froth * 0.5 * (1.0 - point.shows(LUMPS.width_m))).when(is_frothy, 0.0)
     }
 
     /// How wet the waves keep something that stands in them, at this height above their mean level.

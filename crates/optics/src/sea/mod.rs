@@ -11,7 +11,8 @@ use glam::Vec2;
 use serde::Serialize;
 use welkin_core::color::Rgb;
 
-pub use waves::{Undulation, Waves};
+pub use intersect::WaveRay;
+pub use waves::{Undulation, Waves, least_breaker};
 
 const GRAVITY_M_S2: f32 = 9.81;
 

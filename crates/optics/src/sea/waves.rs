@@ -26,7 +26,9 @@ const REACH_M: usize = 9;
 /// Its weight among the waves that break, and the same turned back by [`FOAM_LAG`], as a complex number.
 const BREAKING: usize = 10;
 const LAGGED: usize = 11;
-const COLUMNS: usize = 13;
+/// The standard deviation of this train and all that are shorter.
+const REST_M: usize = 13;
+const COLUMNS: usize = 14;
 
 /// The envelope repeats after so many cells, which keeps its place precise.
 const ENVELOPE_CELLS: u32 = 1024;
@@ -84,10 +86,10 @@ impl Waves {
         const LIFTING_PIXELS: [f32; 2] = [3.0, 50.0];
         const MUCH: f32 = 0.03;
         /// No more trains than this do.
-        const MOST_LIFTING: usize = 20;
+        const MOST_LIFTING: usize = 18;
         /// The waves that break are this share of the peak's length, up to a limit, within about so many octaves.
-        const BREAKER_SHARE: f32 = 0.33;
-        const LONGEST_BREAKER_M: f32 = 90.0;
+        const BREAKER_SHARE: f32 = 0.25;
+        const LONGEST_BREAKER_M: f32 = 42.0;
         const BREAKER_OCTAVES: f32 = 1.25;
         /// The share of its height that a camera keeps above the water.
         const FREEBOARD: f32 = 0.6;
@@ -106,6 +108,7 @@ impl Waves {
         for train in &trains {
             let pixels = LIFTING_PIXELS[usize::from(shorter_m2 < MUCH * variance_m2)];
             reach_m = reach_m.min(train.length_m / (pixels * pixel_radians)) * f32::from(rows.len() < MOST_LIFTING);
+            let rest_m = shorter_m2.max(0.0).sqrt();
             shorter_m2 -= train.variance_m2;
             let (vector, turns) = (train.toward / train.length_m, train.hertz() * water.time_s);
             let (along, across) = (origin_m.dot(vector.as_dvec2()), origin_m.dot(vector.perp().as_dvec2()));
@@ -121,7 +124,7 @@ impl Waves {
             Vec2::new(lag.y, lag.x).write_to_slice(&mut row[LAGGED..]);
             (row[PHASE], row[SWEEP]) = ((along - turns).rem_euclid(1.0) as f32, train.hertz() as f32 * water.shutter_s);
             (row[AMPLITUDE_M], row[PER_GROUP]) = ((train.variance_m2 / ENVELOPE_VARIANCE).sqrt(), 1.0 / train.group);
-            (row[LENGTH_M], row[REACH_M], row[BREAKING]) = (train.length_m, reach_m, weight);
+            (row[LENGTH_M], row[REACH_M], row[BREAKING], row[REST_M]) = (train.length_m, reach_m, weight, rest_m);
             rows.push(row);
         }
         let slopes: f32 = trains.iter().map(Train::slope_variance).sum();
@@ -135,7 +138,7 @@ impl Waves {
             dip_m: [0.0, 0.5 * water.peak_length_m()],
         };
         let (below_m, clear_m) =
-            (waves.height_m::<Scalar>(V3::splat(0.0), 0.0.into()).get(), FREEBOARD * eye_m.max(0.1));
+            (waves.height_m::<Scalar>(V3::splat(0.0), 0.0.into(), 0.0.into()).get(), FREEBOARD * eye_m.max(0.1));
         // The dip sets in smoothly, so that the camera does not seem to be jolted.
         let excess = ((below_m - eye_m + clear_m) / clear_m + 0.5).max(0.0);
         waves.dip_m[0] = clear_m * if excess < 1.0 { 0.5 * excess * excess } else { excess - 0.5 };
@@ -147,20 +150,25 @@ impl Waves {
         [-HIGHEST * self.deviation_m - self.dip_m[0], HIGHEST * self.deviation_m]
     }
 
-    /// From the camera, beyond which the surface is level.
-    pub fn reach_m(&self) -> f32 {
-        self.rows.first().map_or(0.0, |longest| longest[REACH_M])
+    /// From the camera, beyond which the surface is level, or its height would not show in a picture.
+    pub fn reach_m(&self, is_for_depth: bool) -> f32 {
+        const LEAST_DEVIATION_PIXELS: f32 = 0.4;
+
+        let seen_m =
+            if is_for_depth { f32::MAX } else { self.deviation_m / (LEAST_DEVIATION_PIXELS * self.pixel_radians) };
+        self.rows.first().map_or(0.0, |longest| longest[REACH_M].min(seen_m))
     }
 
-    /// Above the mean level, below a point that counts from the camera. `time` runs from −½ to ½ while the shutter is open.
+    /// Above the mean level, below a point that counts from the camera. `time` runs from −½ to ½ while the shutter is open. The
+    /// shortest trains are left out, as far as their standard deviation stays within `error_m`.
     #[inline(always)]
-    pub fn height_m<S: Simd>(&self, p: V3<S>, time: F<S>) -> F<S> {
+    pub fn height_m<S: Simd>(&self, p: V3<S>, time: F<S>, error_m: F<S>) -> F<S> {
         let distance_m = p.length();
         let [height_m, ..] = S::fold_rows(
             &self.rows,
             [0.0.into(), p.x, p.z],
             #[inline(always)]
-            |row| distance_m.lt(row[REACH_M]),
+            |row| distance_m.lt(row[REACH_M]) & error_m.lt(row[REST_M]),
             #[inline(always)]
             |[height_m, x, z], row| {
                 let (at, amplitude_m) =
@@ -170,8 +178,7 @@ impl Waves {
                 [height_m + height * amplitude_m, at.x, at.y]
             },
         );
-        let spread = p.xz().dot(p.xz()) * (1.0 / (self.dip_m[1] * self.dip_m[1])) + 1.0;
-        height_m.min(HIGHEST * self.deviation_m) - self.dip_m[0] / (spread * spread)
+        height_m.min(HIGHEST * self.deviation_m) - self.dip_m(p.xz())
     }
 
     /// `footprint_m` is a pixel's width, and `stretch` the way along which it is longer, by that many widths. `ruffle`
@@ -235,6 +242,24 @@ impl Waves {
         }
     }
 
+    /// The height below a point, and how far the waves there are past the least that break, in standard deviations.
+    pub fn crest(&self, p: Vec2, footprint_m: f32, foam: f32) -> [f32; 2] {
+        let sea = self.undulation::<Scalar>(
+            p.into(),
+            0.0.into(),
+            footprint_m.max(0.1 * self.breaker_m).into(),
+            V2::splat(0.0),
+            1.0.into(),
+        );
+        [(sea.height_m - self.dip_m::<Scalar>(p.into())).get(), sea.breakers[0].x.get() - least_breaker(foam)]
+    }
+
+    #[inline(always)]
+    fn dip_m<S: Simd>(&self, p: V2<S>) -> F<S> {
+        let spread = p.dot(p) * (1.0 / (self.dip_m[1] * self.dip_m[1])) + 1.0;
+        self.dip_m[0] / (spread * spread)
+    }
+
     /// Water runs toward a crest, as in Gerstner's wave. This is where the shorter trains are read.
     #[inline(always)]
     fn bunched<S: Simd>(&self, row: &[F<S>; COLUMNS], at: V2<S>, lag_m: F<S>) -> V2<S> {
@@ -249,13 +274,15 @@ impl Waves {
         const ROUNDING: f32 = 0.03;
         const CUSP_MEAN: f32 = 1.352;
         const CUSP_HARMONIC: f32 = 0.762;
+        /// Added to the square of the envelope, or a crest would end in a crease where that vanishes.
+        const LEAST_SQUARE: f32 = 0.03;
 
         let vector = V2::new(row[WAVE_VECTOR], row[WAVE_VECTOR + 1]);
         let (along, across) = (at.dot(vector), at.dot(vector.perp()) * (1.0 / CREST_SHARE));
         let (envelope, by_along, by_across) =
             envelope(V2::new(along, across) * row[PER_GROUP] + V2::new(row[ENVELOPE], row[ENVELOPE + 1]));
         let carrier = V2::of_turns(along + row[PHASE] - time * row[SWEEP]);
-        let (wave, size) = (envelope.rotated(carrier), envelope.length() + 1e-6);
+        let (wave, size) = (envelope.rotated(carrier), (envelope.dot(envelope) + LEAST_SQUARE).sqrt());
         let (root, cusp) = ((size * (size * (0.5 + ROUNDING) - wave.x * 0.5)).sqrt(), self.choppiness / CUSP_HARMONIC);
         let height = wave.x * (1.0 - self.choppiness) + (size * CUSP_MEAN - root * 2.0) * cusp;
 
@@ -269,6 +296,11 @@ impl Waves {
         let slope = of_wave * (1.0 - self.choppiness) + (of_size * CUSP_MEAN - of_root * 2.0) * cusp;
         TrainSample { wave, height, slope: slope.rotated(vector) }
     }
+}
+
+/// The height from which crests break, in standard deviations, for this share of foam. They are taken as Gaussian.
+pub fn least_breaker(foam: f32) -> f32 {
+    (-2.0 * libm::logf(0.75 * foam)).sqrt() - 0.55
 }
 
 /// Complex value noise, and its derivatives along both axes.

@@ -135,8 +135,12 @@ impl Traced<'_> {
             };
             (solid - aovs.holes.get(i).unwrap_or(&0.0)).max(0.0)
         };
-        let alphas: [(Layer, &dyn Fn(usize) -> f32); 3] =
-            [(Beauty, &solid), (Layer::Clouds, &|i| cover[i].x.min(1.0)), (Precipitation, &|i| streak(0, i).w)];
+        let alphas: [(Layer, &dyn Fn(usize) -> f32); 4] = [
+            (Beauty, &solid),
+            (Layer::Clouds, &|i| cover[i].x.min(1.0)),
+            (Precipitation, &|i| streak(0, i).w),
+            (Layer::Lens, &|_| 0.0),
+        ];
         for (layer, alpha) in alphas.into_iter().filter(|&(layer, _)| layer == Beauty || settings.wants(layer)) {
             channels.push(Channel { name: layer.channel(Component::A), values: (0..cover.len()).map(alpha).collect() });
         }

@@ -1,6 +1,7 @@
 //! All the parts of a frame: the user's, the lamps' bodies, and the baked land, trees and snow.
 
 mod blanket;
+mod icicles;
 mod land;
 mod woods;
 
@@ -15,10 +16,14 @@ use welkin_optics::material::weathering::SNOW;
 use welkin_trace::surfaces::{SetGeometry, objects};
 
 use blanket::Snowfall;
+use icicles::Icicles;
 use land::Landscape;
 
 /// Thinner snow is only a colour.
 const LEAST_SNOW_M: f32 = 0.01;
+
+/// The place around which icicles are made follows the camera in these steps.
+const ICICLES_STEP_M: f64 = 4.0;
 
 /// A bound on the land: the highest peak over the terrain's nominal height, the tallest tree, and room for snow.
 const PEAK_HEIGHTS: f64 = 1.6;
@@ -34,8 +39,8 @@ pub fn geometry(level: Level, frame: &Frame, store: &mut Store) -> SetGeometry {
     };
 
     let weathering = &set.weathering;
-    let objects = (weathering.snow_depth_m > LEAST_SNOW_M).then(|| objects(level, set, store));
-    let snowfall = objects.as_ref().map(|objects| Snowfall { weathering, objects });
+    let roofs = (weathering.snow_depth_m > LEAST_SNOW_M).then(|| objects(level, set, store));
+    let snowfall = roofs.as_ref().map(|objects| Snowfall { weathering, objects });
     let snow = snowfall.as_ref().map(|_| {
         (
             weathering.snow_depth_m,
@@ -67,6 +72,13 @@ pub fn geometry(level: Level, frame: &Frame, store: &mut Store) -> SetGeometry {
     }
     if let Some(snowfall) = &snowfall {
         parts.extend(store.get(&(&set.viewers, snow), || snowfall.blankets(&set.viewers)).parts(&set.parts));
+    }
+
+    if set.icicles_m > 0.0 && !set.parts.is_empty() {
+        let origin_m = (frame.camera.poses[1].position_m / ICICLES_STEP_M).round() * ICICLES_STEP_M;
+        let objects = objects(level, set, store);
+        let grow = || Icicles::new(&objects, origin_m, ground_m, set.icicles_m);
+        parts.extend_from_slice(&store.get(&(origin_m, ground_m, set.icicles_m, &set.parts), grow).0);
     }
 
     let top_m = |part: &Part| match (part.role, landscape.terrain) {

@@ -64,6 +64,10 @@ impl Sequence {
         if time > from { self.advanced(surface, from, time) } else { surface }
     }
 
+    pub(super) fn icicles_m(&self, scene: &keys::Scene, now: Instant) -> f32 {
+        scene.weather.icicles_m.unwrap_or_else(|| self.accumulation(now).icicles_m)
+    }
+
     /// What lies at the nodes of a grid, if all that falls is even. `None` if there are no regions.
     pub(super) fn regional_accumulation(&self, now: Instant) -> Option<(NodeGrid, Vec<SurfaceAccumulation>)> {
         self.timeline.regions.first()?;
@@ -85,7 +89,7 @@ impl Sequence {
         let mut surface = match &self.carried {
             Some(carried) => {
                 let slants = [carried.rain_slant, carried.snow_slant].map(|slant| slant.as_vec2());
-                SurfaceAccumulation { slants, ..SurfaceAccumulation::default() }
+                SurfaceAccumulation { slants, icicles_m: carried.icicles_m, ..SurfaceAccumulation::default() }
                     .with_stores(stores.unwrap_or(carried.ground.as_vec3()))
             }
             None => SurfaceAccumulation { slants: conditions.slants, ..SurfaceAccumulation::default() }

@@ -100,6 +100,7 @@ impl Sequence {
             (key!(Carried, "ground"), json!(surface.stores())),
             (key!(Carried, "rain_slant"), json!(surface.slants[0])),
             (key!(Carried, "snow_slant"), json!(surface.slants[1])),
+            (key!(Carried, "icicles_m"), json!(surface.icicles_m)),
             (key!(Carried, "regions"), json!(regions.as_deref().unwrap_or("auto"))),
             (key!(Carried, "changes"), changes.collect()),
         ]);

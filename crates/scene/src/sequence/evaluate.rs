@@ -45,7 +45,7 @@ impl Sequence {
                 // Tracks may cross on a frame that is not rendered, and so was not checked.
                 metered_ev100: [metering.min_ev100, metering.max_ev100.max(metering.min_ev100)],
             },
-            grade: look::grade(&scene.look),
+            grade: look::grade(&scene.look, &scene.camera.lens, self.shot.weather_s(shutter[1])),
             sun: lights::sun(&scene, &sky, painted.as_ref().map_or([1.0; 3], |sky| sky.sun_tint), evolution_s),
             atmosphere: scene.atmosphere.0.as_ref().filter(|_| painted.is_none()).map(atmosphere),
             moon: self.moon(&scene, &sky),

@@ -186,7 +186,7 @@ impl Sequence {
         let veil = (VEIL_LENGTH_M * self.extinction_per_m(&scene, first)).min(MAX_VEIL_DEPTH);
         let usual_m = match kind {
             BoltKind::Ground => GROUND_READABLE_M,
-            BoltKind::Cloud => CLOUD_READABLE_M,
+            BoltKind::Cloud | BoltKind::Crawler => CLOUD_READABLE_M,
             BoltKind::Hidden => HIDDEN_READABLE_M,
         };
         usual_m / ((1.0 + DIMMING_PER_RADIAN * nearness) * (1.0 + veil))

@@ -133,6 +133,7 @@ impl Sequence {
             let kind = Some(match bolt.kind {
                 BoltKind::Ground => "ground",
                 BoltKind::Cloud => "cloud",
+                BoltKind::Crawler => "crawler",
                 BoltKind::Hidden => "hidden",
             });
             for (event, delay_s) in [("flash", 0.0), ("thunder", distance_m / SOUND_M_S)] {

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use glam::DVec3;
 use welkin_core::color::Rgb;
-use welkin_frame::grade::{Bloom, Grade};
+use welkin_frame::grade::{Bloom, Grade, LensWeather};
 use welkin_optics::environment::Gradient;
 
 use crate::input::keys::{self, Look, SkyStop};
@@ -12,11 +12,13 @@ use crate::input::{Ease, Instant, Keyframe, SECONDS_PER_UNIT, Track};
 
 const DAY_S: i32 = 86_400;
 
-pub fn grade(look: &Look) -> Grade {
+pub fn grade(look: &Look, lens: &keys::Lens, time_s: f64) -> Grade {
     let &Look { intensity, saturation, contrast, white_balance_k, .. } = look;
     let bloom = |&keys::Bloom { strength, size, threshold }: &_| Bloom { strength, size, threshold };
     let bloom = look.bloom.as_ref().filter(|bloom| bloom.strength > 0.0).map(bloom);
-    Grade { intensity, saturation, contrast, white_balance_k, bloom }
+    let &keys::Lens { drops, frost, size, seed, in_beauty: is_in_beauty } = lens;
+    let lens = (drops + frost > 0.0).then_some(LensWeather { drops, frost, size, seed, is_in_beauty, time_s });
+    Grade { intensity, saturation, contrast, white_balance_k, bloom, lens }
 }
 
 pub struct PaintedSky {

@@ -62,6 +62,7 @@ impl Sequence {
             variation,
             seed,
             wind_m_s: mean_m_s + gust.velocity_m_s,
+            steady_wind_m_s: mean_m_s.as_vec3(),
             blown_m: self.drift(DriftSubject::Air).at_m(now.frame) + gust.blown_m,
             drift_m: self.drift(DriftSubject::Clouds).at_m(now.frame).xz(),
             time_s: self.shot.weather_s(now),

@@ -91,6 +91,9 @@ pub struct WeatherReport {
     pub puddles: f64,
     pub snow_cover: f64,
     pub snow_depth_m: f64,
+    pub icicles_m: f64,
+    /// The significant height, if there is water.
+    pub waves_m: Option<f64>,
     pub wind: WindReport,
     /// That of `weather`, before anything wins over it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -156,6 +159,8 @@ impl Sequence {
         let fall = self.landed(&state, now);
         let surface = self.weathering(&scene, now);
         let [wetness, snow_cover] = surface.amounts_at(eye_m);
+        let waves_m =
+            |keys| round_for_report(self.water(keys, wind.speed_m_s as f32, [now; 3]).significant_height_m().into());
         let flash = |(frame, bolt): (i32, Bolt)| FlashReport {
             frame,
             kind: bolt.kind,
@@ -209,6 +214,8 @@ impl Sequence {
                 ),
                 snow_cover: round_for_report(snow_cover.into()),
                 snow_depth_m: round_for_report(surface.snow_depth_at_m(eye_m).into()),
+                icicles_m: round_for_report(self.icicles_m(&scene, now).into()),
+                waves_m: scene.water.as_ref().map(waves_m),
                 temperature_c: round_for_report(state.temperature_c),
                 dew_point_c: round_for_report(state.temperature_c + state.excess_c),
                 fog: round_for_report(state.fog),

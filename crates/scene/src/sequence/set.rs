@@ -90,6 +90,7 @@ impl Sequence {
             is_farmed: scene.water.is_none() && scene.ground.0.as_ref().is_some_and(|ground| ground.albedo.is_none()),
             weathering,
             falling: weather::slants(wind.speed_m_s, wind.from_deg + scene.location.north_yaw_deg),
+            icicles_m: if scene.objects.is_empty() { 0.0 } else { self.icicles_m(scene, now) },
             viewers: self.viewers.get_or_init(|| self.viewers(scene)).clone(),
         }
     }

@@ -93,13 +93,15 @@ pub struct SurfaceAccumulation {
     pub snow_mm: f32,
     /// All the fresh snow so far, melted or not.
     pub fallen_m: f32,
+    /// The length of the longest on an edge that drips.
+    pub icicles_m: f32,
     /// Those of the rain and the snow that lie now.
     pub slants: [Vec2; 2],
 }
 
 impl SurfaceAccumulation {
     pub fn is_dry(&self) -> bool {
-        self.wetness + self.puddles + self.snow_mm == 0.0
+        self.wetness + self.puddles + self.snow_mm + self.icicles_m == 0.0
     }
 
     /// The wetness, the puddles and the snow's water.
@@ -117,6 +119,25 @@ impl SurfaceAccumulation {
 
     pub fn set_snow_depth_m(&mut self, depth_m: f32) {
         self.snow_mm = -DEEPEST_M / FRESH_M_PER_MM * libm::log1pf(-(depth_m / DEEPEST_M).min(0.999));
+    }
+
+    /// Water comes from a wet roof, or from snow on it that the sun or the house's warmth melts.
+    fn icicles_after(&self, hours: f32, now: &SurfaceConditions) -> f32 {
+        const GROWTH_M_H: f32 = 0.12;
+        const LONGEST_M: f32 = 1.2;
+        /// The share of full sunshine that a roof's own warmth is worth.
+        const ROOF_WARMTH: f32 = 0.12;
+        /// No snow melts in a harder frost.
+        const MELTING_C: [f32; 2] = [-14.0, -5.0];
+        const THAW_M_H_PER_C: f32 = 0.03;
+
+        if now.temperature_c > 0.0 {
+            return (self.icicles_m - THAW_M_H_PER_C * now.temperature_c * hours).max(0.0);
+        }
+        let melting = smoothstep(MELTING_C[0], MELTING_C[1], now.temperature_c) * (ROOF_WARMTH + now.sunshine);
+        let flow = (self.wetness + snow_cover(self.snow_depth_m()) * melting).min(1.0)
+            * smoothstep(0.0, -2.0, now.temperature_c);
+        self.icicles_m + (self.icicles_m - LONGEST_M) * libm::expm1f(-flow * GROWTH_M_H * hours / LONGEST_M)
     }
 
     pub fn after(mut self, hours: f32, now: &SurfaceConditions) -> Self {
@@ -146,6 +167,7 @@ impl SurfaceAccumulation {
                 let share = if gain > 1e-6 { -libm::expm1f(-gain) / gain } else { 1.0 };
                 (level + (gain * (1.0 - level) - loss) * share).clamp(0.0, 1.0)
             };
+            self.icicles_m = self.icicles_after(hours, now);
             self.wetness = store(self.wetness, FILM_MM, drying_mm_h * hours);
             self.puddles = store(self.puddles, HOLLOWS_MM, (drying_mm_h + DRAINAGE_MM_H) * hours);
         }

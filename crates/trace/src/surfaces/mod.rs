@@ -20,7 +20,7 @@ use welkin_optics::material::land::Land;
 use welkin_optics::material::pattern::SurfacePattern;
 use welkin_optics::material::shader::{Shader, Shading, SurfacePoint};
 use welkin_optics::material::water::WaterSurface;
-use welkin_optics::sea::Waves;
+use welkin_optics::sea::{WaveRay, Waves};
 
 use crate::bvh::top_level::{Hit, Ray, Sees, TopLevelBvh};
 pub use exposure::WeatherExposure;
@@ -87,7 +87,7 @@ impl Surfaces {
             water,
             has_parts: !parts.is_empty(),
             has_patterns: set.parts.iter().any(|part| part.material.pattern != SurfacePattern::Plain),
-            has_glass: set.parts.iter().any(|part| part.material.transmission > 0.0),
+            has_glass: parts.iter().any(|part| part.material.transmission > 0.0),
             has_trees: parts.iter().any(|part| part.role == Role::Trees),
         };
         Self {
@@ -111,20 +111,31 @@ impl Surfaces {
     /// The altitude of the highest wave, if there are any.
     pub fn crests_m(&self) -> Option<f32> {
         let waves = &self.shader.water.as_ref()?.waves;
-        (waves.reach_m() > self.shader.eye_m).then(|| self.ground_m + waves.range_m()[1])
+        (waves.reach_m(false) > self.shader.eye_m).then(|| self.ground_m + waves.range_m()[1])
     }
 
-    /// From a ray of tracing space to the level ground or the waves. It is exact only up to `limit_m`.
+    /// From a ray of tracing space to the level ground or the waves. It is exact only up to `limit_m`, and only as far as a picture
+    /// would show unless it `is_for_depth`.
     #[inline(always)]
-    pub fn ground_distance<S: Simd>(&self, origin: V3<S>, direction: V3<S>, time: F<S>, limit_m: F<S>) -> F<S> {
-        let Some(water) = &self.shader.water else { return Chord::new(origin, direction).to_surface(self.ground_m) };
-        let turn = &Affine3A::from_mat3(self.from_tracing);
+    pub fn ground_distance<S: Simd>(
+        &self,
+        [origin, direction]: [V3<S>; 2],
+        time: F<S>,
+        limit_m: F<S>,
+        is_for_depth: bool,
+    ) -> F<S> {
+        let (chord, turn) = (Chord::new(origin, direction), &Affine3A::from_mat3(self.from_tracing));
+        let Some(water) = &self.shader.water else { return chord.to_surface(self.ground_m) };
+        let ray = WaveRay {
+            chord,
+            origin: (origin - self.eye).turned(turn),
+            direction: direction.turned(turn),
+            time,
+            limit_m,
+        };
         outlined::<S, _>(
             #[inline(always)]
-            || {
-                let ray = [(origin - self.eye).turned(turn), direction.turned(turn)];
-                water.waves.distance_m(Chord::new(origin, direction), ray, time, self.ground_m, limit_m)
-            },
+            || water.waves.distance_m(ray, self.ground_m, is_for_depth),
         )
     }
 

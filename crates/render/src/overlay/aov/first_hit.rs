@@ -76,7 +76,7 @@ impl<'a> AovSampler<'a> {
             ray = view.thin_lens_ray(lens, ray, spot);
         }
         let (origin, direction) = (ray.0, view.lifted(ray.1));
-        let ground_m = world.ground_distance::<Scalar>(origin, direction, time.into()).get();
+        let ground_m = world.ground_distance::<Scalar>([origin, direction], time.into(), spot.is_none()).get();
         let mut first =
             FirstHit { origin: origin.get(), direction: direction.get(), distance_m: ground_m, hit: None, time };
         if let Some(set) = &world.set {

@@ -21,7 +21,7 @@ const MOST_PIECES: f32 = 12.0;
 const HOOD_M: f32 = 0.15;
 /// Shares of a flash's light that end its pieces. Most of it comes at once, between the leader and the afterglow.
 const FLASH_KNOTS: [f32; 5] = [0.0, 0.1, 0.78, 0.9, 1.0];
-/// A flake or a stone that is wider than a few pixels is a clump of this many.
+/// A flake or a stone that is wider than a few pixels is a clump of about this many.
 const CRYSTALS: u32 = 7;
 
 pub struct Streak {
@@ -118,6 +118,8 @@ mod rain {
     /// The diameters over which the beads appear, and the range of their contrast.
     pub const BEADING_M: [f32; 2] = [0.8e-3, 3e-3];
     pub const CONTRAST: [f32; 2] = [0.3, 0.9];
+    /// Of the mean light of a streak.
+    pub const DIMMEST: f32 = 0.55;
 }
 
 /// A stone is knobbly, and its top sees more of the sky than its foot. Lengths are in its radii.
@@ -139,6 +141,9 @@ mod snow {
     /// The radii in pixels over which it breaks into crystals, and the radius of each once it has.
     pub const RESOLVED_PIXELS: [f32; 2] = [0.8, 2.0];
     pub const CRYSTAL_RADIUS: f32 = 0.5;
+    /// Factors on each crystal's size and share, and on a flake's length: from a pellet to a chain.
+    pub const CRYSTAL_SIZE: [f32; 2] = [0.4, 1.6];
+    pub const LENGTH: [f32; 2] = [0.7, 1.9];
     /// The ranges of a crystal's place along the axis and of its distance from it.
     pub const ALONG: [f32; 2] = [-0.9, 0.9];
     pub const OUT: [f32; 2] = [0.2, 0.8];
@@ -166,7 +171,14 @@ fn shape(
             let hertz = rain::RAYLEIGH / (particle.diameter_m * particle.diameter_m.sqrt());
             let beading = smoothstep(rain::BEADING_M[0], rain::BEADING_M[1], particle.diameter_m);
             let contrast = beading * lerp(rain::CONTRAST[0], rain::CONTRAST[1], luck);
-            emit(SweptDisc { ripple: Some((contrast, phases(hertz))), ..stroke });
+            // A drop's shape and tilt decide how much of the light it sends this way.
+            let flash = Random::keyed([particle.name, 7]).between(0.0, 1.0);
+            let gain = rain::DIMMEST + 4.0 * (1.0 - rain::DIMMEST) * flash * flash * flash;
+            emit(SweptDisc {
+                ripple: Some((contrast, phases(hertz))),
+                sum: stroke.sum * Vec4::new(gain, gain, gain, 1.0),
+                ..stroke
+            });
         }
         PrecipitationForm::Hail if radius > 1.0 + 0.5 * blur => {
             for knob in 0..CRYSTALS {
@@ -190,16 +202,19 @@ fn shape(
             if spread == 0.0 {
                 return emit(SweptDisc { sum, ..stroke });
             }
-            let axis = sin_cos_turns(snow::AXIS_TURNS * luck);
-            for crystal in 0..CRYSTALS {
+            let (axis, habit) =
+                (sin_cos_turns(snow::AXIS_TURNS * luck), Random::keyed([particle.name, 7]).between(0.0, 1.0));
+            let (length, count) = (lerp(snow::LENGTH[0], snow::LENGTH[1], habit * habit), 3 + particle.name % CRYSTALS);
+            for crystal in 0..count {
                 let (turns, random) = (phases(hertz), &mut Random::keyed([particle.name, 5, crystal]));
-                let (along, out) = (sample(random, snow::ALONG), sample(random, snow::OUT));
+                let (along, out) = (sample(random, snow::ALONG) * length, sample(random, snow::OUT) / length);
+                let size = sample(random, snow::CRYSTAL_SIZE);
                 let offset = |turn: f32| axis.rotate(Vec2::new(along, out * sin_cos_turns(turn).x)) * (radius * spread);
                 let ends = [0, 1].map(|end| stroke.ends[end] + offset(turns[end]));
                 emit(SweptDisc {
                     ends,
-                    radius: (radius * lerp(1.0, snow::CRYSTAL_RADIUS, spread)).max(blur),
-                    sum: sum / CRYSTALS as f32,
+                    radius: (radius * lerp(1.0, snow::CRYSTAL_RADIUS * size, spread)).max(blur),
+                    sum: sum * (size / count as f32),
                     ripple: None,
                 });
             }

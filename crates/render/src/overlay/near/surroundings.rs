@@ -5,7 +5,7 @@ use welkin_core::math::planet::{self, Chord};
 use welkin_core::simd::Scalar;
 use welkin_frame::Frame;
 use welkin_frame::geometry::Showing;
-use welkin_frame::precipitation::{Particle, ParticleScene, PrecipitationForm};
+use welkin_frame::precipitation::{Particle, ParticleScene, PrecipitationForm, Solids};
 use welkin_optics::material::weathering::{SNOW, source};
 use welkin_trace::bvh::top_level::{Ray, Sees};
 use welkin_trace::world::World;
@@ -67,14 +67,6 @@ impl<'a> NearScene<'a> {
 }
 
 impl ParticleScene for NearScene<'_> {
-    fn origin_m(&self) -> DVec3 {
-        self.frame.camera.poses[1].position_m
-    }
-
-    fn up(&self) -> Vec3 {
-        self.up
-    }
-
     fn may_see(&self, centre: Vec3, radius_m: f32) -> bool {
         self.world
             .view
@@ -84,6 +76,16 @@ impl ParticleScene for NearScene<'_> {
     fn share(&self, form: PrecipitationForm, at: Vec3) -> f32 {
         let lattice = self.world.near_precipitation.iter().find(|fall| fall.form == form).and_then(|fall| fall.lattice);
         lattice.map_or(0.0, |(medium, _)| welkin_media::shower_share(&self.world.media[medium], self.traced(at)))
+    }
+}
+
+impl Solids for NearScene<'_> {
+    fn origin_m(&self) -> DVec3 {
+        self.frame.camera.poses[1].position_m
+    }
+
+    fn up(&self) -> Vec3 {
+        self.up
     }
 
     fn intersect(&self, origin: Vec3, direction: Vec3, limit_m: f32) -> Option<(f32, Vec3)> {

@@ -25,6 +25,8 @@ section!(Carried {
     rain_slant: DVec2 = "[0, 0]", range(-10.0, 10.0), fixed();
     /// The same for the snow.
     snow_slant: DVec2 = "[0, 0]", range(-10.0, 10.0), fixed();
+    /// The length of the icicles.
+    icicles_m: f32 = "0", range(0.0, 3.0), fixed();
     /// What lies in and around the regions or the showers: a box, and `ground` for each of its cells, as little-endian floats in Base64.
     regions: Option<String>;
     /// The changes that had begun.

@@ -101,6 +101,21 @@ section!(Camera {
     exposure_compensation_ev: f32 = "0", range(-20.0, 20.0);
     /// Limits on the metered exposure, before compensation.
     metering: Metering;
+    /// Drops and frost on its front. They are absent unless given, and have the layer `lens`.
+    lens: Lens;
+});
+
+section!(Lens {
+    /// From none to as many as driving rain leaves.
+    drops: f32 = "0", range(0.0, 1.0);
+    /// How far it has crept in from the edges. At 1 it covers the picture.
+    frost: f32 = "0", range(0.0, 1.0);
+    /// Multiplies the size of the drops and the crystals.
+    size: f32 = "1", range(0.1, 10.0), fixed();
+    /// Chooses their places.
+    seed: u32 = "1", range(0.0, MAX_SEED), fixed();
+    /// If not, the beauty stays clean, and they are only in their layer.
+    in_beauty: bool = "true";
 });
 
 section!(Import {

@@ -28,7 +28,7 @@ section!(Events {
 section!(Flash {
     /// On which the first return stroke falls. It must be given.
     frame: Option<i32>, range(-1e8, 1e8), fixed();
-    /// `ground` strikes down, `cloud` crawls under the clouds, and `hidden` lights them from within.
+    /// `ground` strikes down, `cloud` runs under the clouds, a `crawler` spreads under them for a quarter of a second, and `hidden` lights them from within.
     kind: BoltKind = "ground";
     /// Where the leader starts. Left out, it is in the clouds: in view, or above `to_m`.
     from_m: Option<DVec3>, range(-FAR_M, FAR_M), fixed();
@@ -48,4 +48,4 @@ section!(Flash {
     seed: Option<u32>, range(0.0, MAX_SEED), fixed();
 });
 
-choice!(BoltKind { "ground" => Ground, "cloud" => Cloud, "hidden" => Hidden });
+choice!(BoltKind { "ground" => Ground, "cloud" => Cloud, "crawler" => Crawler, "hidden" => Hidden });

@@ -98,6 +98,8 @@ weather_section!(Weather, Precipitation, Wind, {}, {
     snow_cover: Option<f32>, range(0.0, 1.0);
     /// In the open. Left out, it is 0.12 times `snow_cover` if that is given.
     snow_depth_m: Option<f32>, range(0.0, 5.0);
+    /// The length of the longest icicles on the objects' overhanging edges. Left out, they grow where water drips in a frost.
+    icicles_m: Option<f32>, range(0.0, 3.0);
     /// What lies on the first frame. Left out, each is what three hours of that frame's weather would leave.
     _start: WeatherStart;
 });
