@@ -11,5 +11,5 @@ clouds:
   - {type: cumulus, coverage: 0.15, base_m: 900, thickness_m: 600}
 events:
   lightning:
-    - {frame: 1, kind: crawler, from_m: [3500, 2150, -7500], to_m: [-2300, 1900, -3800], strokes: 1, energy: 0.15, seed: 3}
+    - {frame: 1, kind: crawler, from_m: [3500, 2150, -7500], to_m: [-2300, 1900, -3800], strokes: 1, energy: 0.07, branching: 0.7, seed: 5}
     - {frame: 1, from_m: [2900, 2700, -9000], to_m: [3500, 0, -9200], strokes: 1, energy: 0.8, seed: 7}

@@ -51,6 +51,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("convergence_sunset", |report| convergence::race(report, &scene(SUNSET, CUMULUS), None, 4096)),
     ("night", scaling::night),
     ("set_cost", sets::under_clouds),
+    ("sea_and_land", sets::sea_and_land),
     ("lamps", sets::lamps),
     ("triangles", sets::triangles),
     ("storm", storm::rain_and_bolt),

@@ -18,6 +18,24 @@ objects: [{box_m: [[20, 0, -20], [26, 9, -14]], repeat: {count: 20, step_m: [25,
     report.at_most("cost of a set under the cumulus field", with / alone, 2.0);
 }
 
+/// With default settings, against the same clouds over plain ground.
+pub fn sea_and_land(report: &mut Report) {
+    let seconds = |set: &str| {
+        let view = "camera: {position_m: [0, 60, 0], azimuth_deg: 70, elevation_deg: 3, fov_x_deg: 70}";
+        Shot::new(&[view, AFTERNOON, CUMULUS, set].join("\n")).run("--size 1920x1080").seconds
+    };
+    let alone = seconds("ground: {albedo: 0.06}");
+    report.note(format!("{alone:.1} s alone"));
+    for set in [
+        "",
+        "water: {type: sea}",
+        "terrain: {type: hills, broadleaf: 0.7, hedges: 0.7}",
+        "terrain: {type: mountains}\nwater: {}",
+    ] {
+        report.at_most(&format!("cost with {set:?}"), seconds(set) / alone, 2.0);
+    }
+}
+
 pub fn lamps(report: &mut Report) {
     let street = Shot::new(concat!("scene: ", env!("CARGO_MANIFEST_DIR"), "/scenes/wet_street.yaml"));
     let [two, hundred] = [1, 50].map(|count| {

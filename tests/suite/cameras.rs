@@ -119,3 +119,18 @@ fn the_sun_stands_on_its_pixel_at_any_size_in_spite_of_refraction() {
     picture.luminance = picture.layer("light_sun_disc.");
     assert!(centroid(&picture).distance(DVec2::new(150.0, 60.0)) < 0.5, "{}", centroid(&picture));
 }
+
+#[test]
+fn what_is_on_the_lens_has_a_layer_that_gives_the_beauty_back() {
+    let shot = Shot::new(
+        "camera: {elevation_deg: 0, lens: {drops: 1, frost: 0.3}}\nrender: {size: [96, 54], quality: draft, layers: [lens], precision: float}",
+    );
+    let (wet, clean) = (shot.picture(""), shot.picture("--set camera.lens.in_beauty=false"));
+    let covered = crate::common::mean(wet.channels["lens.A"].iter().copied());
+    assert!((0.1..0.6).contains(&covered) && wet.channels["G"] != clean.channels["G"], "{covered}");
+    for (at, _) in wet.pixels() {
+        let over = clean.at("lens.G", at) + clean.at("G", at) * (1.0 - clean.at("lens.A", at));
+        assert!((over - wet.at("G", at)).abs() < 1e-4, "{at:?}");
+    }
+    assert_eq!(shot.picture("--crop 8,8,4,4").at("G", [0, 0]), wet.at("G", [8, 8]));
+}

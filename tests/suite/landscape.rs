@@ -50,3 +50,34 @@ fn hedges_grow_with_their_share_and_leave_room_for_a_set() {
     assert!(cover(&none) == 0.0 && cover(&all) > 0.03 && (0.3..0.7).contains(&share), "{} and {share}", cover(&all));
     assert!(all.iter().all(|&(height_m, from_origin_m)| from_origin_m > 80.0 || height_m < 0.5));
 }
+
+#[test]
+fn the_default_ground_has_fields_of_its_stated_albedo_and_a_given_one_is_plain() {
+    let albedos = |ground: &str| {
+        let shot = Shot::new(&format!("{ground}\ncamera: {{position_m: [0, 30000, 0], elevation_deg: -90}}"));
+        shot.picture("--size 256x256 --quality draft --layers albedo").channels["albedo.G"].clone()
+    };
+    let spread = |albedos: &[f64]| albedos.iter().fold(0.0, |most: f64, albedo| most.max((albedo - albedos[0]).abs()));
+    let fields = albedos("");
+    assert!(spread(&fields) > 0.02 && spread(&albedos("ground: {albedo: 0.1}")) == 0.0);
+    let ratio = mean(fields) / 0.059;
+    assert!((0.8..1.2).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn land_and_water_under_cloud_are_as_bright_as_references() {
+    for set in ["terrain: {type: hills, valley_m: 0, forest: 1}", "water: {type: sea}"] {
+        let shot = Shot::new(&format!(
+            "{set}\nsun: {{azimuth_deg: 180, elevation_deg: 30}}\nclouds: [{{type: flat, coverage: 0.9}}]
+camera: {{position_m: [0, 300, 0], elevation_deg: -20, fov_x_deg: 25}}\nrender: {{size: [32, 32], denoiser: none}}"
+        ));
+        let [reference, production, clear] =
+            ["--quality reference --samples 96", "--samples 48", "--samples 16 --set clouds=[]"]
+                .map(|flags| mean(shot.picture(flags).luminance));
+        let (allowed, [ours, near_miss]) = (0.95..1.05, [production / reference, clear / reference]);
+        assert!(
+            allowed.contains(&ours) && !allowed.contains(&near_miss),
+            "{set}: {ours}, and {near_miss} with no cloud"
+        );
+    }
+}

@@ -40,6 +40,7 @@ mod precision;
 mod random_scenes;
 mod resume;
 mod same_bits;
+mod sea;
 mod sets;
 mod severe;
 mod starting;

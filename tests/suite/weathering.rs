@@ -125,3 +125,71 @@ camera: {elevation_deg: 5.6, fov_x_deg: 2}",
     let picture = shot.picture("--size 20x20 --samples 4");
     assert!(mean(picture.area(0..20, 0..7)) > 0.99 && mean(picture.area(0..20, 13..20)) < 0.4);
 }
+
+/// One shower, 4 km wide, that drifts east at 5 m/s from the origin.
+const SHOWER: &str = "weather: {precipitation: {rate_mm_h: 20}, temperature_c: 15, wind: {speed_m_s: 5, from_deg: 270, shear_per_km: 0, veer_per_km: 0}}
+clouds: [{type: cumulonimbus, coverage: 0, heroes: [{position_m: [0, 0], width_m: 4000}]}]
+sun: {elevation_deg: 50}
+";
+
+fn wetness_at(shot: &Shot, frame: u32, [x_km, z_km]: [f64; 2]) -> f64 {
+    shot.probe(&format!("--frames {frame} --at={},1,{}", 1e3 * x_km, 1e3 * z_km))[0]["at"]["wetness"].as_f64().unwrap()
+}
+
+#[test]
+fn a_shower_leaves_a_wet_track_that_dries_behind_it() {
+    // Frame 21 is twenty minutes on.
+    let shot = Shot::new(&format!(
+        "{SHOWER}frames: 1-21\ntracks:\n  time_of_day: {{1: '12:00', 21: '12:20'}}\n  cloud_drift_s: {{1: 0, 21: 1200}}"
+    ));
+    let [under, behind, long_ago, ahead, aside] =
+        [[0.0, 0.0], [-5.0, 0.0], [-30.0, 0.0], [5.0, 0.0], [0.0, 5.0]].map(|place_km| wetness_at(&shot, 1, place_km));
+    assert!(under > 0.95 && (0.5..0.95).contains(&behind) && long_ago < behind - 0.3, "{under}, {behind}, {long_ago}");
+    assert_eq!([ahead, aside], [0.0; 2]);
+    assert!(wetness_at(&shot, 21, [5.0, 0.0]) > 0.95 && wetness_at(&shot, 21, [-5.0, 0.0]) < behind - 0.05);
+
+    // The picture agrees, and a saved state carries the track on.
+    let from_above = "--frames 1 --size 8x8 --quality draft --layers wetness --set camera.elevation_deg=-90 --set camera.position_m=[-5000,2,0]";
+    assert!((mean(shot.picture(from_above).channels["wetness.A"].iter().copied()) - behind).abs() < 0.05);
+    shot.say("export state shot.yaml --frames 21 --out state.yaml").unwrap();
+    let next = Shot::new(&format!("include: [{:?}]", shot.folder().join("state.yaml")));
+    for place_km in [[-5.0, 0.0], [5.0, 0.0], [0.0, 5.0]] {
+        assert!((wetness_at(&next, 1, place_km) - wetness_at(&shot, 21, place_km)).abs() < 1e-3, "{place_km:?}");
+    }
+}
+
+#[test]
+fn a_field_of_showers_wets_the_ground_on_which_its_rain_is_drawn() {
+    let shot = Shot::new(
+        "weather: {precipitation: {rate_mm_h: 30, variation: 0}, wind: {speed_m_s: 0}, start: {wetness: 0}}\nframes: 1-2\nfps: 1
+clouds: [{type: cumulonimbus, coverage: 0.3, base_m: 2500}]\ntracks: {time_of_day: {1: '12:00', 2: '12:05'}}
+camera: {projection: orthographic, width_m: 40000, position_m: [0, 1000, 0], elevation_deg: -90}",
+    );
+    let picture = shot.picture("--frames 2 --size 48x48 --quality draft --layers wetness,clouds");
+    let wetness = |is_raining: bool| {
+        let pixels = picture.opacity.iter().zip(&picture.channels["wetness.A"]);
+        mean(pixels.filter(|(veil, _)| if is_raining { **veil > 0.5 } else { **veil == 0.0 }).map(|(_, wet)| *wet))
+    };
+    assert!(
+        wetness(true) > 0.7 && wetness(false) < 0.05,
+        "{} under the rain, and {} beside it",
+        wetness(true),
+        wetness(false)
+    );
+}
+
+#[test]
+fn icicles_grow_under_a_dripping_eave_in_a_frost() {
+    let length_m =
+        |weather: &str| probe(&format!("weather: {{{weather}}}"), "")[0]["weather"]["icicles_m"].as_f64().unwrap();
+    let freezing_rain = "temperature_c: -4, precipitation: {rate_mm_h: 2, form: rain}";
+    assert!(length_m(freezing_rain) > 0.2 && length_m("temperature_c: -4") == 0.0 && length_m("intensity: 0.6") == 0.0);
+    let hanging = |weather: &str| {
+        let shot = Shot::new(&format!(
+            "clouds: []\nweather: {{{weather}}}\nobjects: [{{box_m: [[-2, 2.2, -4], [2, 2.3, -2]]}}]\ncamera: {{position_m: [0, 2.2, 0], elevation_deg: 0, fov_x_deg: 40}}"
+        ));
+        let picture = shot.picture("--size 160x80 --quality draft --layers depth");
+        picture.pixels().filter(|&(at, _)| at[1] > 41 && picture.at("depth.Z", at) < 4.5).count()
+    };
+    assert!(hanging(freezing_rain) > 10 && hanging(&format!("{freezing_rain}, icicles_m: 0")) == 0);
+}

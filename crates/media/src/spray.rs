@@ -18,11 +18,11 @@ use welkin_trace::world::World;
 /// Spindrift starts in a gale, Beaufort 8, and fills the air in a hurricane.
 const WIND_M_S: [f32; 2] = [15.0, 34.0];
 /// In a fresh plume at the strongest wind, and the share of that in the haze.
-const EXTINCTION_PER_M: f32 = 0.22;
-const HAZE_SHARE: f32 = 0.012;
+const EXTINCTION_PER_M: f32 = 0.4;
+const HAZE_SHARE: f32 = 0.01;
 const ASYMMETRY: f32 = 0.6;
 /// In the length of the waves that break: the scale height of a plume, and how far downwind it reaches.
-const PLUME_DEPTH: f32 = 0.045;
+const PLUME_DEPTH: f32 = 0.055;
 const PLUME_LENGTH: f32 = 0.55;
 /// The haze's scale height in a plume's, and the top of both in that.
 const HAZE_DEPTHS: f32 = 2.5;
@@ -88,7 +88,7 @@ fn plumes(sea: &WaterSurface, level_m: f32) -> Patchwork<2> {
         let torn = |tap: u32| {
             let gone = tap as f32 / TAPS as f32;
             let excess = crests.at(at_m - sea.water.downwind * (gone * PLUME_LENGTH * sea.waves.breaker_m))[1];
-            smoothstep(0.0, 0.9, excess) * (1.0 - gone) * (1.0 - gone)
+            smoothstep(-0.1, 0.6, excess) * (1.0 - gone) * (1.0 - gone)
         };
         [level_m + crests.at(at_m)[0], (0..TAPS).map(torn).fold(0.0, f32::max)]
     })

@@ -173,6 +173,21 @@ mod tests {
     }
 
     #[test]
+    fn a_crawler_spreads_from_its_start_over_several_frames() {
+        let reach_m = |kind, frame: f64| {
+            let flash = Bolt {
+                kind,
+                to_m: DVec3::new(8000.0, 2000.0, 0.0),
+                ..bolt(3, 1, [frame / 24.0, (frame + 0.5) / 24.0])
+            };
+            flash.filaments(1.0).iter().map(|filament| filament.ends_m[1].x).fold(0.0, f32::max)
+        };
+        let [first, third, last] = [0.0, 2.0, 6.0].map(|frame| reach_m(BoltKind::Crawler, frame));
+        assert!(0.0 < first && first < 0.5 * third && third < 0.6 * last && last > 7900.0, "{first}, {third}, {last}");
+        assert!(reach_m(BoltKind::Cloud, 0.0) > 7900.0);
+    }
+
+    #[test]
     fn later_strokes_come_about_sixty_milliseconds_apart() {
         let mut logs = Vec::new();
         for seed in 0..30 {

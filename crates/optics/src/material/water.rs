@@ -98,11 +98,11 @@ impl WaterSurface {
     #[inline(always)]
     fn whitecaps<S: Simd>(&self, point: &ShadingPoint<S>, sea: &Undulation<S>) -> F<S> {
         /// In standard deviations above the least that breaks.
-        const SPILLING: Span = Span(0.0, 0.7);
+        const SPILLING: Span = Span(-0.15, 0.45);
         const TRAILING: Span = Span(-0.2, 0.9);
         const LINGERING: Span = Span(-0.5, 1.0);
         /// The froth just behind a crest, in old patches, and in streaks.
-        const TRAIL: f32 = 0.75;
+        const TRAIL: f32 = 0.85;
         const PATCH: f32 = 0.36;
         const STREAK: f32 = 0.42;
         /// From a near gale, foam is blown into streaks along the wind (Beaufort 7).
@@ -160,10 +160,12 @@ impl WaterSurface {
         }
         let place = point.plan_m().moved(sea.offset_m).along(self.water.downwind).scaled(STRETCH);
         let lace = 0.3 - HOLES.at(place, point.footprint_m, 46).value.abs().min(0.5) * 1.1;
-        let noise = LUMPS.at(place, point.footprint_m, 44).value * 0.7 + lace * 2.0 * point.shows(LACE_DETAIL_M);
+        let noise = LUMPS.at(place, point.footprint_m, 44).value * 0.9 + lace * 2.0 * point.shows(LACE_DETAIL_M);
         let softness = SOFTNESS.mix(point.shows(EDGE_DETAIL_M));
         let foam = ((froth - 0.5) * 2.2 + noise).smoothstep(-softness, softness) * (froth * 6.0).min(1.0);
-        (foam * (froth * 0.7 + 0.5).min(1.0)).max(froth * 0.5 * (1.0 - point.shows(LUMPS.width_m))).when(is_frothy, 0.0)
+        (foam * (froth * 0.8 + 0.55).min(1.0))
+            .max(froth * 0.5 * (1.0 - point.shows(LUMPS.width_m)))
+            .when(is_frothy, 0.0)
     }
 
     /// How wet the waves keep something that stands in them, at this height above their mean level.

@@ -10,7 +10,7 @@ use super::Waves;
 const USUAL_SLOPE: f32 = 0.14;
 /// It is up to so many times longer if the last one closed the gap more slowly.
 const BOLDEST: f32 = 2.0;
-/// The shortest step, over the distance from the camera.
+/// The shortest step, over the distance from the camera, unless that would sink the ray by half a standard deviation.
 const LEAST_STEP: f32 = 0.012;
 const MOST_STEPS: f32 = 48.0;
 /// The error that a height may have, over the last gap between the ray and the surface.
@@ -43,6 +43,7 @@ impl Waves {
         if !is_among.any() {
             return chord.to_surface(level_m);
         }
+        let longest_m = 0.5 * self.deviation_m / sine.abs().max(1e-6);
         // The last points above the surface and below it bracket the hit. `lift_m` frees a ray that starts on the surface.
         let (zero, pixels) = (F::<S>::from(0.0), if is_for_depth { 0.0 } else { ARRIVED_PIXELS });
         let [t, steps, ..] = S::repeat(
@@ -59,7 +60,7 @@ impl Waves {
                 let (gap_m, is_above) = (gap_m + lift_m, (gap_m + lift_m).gt(0.0));
                 let safe = (USUAL_SLOPE - sine).max(0.5 * USUAL_SLOPE);
                 let closing = ((above_m - gap_m) / (t - above).max(1e-6)).clamp(safe * (1.0 / BOLDEST), safe);
-                let stride = (gap_m / closing).max(p.length() * LEAST_STEP);
+                let stride = (gap_m / closing).max((p.length() * LEAST_STEP).min(longest_m));
 
                 let (above, above_m) = (t.when(is_above, above), gap_m.when(is_above, above_m));
                 let (below, below_m) = (below.when(is_above, t), below_m.when(is_above, gap_m));

@@ -65,6 +65,9 @@ pub fn soaked<S: Simd>(
     const DARKEST_SHARE: f32 = 0.2;
     /// The share of the grain that a puddle's margin drowns.
     const MARGIN_SMOOTHING: f32 = 0.6;
+    /// Wet leaves face every way and hide one another, so a field gleams far less than a road. This index stands for that.
+    const FOLIAGE_IOR: f32 = 1.13;
+    const FOLIAGE_GRAIN_SLOPE: Span = Span(0.2, 0.45);
     /// On the highest places, where the film is thinnest.
     const HIGH_GRAIN_FACTOR: f32 = 1.25;
 
@@ -109,7 +112,8 @@ pub fn soaked<S: Simd>(
     let ridges = params.grain * (1.0 - margin * MARGIN_SMOOTHING) * (HIGH_GRAIN_FACTOR - low.saturate() * 0.5);
     let alpha = params.alpha.lerp(ridges.min(params.alpha).max(FILM).lerp(FILM.into(), pool), film.sqrt());
     params.alpha = (alpha * alpha + ripples.unresolved_variance * pool).sqrt();
-    params.ior = params.ior.lerp(water::IOR.into(), film * (1.0 - params.transmission));
+    let gloss = Span(water::IOR, FOLIAGE_IOR).mix(FOLIAGE_GRAIN_SLOPE.ramp(params.grain));
+    params.ior = params.ior.lerp(gloss, film * (1.0 - params.transmission));
     params.normal = params.normal.lerp(point.up - ripples.slope.level(), pool).normalize();
     let is_running = is_wall & !params.transmission.gt(0.0) & point.shows(RUNNEL_DETAIL_M).gt(0.0);
     if weathering.rain_mm_h > 0.0 && is_running.any() {
