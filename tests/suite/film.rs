@@ -14,7 +14,7 @@ fn holdouts_cut_holes_hidden_things_cast_shadows_and_catchers_keep_them() {
     let view = "camera: {projection: orthographic, position_m: [0, 50, 0], elevation_deg: -90, width_m: 16}";
     let set = |ground: &str, roof: &str| {
         let roof = format!("objects: [{{box_m: [[-2, 3, 1], [2, 3.1, 4]], visibility: {roof}}}]");
-        Shot::new(&format!("{NOON}\n{view}\nground.visibility: {ground}\n{roof}"))
+        Shot::new(&format!("{NOON}\n{view}\nground: {{albedo: 0.06, visibility: {ground}}}\n{roof}"))
             .picture("--samples 8 --layers shadow")
     };
     let (on_roof, in_shadow, in_sun) = ([32, 31], [32, 17], [4, 4]);

@@ -72,9 +72,9 @@ fn foam_covers_about_what_monahan_measured() {
 fn crests_stand_above_the_horizon_and_never_bury_the_camera() {
     let skyline = |water: &str| {
         let shot = Shot::new(&format!(
-            "atmosphere: none\nframes: 1-400\nwater: {{{water}}}\nweather: {{wind: {{speed_m_s: 20}}}}\ncamera: {{elevation_deg: 0}}"
+            "atmosphere: none\nframes: 1-2000\nwater: {{{water}}}\nweather: {{wind: {{speed_m_s: 20}}}}\ncamera: {{elevation_deg: 0, fov_x_deg: 10}}"
         ));
-        let frames = shot.run("--size 32x32 --quality draft --layers depth --frames 1,70,140,210,280,350").frames;
+        let frames = shot.run("--size 32x32 --quality draft --layers depth --frames 1-2000x200").frames;
         let nearest_m = frames.iter().flat_map(|frame| &frame.channels["depth.Z"]).copied().fold(f64::MAX, f64::min);
         (mean(frames.iter().flat_map(|frame| frame.channels["depth.Z"].iter().map(|&z| f64::from(z < 1e9)))), nearest_m)
     };

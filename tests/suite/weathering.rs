@@ -143,17 +143,17 @@ fn a_shower_leaves_a_wet_track_that_dries_behind_it() {
         "{SHOWER}frames: 1-21\ntracks:\n  time_of_day: {{1: '12:00', 21: '12:20'}}\n  cloud_drift_s: {{1: 0, 21: 1200}}"
     ));
     let [under, behind, long_ago, ahead, aside] =
-        [[0.0, 0.0], [-5.0, 0.0], [-30.0, 0.0], [5.0, 0.0], [0.0, 5.0]].map(|place_km| wetness_at(&shot, 1, place_km));
+        [[0.0, 0.0], [-10.0, 0.0], [-40.0, 0.0], [5.0, 0.0], [0.0, 5.0]].map(|place_km| wetness_at(&shot, 1, place_km));
     assert!(under > 0.95 && (0.5..0.95).contains(&behind) && long_ago < behind - 0.3, "{under}, {behind}, {long_ago}");
     assert_eq!([ahead, aside], [0.0; 2]);
-    assert!(wetness_at(&shot, 21, [5.0, 0.0]) > 0.95 && wetness_at(&shot, 21, [-5.0, 0.0]) < behind - 0.05);
+    assert!(wetness_at(&shot, 21, [5.0, 0.0]) > 0.95 && wetness_at(&shot, 21, [-10.0, 0.0]) < behind - 0.05);
 
     // The picture agrees, and a saved state carries the track on.
-    let from_above = "--frames 1 --size 8x8 --quality draft --layers wetness --set camera.elevation_deg=-90 --set camera.position_m=[-5000,2,0]";
+    let from_above = "--frames 1 --size 8x8 --quality draft --layers wetness --set camera.elevation_deg=-90 --set camera.position_m=[-10000,2,0]";
     assert!((mean(shot.picture(from_above).channels["wetness.A"].iter().copied()) - behind).abs() < 0.05);
     shot.say("export state shot.yaml --frames 21 --out state.yaml").unwrap();
     let next = Shot::new(&format!("include: [{:?}]", shot.folder().join("state.yaml")));
-    for place_km in [[-5.0, 0.0], [5.0, 0.0], [0.0, 5.0]] {
+    for place_km in [[-10.0, 0.0], [5.0, 0.0], [0.0, 5.0]] {
         assert!((wetness_at(&next, 1, place_km) - wetness_at(&shot, 21, place_km)).abs() < 1e-3, "{place_km:?}");
     }
 }

@@ -14,6 +14,8 @@ pub const WINDING: f64 = 1.35;
 const KINK: f32 = 0.105;
 /// The longest segment, as a share of the distance between the bolt's ends.
 const FINEST: f32 = 1.0 / 500.0;
+/// The same for one that is never seen.
+const FINEST_HIDDEN: f32 = 1.0 / 100.0;
 /// Branches along a limb as long as the trunk, for each order.
 const BRANCHES: [f32; 4] = [13.0, 18.0, 24.0, 24.0];
 
@@ -129,7 +131,8 @@ impl Limb {
 
         let ([from, to], mut random) = (self.ends_m, Random::keyed([self.id]));
         let mut points = vec![from];
-        displace_midpoints(self.ends_m, FINEST * span_m, &mut random, &mut points);
+        let finest = if bolt.kind == BoltKind::Hidden { FINEST_HIDDEN } else { FINEST };
+        displace_midpoints(self.ends_m, finest * span_m, &mut random, &mut points);
         let length_m: f32 = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         let reach = if self.joint.is_none() { 1.0 } else { length_m / (span_m * WINDING as f32) };
         let mut done = 0.0;

@@ -15,8 +15,9 @@ pub const LONGEST_LEADER_S: f64 = 0.02;
 const STROKE_S: f64 = 1e-4;
 /// The geometric mean between strokes.
 const INTERVAL_S: f64 = 0.06;
-/// Decay times after which a light is out.
+/// Decay times after which a light is out, and the share of it that has shone by then.
 const OUT: f64 = 6.0;
+const WHOLE: f32 = 0.997_521_2;
 
 #[derive(Clone, Copy)]
 struct Wave {
@@ -38,7 +39,12 @@ impl Wave {
         let way = if self.crossing_s < 0.0 { (1.0 - along).max(0.0) } else { 1.0 + along - 2.0 * joint };
         let arrival_s = self.time_s + self.crossing_s * f64::from(way);
         let [open, close] = shutter_s.map(|time_s| ((time_s - arrival_s) / self.decay_s).clamp(0.0, OUT));
-        if open < close { self.energy * (libm::exp(-open) - libm::exp(-close)) as f32 } else { 0.0 }
+        match (open, close) {
+            // A long exposure holds thousands of whole waves.
+            (0.0, OUT) => self.energy * WHOLE,
+            _ if open < close => self.energy * (libm::exp(-open) - libm::exp(-close)) as f32,
+            _ => 0.0,
+        }
     }
 }
 

@@ -37,7 +37,7 @@ impl Waves {
     pub fn distance_m<S: Simd>(&self, ray: WaveRay<S>, level_m: f32, is_for_depth: bool) -> F<S> {
         let (WaveRay { chord, origin, direction, time, limit_m }, [lowest_m, highest_m]) = (ray, self.range_m());
         let ((enter, leave), sine) = (chord.crossings(level_m + highest_m), chord.past_lowest * (1.0 / RADIUS_M));
-        let (from, to) = (enter.max(0.0), leave.min(limit_m).min(chord.to_surface(level_m + 1.5 * lowest_m)));
+        let (from, to, floor) = (enter.max(0.0), leave.min(limit_m), chord.to_surface(level_m + 1.5 * lowest_m));
         let is_among =
             from.lt(to) & sine.lt(CLEAR_SINE) & (origin + direction * from).length().lt(self.reach_m(is_for_depth));
         if !is_among.any() {
@@ -65,7 +65,7 @@ impl Waves {
                 let (above, above_m) = (t.when(is_above, above), gap_m.when(is_above, above_m));
                 let (below, below_m) = (below.when(is_above, t), below_m.when(is_above, gap_m));
                 let between = above.lerp(below, (above_m / (above_m - below_m).max(1e-9)).clamp(0.05, 0.95));
-                let next = between.when(below.lt(FAR_M), t + stride.min((to - t).max(near_m)));
+                let next = between.when(below.lt(FAR_M), (t + stride).min(floor));
                 let has_arrived = gap_m.abs().lt(near_m) & error_m.lt(near_m * 2.0) | (below - above).lt(near_m * 4.0);
                 let steps = F::from(2.0 * MOST_STEPS).when(has_arrived, steps + 1.0);
                 [t.when(has_arrived, next), steps, above, above_m, below, below_m, lift_m]

@@ -167,9 +167,9 @@ impl SurfaceAccumulation {
                 let share = if gain > 1e-6 { -libm::expm1f(-gain) / gain } else { 1.0 };
                 (level + (gain * (1.0 - level) - loss) * share).clamp(0.0, 1.0)
             };
-            self.icicles_m = self.icicles_after(hours, now);
             self.wetness = store(self.wetness, FILM_MM, drying_mm_h * hours);
             self.puddles = store(self.puddles, HOLLOWS_MM, (drying_mm_h + DRAINAGE_MM_H) * hours);
+            self.icicles_m = self.icicles_after(hours, now);
         }
         self
     }

@@ -85,7 +85,7 @@ impl SpectralBsdf {
 
     pub fn sample(&self, lobe: Lobe, u: [f32; 2], choice: f32) -> SpectralSample {
         let sample = self.rgb.sample((lobe as u32).into(), u.map(F::from), choice.into());
-        let weight = self.colour * sample.coloured.get() + Spectrum::reflectance(sample.mirrored.get().into());
+        let weight = self.colour * sample.coloured.get() + Spectrum::filter(sample.mirrored.get().into());
         SpectralSample { direction: sample.direction.get(), weight, pdf: sample.pdf.get() }
     }
 }

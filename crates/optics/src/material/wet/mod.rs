@@ -66,7 +66,7 @@ pub fn soaked<S: Simd>(
     /// The share of the grain that a puddle's margin drowns.
     const MARGIN_SMOOTHING: f32 = 0.6;
     /// Wet leaves face every way and hide one another, so a field gleams far less than a road. This index stands for that.
-    const FOLIAGE_IOR: f32 = 1.13;
+    const FOLIAGE_IOR: f32 = 1.19;
     const FOLIAGE_GRAIN_SLOPE: Span = Span(0.2, 0.45);
     /// On the highest places, where the film is thinnest.
     const HIGH_GRAIN_FACTOR: f32 = 1.25;
