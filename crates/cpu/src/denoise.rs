@@ -80,6 +80,8 @@ const CACHED_LIGHT_ERROR: f32 = 0.6;
 
 /// Bounced light is clamped to this many times its brightest neighbour's.
 const BOUNCED_CLAMP: f32 = 3.0;
+/// The same for light in rain and haze. A sample that lands beside a bolt would else be spread into a square.
+const VEIL_CLAMP: f32 = 12.0;
 
 /// The support of a pixel that has only its neighbours' light, over theirs.
 const BORROWED_SUPPORT: f32 = 0.1;
@@ -333,8 +335,12 @@ pub fn denoise(level: Level, image: &mut SampledImage, white: f32, pixel_radians
                 }
             },
         );
-        // Among leaves and crags no neighbour is like enough to average a stray ray away.
-        let (most, caution) = if part == LightPart::Bounced { (BOUNCED_CLAMP, BOUNCED_CAUTION) } else { (1e9, 1.0) };
+        let (most, caution) = match part {
+            // Among leaves and crags no neighbour is like enough to average a stray ray away.
+            LightPart::Bounced => (BOUNCED_CLAMP, BOUNCED_CAUTION),
+            LightPart::Veil | LightPart::Haze | LightPart::Sky => (VEIL_CLAMP, 1.0),
+            _ => (1e9, 1.0),
+        };
         for pass in [FilterPass::Variance { most }; 2].into_iter().chain(
             (0..passes + for_veils).map(|pass| FilterPass::Light {
                 gap: 1 << pass,

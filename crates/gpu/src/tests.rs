@@ -81,6 +81,9 @@ impl Bench {
         let differs = |&(&found, &expected): &(&[f32; 4], &Vec4)| {
             !(Vec4::from(found) - expected).abs().cmple((expected.abs() + floor) * 0.01).all()
         };
+        for pair in found.iter().zip(&expected).filter(differs).take(8) {
+            println!("the GPU has {:?}, and the CPU {}", pair.0, pair.1);
+        }
         [found.iter().zip(&expected).filter(differs).count(), expected.iter().filter(|value| value.x != 0.0).count()]
             .map(|count| count as f32 / POINTS as f32)
     }

@@ -25,6 +25,9 @@ const CAUSTIC_WIDTH: f32 = 0.25;
 /// would be spread into a square. White paper's is 0.32.
 const GLITTER: f32 = 0.1;
 
+/// Of a leaf's normal, for the denoiser. Within a pixel it is mostly chance, and edges that followed it would shimmer.
+const LEAF_NORMAL_SHARE: f32 = 0.25;
+
 /// What a path state remembers of the set.
 #[derive(Clone, Copy, Default)]
 pub struct SurfaceState {
@@ -202,6 +205,9 @@ impl PathTracer {
             if self.pool[DEPTH][path] == 0.0 {
                 let seen = &mut self.surface_states[state];
                 (seen.albedo, seen.normal) = (interaction.bsdf.albedo().rgb(), interaction.bsdf.normal());
+                if self.surface_vertices[path].hit.is_some_and(|hit| set.bvh.parts[hit.part].role == Role::Trees) {
+                    seen.normal = Vec3::Y.lerp(seen.normal, LEAF_NORMAL_SHARE);
+                }
             }
             self.surface_vertices[path].interaction = interaction;
             self.move_to(set, path, interaction.exits[0]);

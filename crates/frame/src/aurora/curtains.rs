@@ -8,7 +8,11 @@ use super::lines::ElectronBeam;
 use super::oval::{FieldLine, HALF_LENGTH_KM, Oval, Ripple};
 
 /// Where each arc lies toward the pole, in km, and its brightness.
-const ARCS: [(f64, f32); 5] = [(0.0, 1.0), (-105.0, 0.4), (140.0, 0.6), (320.0, 1.1), (540.0, 2.0)];
+const ARCS: [(f64, f32); 7] =
+    [(0.0, 1.0), (-105.0, 0.4), (140.0, 0.6), (320.0, 1.1), (540.0, 2.0), (700.0, 3.5), (880.0, 5.0)];
+/// Those after so many are only a glow along the horizon, made of the sheets that are this wide.
+const RAYED_ARCS: usize = 5;
+const DIFFUSE_KM: f32 = 20.0;
 
 /// An arc is a bundle of sheets.
 #[derive(Clone, Copy)]
@@ -52,7 +56,9 @@ pub struct Curtain<'a> {
 
 impl Oval<'_> {
     pub fn curtains(&self) -> impl Iterator<Item = Curtain<'_>> {
-        (0..ARCS.len()).flat_map(move |arc| (0..SHEETS.len()).map(move |sheet| Curtain { oval: self, arc, sheet }))
+        let all =
+            (0..ARCS.len()).flat_map(move |arc| (0..SHEETS.len()).map(move |sheet| Curtain { oval: self, arc, sheet }));
+        all.filter(|curtain| curtain.arc < RAYED_ARCS || curtain.width_km() > DIFFUSE_KM)
     }
 }
 
@@ -96,6 +102,8 @@ impl Curtain<'_> {
         /// From the middle, to where the display starts to fade.
         const FULL_LENGTH_KM: f32 = 2000.0;
         const GLOW_GAIN: f32 = 1.3;
+        /// The far glow never goes out.
+        const FAR_LEVEL: Span = Span(0.45, 0.9);
 
         /// Octaves of rays, each with its depth in the logarithm of the brightness.
         const RAYS: [(Ripple, f32); 4] = [
@@ -119,7 +127,7 @@ impl Curtain<'_> {
         const VIOLET_PER_RED: f32 = 6.0;
         /// Outside the tall patches, which add 1.
         const LEAST_VIOLET: f32 = 0.3;
-        const VIOLET_BY_ACTIVITY: Span = Span(0.015, 0.085);
+        const VIOLET_BY_ACTIVITY: Span = Span(0.02, 0.12);
 
         /// The lower edge's altitude. It drops where the arc is bright, and under each ray.
         const FAINT_EDGE_KM: f32 = 108.0;
@@ -138,6 +146,7 @@ impl Curtain<'_> {
         let band = self.ripple(9, BANDS, s, t) + 0.5 * self.ripple(10, SURGES, s, t);
         let level = BAND_NOISE
             .smoothstep(band * BAND_CONTRAST_BY_ACTIVITY.lerp(activity) + BAND_BIAS_BY_ACTIVITY.lerp(activity));
+        let level = if self.arc < RAYED_ARCS { level } else { FAR_LEVEL.lerp(level) };
         let ends = smoothstep(HALF_LENGTH_KM as f32, FULL_LENGTH_KM, s.abs() as f32);
         let glow = aurora.peak_kr() * ARCS[self.arc].1 * ends * level * level * GLOW_GAIN;
 

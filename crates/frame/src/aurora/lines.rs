@@ -40,7 +40,7 @@ impl ElectronBeam {
     pub fn at(&self, altitude_km: f32) -> Vec4 {
         // Each layer comes in over its onset, and above that decays exponentially, from 1 at its reference height.
         // The red's heights are altitudes. The others' count from the curtain's lower edge.
-        const GREEN_ONSET_KM: Span = Span(-3.0, 9.0);
+        const GREEN_ONSET_KM: Span = Span(-5.0, 11.0);
         const GREEN_REFERENCE_KM: f32 = 8.0;
         const RED_ONSET_KM: Span = Span(135.0, 225.0);
         const RED_REFERENCE_KM: f32 = 215.0;

@@ -110,8 +110,8 @@ fn displace_midpoints([from, to]: [Vec3; 2], finest_m: f32, random: &mut Random<
 impl Limb {
     fn grow(self, bolt: &Bolt, span_m: f32, segments: &mut Vec<ChannelSegment>, limbs: &mut Vec<Limb>) {
         /// Of a limb's current, at an end that does not reach the ground.
-        const TRUNK_TIP_SHARE: f32 = 0.004;
-        const BRANCH_TIP_SHARE: f32 = 0.03;
+        const TRUNK_TIP_SHARE: f32 = 0.0005;
+        const BRANCH_TIP_SHARE: f32 = 0.001;
         const TRUNK_TAPER: f32 = 0.7;
         /// A flash within the cloud has fewer and brighter branches, by this factor.
         const CLOUD_SPREAD: f32 = 1.2;
@@ -144,8 +144,8 @@ impl Limb {
             let weight = match self.joint {
                 // A return stroke fades as it climbs (Jordan and Uman, J. Geophys. Res. 88, 1983). Its mean stays 1.
                 None if bolt.kind == BoltKind::Ground => 1.0 + TRUNK_TAPER * (done - 0.5),
-                None => TRUNK_TIP_SHARE + left * left.sqrt(),
-                Some(_) => self.weight * (BRANCH_TIP_SHARE + left * left.sqrt()),
+                None => TRUNK_TIP_SHARE + left * left,
+                Some(_) => self.weight * (BRANCH_TIP_SHARE + left * left * left.sqrt()),
             };
             let joint = self.joint.unwrap_or(along);
             segments.push(ChannelSegment { ends_m: [pair[0], pair[1]], weight, along, joint });

@@ -35,6 +35,8 @@ pub struct Farmland<S: Simd> {
     /// From 0 to 1: the share that hedges hide, and that of copses.
     pub hedge: F<S>,
     pub copse: F<S>,
+    /// From a sown crop, which is even, to 1 for old pasture.
+    pub roughness: F<S>,
 }
 
 /// `footprint_m` allows for a grazing view. `damp` and `tufts` are noises of about 100 m and 10 m, and `grazed` is 1 where there
@@ -56,7 +58,7 @@ pub fn farmland<S: Simd>(
     const HOME_M: f32 = 330.0;
     const SHADE: Span = Span(0.85, 1.18);
     const TRACK_SPACING_M: f32 = 21.0;
-    const TRACK_SHADE: f32 = 0.3;
+    const TRACK_SHADE: f32 = 0.6;
     const HEADLAND_M: Span = Span(13.0, 10.0);
     const HEDGE_HALF_WIDTH_M: f32 = 1.8;
     const HEDGE_HEIGHT_M: f32 = 3.0;
@@ -79,9 +81,9 @@ pub fn farmland<S: Simd>(
         * (1.0 / TRACK_SPACING_M);
     let track = (1.0 - (passes.fract() - 0.5).abs() * TRACK_SPACING_M / (blur_m + 1.0)).max(0.0) / (blur_m + 0.7);
     let swath = hashes([(passes * 3.0).floor().int(), parcel.name[1]], 28).x - 0.5;
-    let worked = (swath * 0.2 * point.shows(7.0) - track * TRACK_SHADE - HEADLAND_M.ramp(edge_m) * 0.08) * tracked;
+    let worked = (swath * 0.3 * point.shows(7.0) - track * TRACK_SHADE - HEADLAND_M.ramp(edge_m) * 0.08) * tracked;
     // Where the soil is damp, grass is lush and a crop ripens late.
-    let crop = crop.lerp(MEADOW * 0.8, Span(0.1, 1.1).ramp(damp + tufts * 0.25) * 0.6);
+    let crop = crop.lerp(MEADOW * 0.8, Span(0.1, 1.1).ramp(damp + tufts * 0.15) * 0.45);
     let colour = crop
         * (SHADE.mix(own.z) + worked - damp * 0.16 + V2::new(other.y - 0.5, other.z - 0.5).dot(parcel.own_m) * 0.002);
     let lane = (LANE_HALF_WIDTH_M - parcel.lane_m + blur_m * 0.5).min(2.0 * LANE_HALF_WIDTH_M) / blur_m;
@@ -97,5 +99,6 @@ pub fn farmland<S: Simd>(
         colour: colour.lerp(V3::from(MEADOW).lerp(ARABLE, ploughed), blurred),
         hedge: (hedge * is_away.share()).lerp(0.15.into(), blurred),
         copse: (other.z.lt(copses) & is_away).share().lerp(copses, blurred),
+        roughness: (other.x * 0.7 + 0.3) * (1.0 - tracked * 0.6),
     }
 }

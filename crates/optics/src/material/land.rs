@@ -92,6 +92,7 @@ impl Land {
         const TURF_BUMP: f32 = 0.012;
         const CANOPY_BUMP: f32 = 0.3;
         const TURF_GRAIN_SLOPE: f32 = 0.45;
+        const MOTTLING: Vec3 = Vec3::new(0.3, 0.22, 0.24);
 
         let noises = Noises::at(point, site.height_m);
         let Noises { broad, rough, tufts, .. } = noises;
@@ -104,7 +105,7 @@ impl Land {
         if is_farmed.any() {
             let grazed = GRAZED_STEEP.ramp(steep).max(GRAZED_HEIGHT.ramp(height));
             let fields = farmland(point, noises.footprint_m, [rough.value, tufts.value], grazed);
-            let mottled = fields.colour.times(V3::splat(1.0) + V3::from(Vec3::new(0.3, 0.22, 0.24)) * tufts.value);
+            let mottled = fields.colour.times(V3::splat(1.0) + V3::from(MOTTLING) * (tufts.value * fields.roughness));
             plants = plants.lerp(mottled, farmed).when(is_farmed, plants);
             let painted = match &self.terrain {
                 Some(terrain) => {

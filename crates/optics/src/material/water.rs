@@ -12,7 +12,7 @@ use crate::span::Span;
 
 pub const IOR: f32 = 1.333;
 
-const FOAM_ALBEDO: f32 = 0.78;
+const FOAM_ALBEDO: f32 = 0.88;
 const FOAM_ALPHA: f32 = 0.6;
 
 #[derive(Clone)]
@@ -88,7 +88,8 @@ impl WaterSurface {
             colour = V3::from(SHALLOWS).lerp(colour, SHALLOWS_DEPTH_M.ramp(depth_m));
             froth = froth.max(self.surf(depth_m, &sea));
         }
-        let foam = self.foam(point, &sea, froth);
+        let (foam, lumps) = self.foam(point, &sea, froth);
+        let normal = (normal - lumps.level() * foam).normalize();
         let colour = (colour + V3::from(BUBBLES) * (froth * (1.5 - froth))).lerp(V3::splat(FOAM_ALBEDO), foam);
         let ior = F::from(IOR).lerp(1.0.into(), foam);
         BsdfParams { alpha: alpha.lerp(FOAM_ALPHA.into(), foam * foam), ior, ..BsdfParams::lambertian(colour, normal) }
@@ -143,11 +144,13 @@ impl WaterSurface {
         shallowness * (sea.height_m * (0.25 * per_deviation) + shallowness * 0.4 + 0.3).saturate()
     }
 
-    /// The share of a footprint that is white. Thick foam is lumpy, and thin foam is a lace around holes.
+    /// The share of a footprint that is white, and the foam's slope. Thick foam is lumpy, and thin foam is a lace around holes.
     #[inline(always)]
-    fn foam<S: Simd>(&self, point: &ShadingPoint<S>, sea: &Undulation<S>, froth: F<S>) -> F<S> {
+    fn foam<S: Simd>(&self, point: &ShadingPoint<S>, sea: &Undulation<S>, froth: F<S>) -> (F<S>, V2<S>) {
         const LUMPS: Fbm = Fbm { width_m: 5.0, octaves: 7, gain: 0.8 };
         const HOLES: Fbm = Fbm { width_m: 1.7, octaves: 4, gain: 0.5 };
+        const CURDS: Fbm = Fbm { width_m: 0.42, octaves: 4, gain: 0.7 };
+        const CURD_BUMP: f32 = 0.12;
         const STRETCH: Vec2 = Vec2::new(0.65, 1.0);
         /// Half the width of an edge, in noise: from afar, and once this detail is resolved.
         const SOFTNESS: Span = Span(0.95, 0.45);
@@ -156,16 +159,20 @@ impl WaterSurface {
 
         let is_frothy = froth.gt(0.0);
         if !is_frothy.any() {
-            return 0.0.into();
+            return (0.0.into(), V2::splat(0.0));
         }
         let place = point.plan_m().moved(sea.offset_m).along(self.water.downwind).scaled(STRETCH);
         let lace = 0.3 - HOLES.at(place, point.footprint_m, 46).value.abs().min(0.5) * 1.1;
-        let noise = LUMPS.at(place, point.footprint_m, 44).value * 0.9 + lace * 2.0 * point.shows(LACE_DETAIL_M);
-        let softness = SOFTNESS.mix(point.shows(EDGE_DETAIL_M));
-        let foam = ((froth - 0.5) * 2.2 + noise).smoothstep(-softness, softness) * (froth * 6.0).min(1.0);
-        (foam * (froth * 0.8 + 0.55).min(1.0))
-            .max(froth * 0.5 * (1.0 - point.shows(LUMPS.width_m)))
-            .when(is_frothy, 0.0)
+        let curds = CURDS.at(place, point.footprint_m, 47);
+        let veins = (0.25 - curds.value.abs().min(0.6)) * point.shows(CURDS.width_m * 0.4);
+        let noise =
+            LUMPS.at(place, point.footprint_m, 44).value * 0.9 + lace * 2.0 * point.shows(LACE_DETAIL_M) + veins * 1.5;
+        let (excess, softness) = ((froth - 0.5) * 2.2 + noise, SOFTNESS.mix(point.shows(EDGE_DETAIL_M)));
+        let foam = excess.smoothstep(-softness, softness) * (froth * 6.0).min(1.0);
+        // Water shows through all but the thickest.
+        let thickness = (froth * 0.55 + excess * 0.2 + veins * 0.5 + 0.5).saturate();
+        let unresolved = froth * 0.5 * (1.0 - point.shows(LUMPS.width_m));
+        ((foam * thickness).max(unresolved).when(is_frothy, 0.0), curds.slope * CURD_BUMP)
     }
 
     /// How wet the waves keep something that stands in them, at this height above their mean level.

@@ -13,6 +13,8 @@ const BOLDEST: f32 = 2.0;
 /// The shortest step, over the distance from the camera, unless that would sink the ray by half a standard deviation.
 const LEAST_STEP: f32 = 0.012;
 const MOST_STEPS: f32 = 48.0;
+/// It has doubled after so many, and grows as their square, or a ray that skims a crest would use them all up there.
+const DOUBLING_STEPS: f32 = 14.0;
 /// The error that a height may have, over the last gap between the ray and the surface.
 const ROUGHLY: f32 = 0.12;
 /// A ray has arrived when it is this near to the surface: in pixels, and at the least in standard deviations.
@@ -60,7 +62,8 @@ impl Waves {
                 let (gap_m, is_above) = (gap_m + lift_m, (gap_m + lift_m).gt(0.0));
                 let safe = (USUAL_SLOPE - sine).max(0.5 * USUAL_SLOPE);
                 let closing = ((above_m - gap_m) / (t - above).max(1e-6)).clamp(safe * (1.0 / BOLDEST), safe);
-                let stride = (gap_m / closing).max((p.length() * LEAST_STEP).min(longest_m));
+                let haste = steps * steps * (1.0 / (DOUBLING_STEPS * DOUBLING_STEPS)) + 1.0;
+                let stride = (gap_m / closing).max((p.length() * haste * LEAST_STEP).min(longest_m));
 
                 let (above, above_m) = (t.when(is_above, above), gap_m.when(is_above, above_m));
                 let (below, below_m) = (below.when(is_above, t), below_m.when(is_above, gap_m));

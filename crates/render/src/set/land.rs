@@ -68,9 +68,17 @@ impl Landscape<'_> {
         let grid = NodeGrid::around(middle_m, FOCUS_M, REACH_M, SIDE);
         let depth_m = |node: usize| {
             let footprint_m = (0.01 * grid.node_m(node).distance(middle_m)).max(2.0);
-            [-terrain.relief(grid.node_m(node).as_dvec2(), footprint_m).height_m]
+            [-self.flooded_m(terrain.relief(grid.node_m(node).as_dvec2(), footprint_m).height_m)]
         };
         Bed(Patchwork { grid, values: (0..SIDE * SIDE).into_par_iter().map(depth_m).collect::<Vec<_>>().into() })
+    }
+
+    /// A built-in valley's floor is so level that surf would fill it. Under water it shelves, where a map's bed is as given.
+    fn flooded_m(&self, height_m: f32) -> f32 {
+        const SHELF_M: f32 = 0.15;
+
+        let is_mapped = self.terrain.is_some_and(|terrain| terrain.map.is_some());
+        if is_mapped || height_m > 0.0 { height_m } else { height_m * (1.0 - height_m.max(-2.0) / SHELF_M) }
     }
 
     /// Of the meshes, in the world.
@@ -93,7 +101,7 @@ impl Landscape<'_> {
         let vertex = |&offset_m: &Vec2| {
             let (p_m, footprint_m) = (self.place_m(offset_m), BLUR_PER_SPACING * lattice.spacing_m(offset_m));
             let relief = self.terrain.map_or(Relief::default(), |terrain| terrain.relief(p_m, footprint_m));
-            let mut height_m = if self.is_flooded { relief.height_m } else { relief.height_m.max(0.0) };
+            let mut height_m = if self.is_flooded { self.flooded_m(relief.height_m) } else { relief.height_m.max(0.0) };
             let snow_m = snowfall.map_or(0.0, |snowfall| {
                 let shore = if self.is_flooded { smoothstep(0.0, SHORE_M, height_m) } else { 1.0 };
                 snowfall.depth_m(self.point_m(offset_m, height_m), relief.level(), shore, footprint_m)

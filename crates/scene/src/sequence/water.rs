@@ -12,7 +12,7 @@ use crate::input::keys::{self, WaterKind};
 
 /// The share of the light that comes back from the deep: green from a lake, and blue from the sea.
 const LAKE_COLOUR: Rgb = [0.004, 0.011, 0.011];
-const SEA_COLOUR: Rgb = [0.002, 0.009, 0.019];
+const SEA_COLOUR: Rgb = [0.0035, 0.009, 0.019];
 
 /// The mean square slope in a calm, and what each m/s adds (Cox and Munk 1954). It is held to a limit in a gale.
 const CALM_SLOPE: f32 = 0.003;

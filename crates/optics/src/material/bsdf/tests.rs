@@ -17,8 +17,12 @@ fn params(metallic: f32, roughness: f32, transmission: f32) -> BsdfParams<Scalar
     }
 }
 
+fn in_rgb(params: &BsdfParams<Scalar>, view: Vec3, behind: Behind) -> Bsdf<Scalar> {
+    Bsdf::new(params, view.into(), (behind as u32).into(), Vec3::Z.into())
+}
+
 fn spectral(params: &BsdfParams<Scalar>, view: Vec3, behind: Behind) -> SpectralBsdf {
-    Bsdf::new(params, view.into(), (behind as u32).into(), Vec3::Z.into()).into()
+    in_rgb(params, view, behind).into()
 }
 
 fn view(cos: f32) -> Vec3 {
@@ -91,10 +95,12 @@ fn reflections_are_sampled_with_the_pdf_that_is_claimed() {
         for cos in [0.3, 0.8] {
             let bsdf = spectral(&params, view(cos), behind);
             let drawn = |lobe| samples(&bsdf, lobe, 60_000).map(|sample| sample.direction);
-            assert!(chi_square(drawn(Lobe::Specular), |light| bsdf.eval_specular(light).1) < 4.0);
+            let misfit = |alpha| {
+                let claimed = in_rgb(&BsdfParams { alpha, ..params }, view(cos), behind);
+                chi_square(drawn(Lobe::Specular), |light| claimed.eval_specular(light.into(), 0.0.into()).1.get())
+            };
+            assert!(misfit(params.alpha) < 4.0 && misfit(params.alpha * 0.85) > 8.0);
             assert!(chi_square(drawn(Lobe::Diffuse), |light| light.z / PI) < 4.0);
-            let smoother = spectral(&BsdfParams { alpha: params.alpha * 0.85, ..params }, view(cos), behind);
-            assert!(chi_square(drawn(Lobe::Specular), |light| smoother.eval_specular(light).1) > 8.0);
             for sample in samples(&bsdf, Lobe::Specular, 50) {
                 let (value, pdf) = bsdf.eval_specular(sample.direction);
                 assert!((value.mean() - sample.weight.mean() * pdf).abs() <= 1e-3 * value.mean());
