@@ -18,6 +18,15 @@ need_packages() {
     step "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends "${missing[@]}"
 }
 
+# Runs tests/pipeline, which needs Blender, OpenEXR and OpenColorIO.
+pipeline_tests() {
+    local venv=$PWD/target/pipeline
+    need_packages libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/pipeline/requirements.txt
+    WELKIN=${WELKIN:-$PWD/target/release/welkin} PATH=$venv/bin:$PATH python -B -m unittest discover --start-directory tests/pipeline "$@"
+}
+
 # Puts the packages of tools/requirements.txt on the PATH.
 need_python_tools() {
     local venv=$PWD/target/python

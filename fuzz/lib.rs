@@ -6,6 +6,7 @@ use std::path::Path;
 use welkin_formats::model::ModelReader;
 use welkin_formats::raster::{Raster, SizeLimit};
 use welkin_formats::{chan, elevation, vdb, vol};
+use welkin_frame::geometry::model::Model;
 use welkin_frame::geometry::model::animation::Playback;
 use welkin_frame::geometry::model::deformation::posed_mesh;
 use welkin_frame::volume::grid::Grid;
@@ -40,7 +41,10 @@ pub fn chan(text: &str) {
 }
 
 fn model(bytes: &[u8], path: &Path) {
-    let Ok(model) = ModelReader::default().decode(bytes, path) else { return };
+    ModelReader::default().decode(bytes, path).iter().for_each(check_model);
+}
+
+fn check_model(model: &Model) {
     let poses = [0.4, 0.5, 42.0].map(|time_s| model.pose(Playback(vec![Some(time_s); model.clips.len()])));
     model.camera(0, &poses[1].playback);
     model.carriers();
@@ -54,6 +58,18 @@ fn model(bytes: &[u8], path: &Path) {
 
 pub fn gltf(bytes: &[u8]) {
     model(bytes, Path::new("fuzz/corpus/none/model.gltf"));
+}
+
+pub fn fbx(bytes: &[u8]) {
+    welkin_fbx::decode(bytes, Path::new("fuzz/corpus/none"), &mut ModelReader::default()).iter().for_each(check_model);
+}
+
+/// Only text, as the binary form is all the library's.
+pub fn usd(text: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("model.usda"), text).unwrap();
+    std::fs::write(folder.path().join("patches.tga"), include_bytes!("../tests/imports/patches.tga")).unwrap();
+    welkin_usd::read(&folder.path().join("model.usda"), &mut ModelReader::default()).iter().for_each(check_model);
 }
 
 /// The text is the model, and its library too.

@@ -90,7 +90,7 @@ impl Image {
         self.0.film.white_luminance
     }
 
-    /// Writes the file that `welkin render` would, whole or not at all.
+    /// Writes the file that `welkin render` would, whole or not at all. With `render.deep`, `a.exr` gets `a.deep.exr` beside it.
     pub fn write_exr(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.0.write_exr(path.as_ref()).map_err(Error)
     }

@@ -1,6 +1,7 @@
-//! What layers and huge images cost.
+//! What layers, deep images and huge images cost.
 
 use std::process::Command;
+use std::time::Instant;
 
 use crate::common::Shot;
 use crate::{AFTERNOON, CUMULUS, Report};
@@ -35,4 +36,17 @@ pub fn huge_probe(report: &mut Report) {
         crate::common::Run { frames: Vec::new(), seconds: 0.0, stderr: String::from_utf8(output.stderr).unwrap() };
     report.note(format!("{:.0} s at one sample a pixel", run.stage_seconds("total, and peak")));
     report.at_most("GiB", run.peak_gib(), 8.0);
+}
+
+pub fn deep(report: &mut Report) {
+    let shot = Shot::new(concat!("scene: ", env!("CARGO_MANIFEST_DIR"), "/scenes/cumulus.yaml"));
+    let [flat, deep] = ["", " --deep"].map(|flag| {
+        let start = Instant::now();
+        shot.say(&format!("render shot.yaml --size 1920x1080{flag}")).unwrap();
+        start.elapsed().as_secs_f64()
+    });
+    let [flat_mb, deep_mb] = ["shot", "shot.deep"]
+        .map(|name| shot.folder().join(format!("out/{name}.0001.exr")).metadata().unwrap().len() as f64 / 1e6);
+    report.note(format!("{flat:.1} s and {flat_mb:.1} MB flat, {deep:.1} s and {deep_mb:.1} MB more with --deep"));
+    report.at_most("cost of --deep", deep / flat, 1.3);
 }

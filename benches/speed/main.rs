@@ -58,6 +58,7 @@ const BENCHES: &[(&str, Bench)] = &[
     ("directed", directed::against_cumulus),
     ("year", weather::year),
     ("layers", film::layers),
+    ("deep", film::deep),
     ("16k", film::huge_probe),
     ("preview", preview::moving_view),
     ("tenfold", growth::tenfold),

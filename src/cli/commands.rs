@@ -27,7 +27,7 @@ pub fn render(args: RenderArgs) -> Result<(), CliError> {
     choose_backend(&mut shot, &args.machine)?;
     let (mut options, progress) = (args.companions.options(args.resume), ProgressReporter::new()?);
     options.png |= file.is_none();
-    let movie = args.movie.as_deref().map(|path| Movie::new(shot.sequence.inputs(), path)).transpose()?;
+    let movie = args.movie.as_deref().map(|path| Movie::new(&shot.sequence, path)).transpose()?;
     let outcome = match args.band {
         Some(band) => welkin_job::render_band(&mut shot, &destination, band, options, &progress),
         None => welkin_job::render(&mut shot, &destination, options, &progress),

@@ -15,10 +15,10 @@ use super::CliError;
 
 #[derive(Args)]
 pub struct CompanionFlags {
-    /// Write an sRGB PNG beside each frame
+    /// Write a PNG beside each frame
     #[arg(long)]
     pub png: bool,
-    /// Write an sRGB JPEG beside each frame
+    /// Write a JPEG beside each frame
     #[arg(long, alias = "jpg")]
     jpeg: bool,
     /// Replace the frames of other shots and files that other programs wrote, and set no finished frame aside
@@ -101,6 +101,9 @@ pub struct ShotFlags {
     /// Layers to write beside the beauty, as in clouds,light_sun or all
     #[arg(long, value_name = "all|NAME,...")]
     layers: Option<String>,
+    /// Write a deep EXR beside each frame, as NAME.deep.####.exr
+    #[arg(long)]
+    deep: bool,
 }
 
 #[derive(Args)]
@@ -146,13 +149,13 @@ pub enum Backend {
 
 impl ShotFlags {
     pub fn overrides(self, out: Option<String>) -> Overrides {
-        let Self { file: FileFlags { frames, set }, size, crop, quality, samples, seed, layers } = self;
+        let Self { file: FileFlags { frames, set }, size, crop, quality, samples, seed, layers, deep } = self;
         let quality = quality.map(|name| match name {
             QualityName::Draft => Quality::Draft,
             QualityName::Production => Quality::Production,
             QualityName::Reference => Quality::Reference,
         });
-        Overrides { frames, set, size, crop, quality, samples, seed, layers, out, now: None }
+        Overrides { frames, set, size, crop, quality, samples, seed, layers, is_deep: deep, out, now: None }
     }
 }
 

@@ -1,6 +1,6 @@
 """Writes the models here with Blender's own exporters: python export_from_blender.py, with `bpy` 5.0 installed.
 
-beads.json has the pixels of a 1920×1080 frame on which Blender itself sees each bead of beads.glb.
+Each JSON file has the pixels of a 1920×1080 frame on which Blender itself sees each bead of those models.
 """
 
 import json
@@ -96,6 +96,23 @@ def beads():
     skin(things[2], (1, 0, 0.5))
     morph(things[3], (-0.8, 0, 0.6))
     bpy.ops.export_scene.gltf(filepath=str(HERE / "beads.glb"), export_cameras=True)
+    for_studios("beads", "usdc")
+    record("beads", things)
+
+
+def for_studios(name, usd):
+    """As FBX, and as USD with its deformations baked."""
+    takes = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False, "bake_anim_simplify_factor": 0}
+    fbx = HERE / f"{name}.fbx"
+    bpy.ops.export_scene.fbx(filepath=str(fbx), path_mode="STRIP", use_mesh_modifiers=False, **takes)
+    # It names its images by their whole paths too.
+    fbx.write_bytes(fbx.read_bytes().replace(bytes(HERE), b"_" * len(bytes(HERE))))
+    baked = {"export_animation": True, "export_armatures": False, "export_shapekeys": False}
+    bpy.ops.wm.usd_export(filepath=str(HERE / f"{name}.{usd}"), **baked)
+
+
+def record(name, things):
+    scene = bpy.context.scene
 
     def pixel(thing):
         posed = thing.evaluated_get(bpy.context.evaluated_depsgraph_get())
@@ -107,7 +124,22 @@ def beads():
     for frame in (1001, 1006, 1012):
         scene.frame_set(frame)
         pixels[frame] = {thing.name: pixel(thing) for thing in things}
-    (HERE / "beads.json").write_text(json.dumps(pixels) + "\n")
+    (HERE / f"{name}.json").write_text(json.dumps(pixels) + "\n")
+
+
+def lens():
+    """A zoom on a shifted film back, which is focused 6 m away, and a painted card."""
+    scene = start()
+    scene.camera = added("Camera", bpy.data.cameras.new("Camera"), location=(0, -6, 1), rotation_euler=(math.pi / 2, 0, 0))
+    camera = scene.camera.data
+    camera.sensor_width, camera.sensor_height, camera.shift_x, camera.shift_y = 24, 13.5, 0.1, -0.05
+    camera.dof.use_dof, camera.dof.focus_distance, camera.dof.aperture_fstop = True, 6, 2
+    key(camera, "lens", 20, 30)
+    bpy.ops.mesh.primitive_plane_add(location=(0, 0, 1), rotation=(math.pi / 2, 0, 0))
+    textured(bpy.context.object, "patches.bmp")
+    things = [bead("Bead", (2, 0, 1.5))]
+    for_studios("lens", "usdz")
+    record("lens", things)
 
 
 def textured(thing, image):
@@ -150,5 +182,6 @@ def star():
 
 
 beads()
+lens()
 packed()
 star()

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::cameras::{DARK, camera_axes, centroid};
 use crate::common::{Checked, Picture, Shot, mean};
 
-fn with_fixtures(yaml: &str) -> Shot {
+pub fn with_fixtures(yaml: &str) -> Shot {
     let shot = Shot::new(yaml);
     for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/imports").read_dir().unwrap().flatten() {
         fs::copy(entry.path(), shot.folder().join(entry.file_name())).unwrap();
@@ -19,13 +19,8 @@ fn with_fixtures(yaml: &str) -> Shot {
 }
 
 /// What `check` says on stderr.
-fn complaints(shot: &Shot, flags: &str) -> String {
+pub fn complaints(shot: &Shot, flags: &str) -> String {
     String::from_utf8(shot.command("check", flags).checked().stderr).unwrap()
-}
-
-/// For each bead and frame, its pixel at 1920×1080.
-fn blenders_pixels(shot: &Shot) -> BTreeMap<i32, BTreeMap<String, DVec2>> {
-    serde_json::from_slice(&fs::read(shot.folder().join("beads.json")).unwrap()).unwrap()
 }
 
 const BEADS: &str =
@@ -36,17 +31,24 @@ fn around(shot: &Shot, frame: i32, pixel: DVec2, side: f64, flags: &str) -> Pict
     shot.picture(&format!("--frames {frame} --crop {x},{y},{side},{side} --quality reference --samples 16 {flags}"))
 }
 
-#[test]
-fn a_camera_a_prop_a_skin_and_a_morph_from_blender_land_on_its_own_pixels() {
-    let shot = with_fixtures(&format!("{DARK}\n{BEADS}"));
-    assert_eq!(complaints(&shot, "").matches("warning").count(), 0);
-    for (frame, beads) in blenders_pixels(&shot) {
+/// The file gives the camera and the beads, and its JSON has each one's pixel at 1920×1080.
+#[track_caller]
+pub fn assert_on_blenders_pixels(file: &str) {
+    let shot = with_fixtures(&format!("{DARK}\n{}", BEADS.replace("beads.glb", file)));
+    assert_eq!(complaints(&shot, ""), "");
+    let json = fs::read(shot.folder().join(file).with_extension("json")).unwrap();
+    for (frame, beads) in serde_json::from_slice::<BTreeMap<i32, BTreeMap<String, DVec2>>>(&json).unwrap() {
         for (name, pixel) in beads {
             let found =
                 centroid(&around(&shot, frame, pixel, 24.0, if frame == 1006 { "--set handles=8" } else { "" }));
-            assert!(found.distance(pixel) < 0.05, "{name} on {frame}: {found} against {pixel}");
+            assert!(found.distance(pixel) < 0.05, "{name} of {file} on {frame}: {found} against {pixel}");
         }
     }
+}
+
+#[test]
+fn a_camera_a_prop_a_skin_and_a_morph_from_blender_land_on_its_own_pixels() {
+    ["beads.glb", "beads.fbx", "beads.usdc"].into_iter().for_each(assert_on_blenders_pixels);
 }
 
 #[test]

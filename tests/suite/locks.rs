@@ -34,7 +34,7 @@ macro_rules! locked {
 
 locked! {
     aurora blizzard cabin day_to_night directed dry_ice_steps genera imports mountain_lake orbit overcast probe rainbow reference room
-    sea severe storm sunset wet_street
+    sea severe storm studio sunset wet_street
 }
 
 #[test]

@@ -133,7 +133,7 @@ impl SampledImage {
                 + light[LightPart::Veil as usize]
                 + haze
         };
-        let wanted = |layer, part: fn(&Pixel) -> Vec3| match settings.wants(layer) {
+        let wanted = |is_wanted, part: fn(&Pixel) -> Vec3| match is_wanted {
             true => self.pixels.par_iter().map(part).collect(),
             false => Vec::new(),
         };
@@ -141,8 +141,12 @@ impl SampledImage {
             window: self.window,
             light,
             cover,
-            front: wanted(Layer::Haze, front),
-            media: wanted(Layer::Clouds, media),
+            front: wanted(settings.wants(Layer::Haze) || settings.is_deep(), front),
+            media: wanted(settings.wants(Layer::Clouds), media),
+            veils: wanted(settings.is_deep(), |pixel| pixel.light[LightPart::Veil as usize]),
+            air: wanted(settings.is_deep(), |pixel| {
+                pixel.light[LightPart::Haze as usize] + pixel.light[LightPart::Sky as usize]
+            }),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const MAX_FILE_BYTES: u64 = 2 << 30;
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
 /// The message leaves out the file's own path: the caller knows how the user spelt it.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -17,27 +17,27 @@ impl ReadError {
         Self { problem: problem.to_string().trim_end().trim_end_matches('.').into(), fix: fix.to_string() }
     }
 
-    pub(crate) fn broken(problem: impl ToString) -> Self {
+    pub fn broken(problem: impl ToString) -> Self {
         Self::new(problem, "export it again")
     }
 
-    pub(crate) fn missing(problem: impl ToString) -> Self {
+    pub fn missing(problem: impl ToString) -> Self {
         Self::new(problem, "check the path, which is relative to the file that names it")
     }
 
-    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+    pub fn within(self, place: impl std::fmt::Display) -> Self {
         Self { problem: format!("{place}: {}", self.problem), ..self }
     }
 }
 
 /// Some of a file's own text, made fit for a message.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     const MOST_CHARS: usize = 80;
     let shown = text.chars().take(MOST_CHARS).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
     format!("`{}`", shown.collect::<String>())
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
+pub fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
     let metadata = path.metadata().map_err(ReadError::missing)?;
     if !metadata.is_file() {
         return Err(ReadError::missing("it is not a file"));

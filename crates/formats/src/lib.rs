@@ -25,7 +25,7 @@ pub mod wav;
 
 use welkin_frame::film::{Film, Layer};
 
-pub use error::ReadError;
+pub use error::{MAX_FILE_BYTES, ReadError, quoted, read_file};
 
 fn beauty(film: &Film) -> [&[f32]; 3] {
     Layer::Beauty.rgb().map(|name| film.channel(name).expect("every film holds the beauty"))

@@ -80,6 +80,9 @@ impl LockedFrame {
             hasher.update(channel.name.to_string().as_bytes());
             hasher.update(&channel.values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());
         }
+        for row in &film.deep {
+            hasher.update(bytemuck::cast_slice(&row.ends)).update(bytemuck::cast_slice(&row.samples));
+        }
         Self {
             digest: hasher.finalize().to_hex().to_string(),
             settings: describe(film, settings),
@@ -100,6 +103,7 @@ fn describe(film: &Film, settings: &Settings) -> String {
         settings.samples.map(|samples| format!("samples {samples}")),
         settings.noise.map(|noise| format!("noise {noise}")),
         (settings.denoiser == Denoiser::None).then(|| "no denoiser".into()),
+        settings.is_deep().then(|| "deep".into()),
         Some(format!("seed {}", settings.seed)),
         Some(format!("channels {}", names.join(" "))),
     ];

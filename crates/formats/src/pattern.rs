@@ -33,6 +33,17 @@ impl Pattern {
         Self { folder, before: before.into(), digits, after: after.into() }
     }
 
+    /// For files beside these: `shot_####.exr` gives `shot.TAG_####.exr`, and `shot.exr` gives `shot.TAG.exr`.
+    pub fn tagged(&self, tag: &str) -> Self {
+        let stem = match self.digits {
+            Some(_) => self.before.trim_end_matches(['.', '_', '-']),
+            None => self.before.rsplit_once('.').map_or(&*self.before, |(stem, _)| stem),
+        };
+        let rest = Some(&self.before[stem.len()..]).filter(|rest| !rest.is_empty()).unwrap_or(".");
+        let dot = if stem.is_empty() { "" } else { "." };
+        Self { before: format!("{stem}{dot}{tag}{rest}"), ..self.clone() }
+    }
+
     pub fn digits(&self) -> Option<usize> {
         self.digits
     }

@@ -9,13 +9,15 @@ use image::RgbImage;
 const DIGEST_KEYWORD: &str = "welkin/digest";
 
 /// `digest` is that of the frame that the picture shows, for [`is_current`].
-pub fn encode(picture: &RgbImage, digest: Option<&str>) -> Result<Vec<u8>, png::EncodingError> {
+pub fn encode(picture: &RgbImage, digest: Option<&str>, is_srgb: bool) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
     encoder.set_color(png::ColorType::Rgb);
     // Deflate runs on one thread, and its usual level would take as long as a draft.
     encoder.set_compression(png::Compression::Fast);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    if is_srgb {
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    }
     if let Some(digest) = digest {
         encoder.add_text_chunk(DIGEST_KEYWORD.into(), digest.into())?;
     }

@@ -82,7 +82,7 @@ impl Difference {
             let (column, row) = (x as usize / CELL_PIXELS, y as usize / CELL_PIXELS);
             panels[column / columns][row * columns + column % columns]
         });
-        png::encode(&picture, None)
+        png::encode(&picture, None, true)
     }
 }
 
@@ -121,7 +121,12 @@ mod tests {
         let values: Vec<f32> = (0..width * height).map(|at| value(at % width)).collect();
         let channels =
             welkin_frame::film::Layer::Beauty.rgb().map(|name| Channel { name, values: values.clone() }).into();
-        Thumbnail::of(&Film { window: Window { x: 0, y: 0, width, height }, white_luminance: 1.0, channels })
+        Thumbnail::of(&Film {
+            window: Window { x: 0, y: 0, width, height },
+            white_luminance: 1.0,
+            channels,
+            deep: Vec::new(),
+        })
     }
 
     #[test]

@@ -21,7 +21,7 @@ use welkin_optics::terrain::Terrain;
 
 use crate::aurora::Aurora;
 use crate::cloud::{CloudLayer, Contrail};
-use crate::film::{CloudName, Layer, Window};
+use crate::film::{CloudName, DeepPart, Layer, Window};
 use crate::geometry::lattice::Viewer;
 use crate::geometry::{Mesh, Part, Role, Showing};
 use crate::grade::Grade;
@@ -102,6 +102,10 @@ impl Settings {
     pub fn wants(&self, layer: Layer) -> bool {
         self.layers.contains(&layer)
     }
+
+    pub fn is_deep(&self) -> bool {
+        self.wants(Layer::Deep(DeepPart::Air))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -144,6 +148,8 @@ pub struct Set {
     pub parts: Vec<Part>,
     /// For each object.
     pub names: Vec<String>,
+    /// Of the nodes in their files, as `OBJECT/NODE`.
+    pub node_names: Arc<[String]>,
     pub lamps: Vec<Lamp>,
     /// That of the terrain and the water too.
     pub ground: Showing,
@@ -194,7 +200,8 @@ impl Set {
 
     /// What a matte calls each thing.
     pub fn matte_names(&self) -> impl Iterator<Item = &str> {
-        ["ground", "water", "trees", "snow", "lamps"].into_iter().chain(self.names.iter().map(String::as_str))
+        let given = self.names.iter().chain(&*self.node_names).map(String::as_str);
+        ["ground", "water", "trees", "snow", "lamps"].into_iter().chain(given)
     }
 
     /// A part's place among those names. `None` is the planet.
@@ -205,7 +212,8 @@ impl Set {
             Some(Role::Trees) => 2,
             Some(Role::Snow) => 3,
             Some(Role::Lamp(_)) => 4,
-            Some(Role::Object(number)) => 5 + number,
+            Some(Role::Object(number, None)) => 5 + number,
+            Some(Role::Object(_, Some(node))) => 5 + self.names.len() + node,
         }
     }
 

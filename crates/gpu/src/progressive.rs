@@ -179,9 +179,15 @@ impl ProgressiveRender<'_> {
                     self.device,
                     self.resolve_pipelines,
                     rounds,
-                    [Layer::Haze, Layer::Clouds].iter().any(|&layer| frame.settings.wants(layer)),
+                    frame.settings.is_deep()
+                        || [Layer::Haze, Layer::Clouds].iter().any(|&layer| frame.settings.wants(layer)),
                 )
-                .map(|[light, cover, front, media]| Picture { front, media, window: self.window, light, cover })
+                .map(|[light, cover, front, media]| {
+                    // It does not tell veils from clouds, or the air before those from them.
+                    let pairs = front.iter().zip(&media).filter(|_| frame.settings.is_deep());
+                    let (veils, air) = pairs.map(|(front, media)| (Vec3::ZERO, front - media)).unzip();
+                    Picture { front, media, veils, air, window: self.window, light, cover }
+                })
         };
         let pictures = self.accumulators.iter().map(picture).collect::<Result<_, _>>()?;
         let streaks = self.streaks.clone().unwrap_or_default();

@@ -87,7 +87,7 @@ records! {
 /// As the shaders number them.
 pub fn role_number(role: Role) -> u32 {
     match role {
-        Role::Object(_) => 0,
+        Role::Object(..) => 0,
         Role::Land => 1,
         Role::Trees => 2,
         Role::Snow => 3,

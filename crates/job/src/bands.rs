@@ -8,7 +8,7 @@ use welkin_formats::exr::{self, Compression, Delivery, Metadata};
 use welkin_frame::Frame;
 use welkin_frame::film::Film;
 
-use crate::render::{checkpointed, deliver, keep};
+use crate::render::{checkpointed, deliver, fault, keep};
 use crate::shot::traced_frame;
 use crate::{Destination, Event, JobError, Observer, RenderOptions, Replacer, ShotRenderer, check_writable, write};
 
@@ -76,10 +76,9 @@ pub fn render_band(
         let (whole, path) = (shot.evaluate(number)?, band.path(destination, number));
         let frame = band.frame(&whole)?;
         let metadata = raw(shot, &frame);
-        let is_current = |path, metadata| exr::read_if_current(path, metadata).is_ok();
-        if !(options.resume
-            && (is_current(&path, &metadata) || is_current(&destination.exr(number), &shot.metadata(&whole))))
-        {
+        let is_done =
+            || exr::read_if_current(&path, &metadata).is_ok() || fault(destination, &shot.metadata(&whole)).is_none();
+        if !(options.resume && is_done()) {
             check_writable(inputs, [&path])?;
             checkpointed(&path, &metadata, options, observer, |journal| {
                 write(inputs, &path, exr::encode(&shot.traced(&frame, Some(journal), observer)?, &metadata))

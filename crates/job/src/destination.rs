@@ -55,6 +55,10 @@ impl Destination {
         self.pattern.path(frame)
     }
 
+    pub fn deep(&self, frame: i32) -> PathBuf {
+        self.pattern.tagged("deep").path(frame)
+    }
+
     pub fn png(&self, frame: i32) -> PathBuf {
         self.exr(frame).with_extension("png")
     }

@@ -23,6 +23,7 @@ mod sheet;
 mod shot;
 mod sidecar;
 mod verify;
+mod view;
 mod weather;
 
 use std::path::{Path, PathBuf};
@@ -44,6 +45,7 @@ pub use self::replace::Replacer;
 pub use self::sheet::ContactSheet;
 pub use self::shot::{ShotRenderer, Timings};
 pub use self::verify::{LockFile, Mismatch, update_lock, verify};
+pub use self::view::{View, ViewLut};
 pub use self::weather::{audio, export_state, plot};
 use crate::files::{check_writable, write};
 use crate::oidn::OidnError;

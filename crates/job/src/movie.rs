@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use welkin_core::progress::Cancelled;
-use welkin_formats::{exr, picture};
-use welkin_scene::sequence::Inputs;
+use welkin_formats::exr;
+use welkin_scene::sequence::Sequence;
 
-use crate::{Destination, Event, JobError, Observer, ShotRenderer, check_writable, has_extension, weather};
+use crate::{Destination, Event, JobError, Observer, ShotRenderer, View, check_writable, has_extension, weather};
 
 const KINDS: [&str; 3] = ["mp4", "mov", "mkv"];
 
-pub struct Movie(PathBuf);
+pub struct Movie(PathBuf, View);
 
 impl Movie {
     /// Comes before any rendering, so that none is wasted.
-    pub fn new(inputs: &Inputs, path: &Path) -> Result<Self, JobError> {
+    pub fn new(sequence: &Sequence, path: &Path) -> Result<Self, JobError> {
         if !KINDS.iter().any(|kind| has_extension(path, kind)) {
             return Err(JobError::Usage(format!(
                 "a movie cannot be called {}; end it in .mp4, .mov or .mkv",
@@ -31,7 +31,8 @@ impl Movie {
                 "--movie needs an ffmpeg that has libx264; install one, or use --png".into(),
             ));
         }
-        check_writable(inputs, [path]).map(|()| Self(path.into()))
+        check_writable(sequence.inputs(), [path])?;
+        Ok(Self(path.into(), View::new(sequence.output())?))
     }
 
     /// From the frames on disk. Each is held until the next, so the sound keeps in step if some are left out.
@@ -57,11 +58,12 @@ impl Movie {
         };
         // Only plain words reach ffmpeg, which reads meaning into colons and percent signs.
         let name = format!("movie.{}", self.0.extension().unwrap_or_default().to_ascii_lowercase().display());
+        let transfer = if self.1.is_srgb() { "iec61966-2-1" } else { "bt709" };
         // From 7.1, ffmpeg takes the colour tags from the frames, and ignores those given as flags.
         let words = format!(
             "-nostdin -loglevel error -f rawvideo -pix_fmt rgb24 -video_size {}x{} -framerate {numerator}/{denominator} -i pipe:0 -i sound.wav \
              -vf {shown}pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,setsar={},\
-             setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
+             setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc={transfer} \
              -c:v libx264 -crf 16 -c:a aac -b:a 256k {name}",
             window.width, window.height, first.camera.gate.pixel_aspect
         );
@@ -75,7 +77,7 @@ impl Movie {
             let film = exr::read_if_current(&path, &metadata).map_err(|fault| {
                 JobError::Unfinished(format!("{} is {}; render it again", path.display(), fault.name()))
             })?;
-            let picture = picture::of_film(&film, metadata.delivery.space);
+            let picture = self.1.picture(&film)?;
             (number..frames.get(at + 1).map_or(number + 1, |&next| next))
                 .try_for_each(|_| pipe.write_all(&picture))
                 .map_err(failed)?;

@@ -1,13 +1,12 @@
 //! Renders a shot's frames to files, keeping those that are up to date if asked.
 
-use std::cell::LazyCell;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use welkin_core::progress::Cancelled;
 use welkin_formats::exr::{self, Fault, Metadata};
-use welkin_formats::{jpeg, picture, png};
+use welkin_formats::{jpeg, png};
 use welkin_frame::film::Film;
 use welkin_render::cpu::Journal;
 
@@ -88,12 +87,18 @@ pub(super) fn deliver(
     replacer: &Replacer,
     observer: &dyn Observer,
 ) -> Result<(), JobError> {
-    let path = replacer.destination.exr(metadata.frame.number);
-    timed(&mut shot.timings.write, || {
-        let bytes = exr::encode(film, metadata).map_err(|cause| JobError::writing(&path, cause))?;
-        replacer.write(metadata, &bytes, observer)
-    })?;
-    observer.event(Event::Wrote(&path));
+    let mut write = |path: PathBuf, encode: fn(&Film, &Metadata) -> ::exr::error::Result<Vec<u8>>| {
+        timed(&mut shot.timings.write, || {
+            let bytes = encode(film, metadata).map_err(|cause| JobError::writing(&path, cause))?;
+            replacer.write(&path, metadata, &bytes, observer)
+        })
+        .map(|()| observer.event(Event::Wrote(&path)))
+    };
+    // The flat frame comes last, so whoever waits for it finds both.
+    if metadata.frame.settings.is_deep() {
+        write(replacer.destination.deep(metadata.frame.number), exr::deep::encode)?;
+    }
+    write(replacer.destination.exr(metadata.frame.number), exr::encode)?;
     write_companions(shot, film, metadata, replacer, observer)
 }
 
@@ -113,12 +118,11 @@ pub(super) fn keep(
     }
     let frame = shot.evaluate(number)?;
     let metadata = shot.metadata(&frame);
-    let mut read = exr::read_if_current(&path, &metadata);
-    if read.is_err() && replacer.restore(&metadata, observer)? {
-        read = exr::read_if_current(&path, &metadata);
+    let Some(film) = replacer.current(&path, &metadata, exr::read_if_current, observer)? else { return Ok(false) };
+    let deep = replacer.destination.deep(number);
+    if frame.settings.is_deep() && replacer.current(&deep, &metadata, exr::deep::check_current, observer)?.is_none() {
+        return Ok(false);
     }
-    let Ok(film) = read else { return Ok(false) };
-    replacer.adopt(&path);
     write_companions(shot, &film, &metadata, replacer, observer).map(|()| true)
 }
 
@@ -127,7 +131,7 @@ fn write_companions(
     shot: &mut ShotRenderer,
     film: &Film,
     metadata: &Metadata,
-    &Replacer { destination, options, .. }: &Replacer,
+    Replacer { destination, options, view, .. }: &Replacer,
     observer: &dyn Observer,
 ) -> Result<(), JobError> {
     let (number, digest, inputs) = (metadata.frame.number, metadata.digest(), &shot.sequence.inputs().clone());
@@ -141,11 +145,16 @@ fn write_companions(
             observer.event(Event::Wrote(&path));
         }
     }
+    let Some(view) = view else { return Ok(()) };
     timed(&mut shot.timings.write, || {
-        let (path, picture) =
-            (destination.png(number), LazyCell::new(|| picture::of_film(film, metadata.delivery.space)));
-        if options.png && !(options.resume && png::is_current(&path, &digest)) {
-            write(inputs, &path, png::encode(&picture, Some(&digest)))?;
+        let (path, digest) = (destination.png(number), view.digest(digest));
+        let wants_png = options.png && !(options.resume && png::is_current(&path, &digest));
+        if !wants_png && !options.jpeg {
+            return Ok(());
+        }
+        let picture = view.picture(film)?;
+        if wants_png {
+            write(inputs, &path, png::encode(&picture, Some(&digest), view.is_srgb()))?;
             observer.event(Event::Wrote(&path));
         }
         if options.jpeg {
@@ -159,16 +168,25 @@ fn write_companions(
     })
 }
 
+/// Of a frame's flat file, or else of its deep one.
+pub(super) fn fault(destination: &Destination, metadata: &Metadata) -> Option<Fault> {
+    let number = metadata.frame.number;
+    let deep = || exr::deep::check_current(&destination.deep(number), metadata).err();
+    exr::read_if_current(&destination.exr(number), metadata)
+        .err()
+        .or_else(|| metadata.frame.settings.is_deep().then(deep)?)
+}
+
 /// For each frame to render: `None` if it is done.
 pub fn faults(shot: &mut ShotRenderer, destination: &Destination) -> Result<Vec<(i32, Option<Fault>)>, JobError> {
     let frames = shot.sequence.frames().to_vec();
-    let fault = |number: i32| {
+    let of_frame = |number: i32| {
         let path = destination.exr(number);
         if !path.exists() {
             return Ok((number, Some(Fault::Missing)));
         }
         let frame = shot.evaluate(number)?;
-        Ok((number, exr::read_if_current(&path, &shot.metadata(&frame)).err()))
+        Ok((number, fault(destination, &shot.metadata(&frame))))
     };
-    frames.into_iter().map(fault).collect()
+    frames.into_iter().map(of_frame).collect()
 }

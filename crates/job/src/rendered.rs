@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use welkin_formats::exr::{self, Delivery, Metadata};
-use welkin_formats::{picture, png};
+use welkin_formats::pattern::Pattern;
+use welkin_formats::png;
 use welkin_frame::Frame;
 use welkin_frame::film::Film;
-use welkin_scene::sequence::Inputs;
+use welkin_scene::sequence::{Inputs, Output};
 
-use crate::{JobError, Observer, ShotRenderer, write};
+use crate::{JobError, Observer, ShotRenderer, View, write};
 
 pub struct Rendered {
     pub film: Film,
     frame: Frame,
     delivery: Delivery,
     inputs: Inputs,
+    output: Output,
 }
 
 impl Rendered {
@@ -22,7 +24,13 @@ impl Rendered {
         shot.load_denoiser()?;
         let metadata = shot.metadata(frame);
         let film = shot.film(&metadata, observer)?;
-        Ok(Self { film, frame: frame.clone(), delivery: metadata.delivery, inputs: shot.sequence.inputs().clone() })
+        Ok(Self {
+            film,
+            frame: frame.clone(),
+            delivery: metadata.delivery,
+            inputs: shot.sequence.inputs().clone(),
+            output: shot.sequence.output().clone(),
+        })
     }
 
     fn metadata(&self) -> Metadata<'_> {
@@ -30,14 +38,16 @@ impl Rendered {
     }
 
     pub fn write_exr(&self, path: &Path) -> Result<(), JobError> {
+        if !self.film.deep.is_empty() {
+            let deep = Pattern::parse(path).tagged("deep").path(self.frame.number);
+            write(&self.inputs, &deep, exr::deep::encode(&self.film, &self.metadata()))?;
+        }
         write(&self.inputs, path, exr::encode(&self.film, &self.metadata()))
     }
 
     pub fn write_png(&self, path: &Path) -> Result<(), JobError> {
-        write(
-            &self.inputs,
-            path,
-            png::encode(&picture::of_film(&self.film, self.delivery.space), Some(&self.metadata().digest())),
-        )
+        let view = View::new(&self.output)?;
+        let digest = view.digest(self.metadata().digest());
+        write(&self.inputs, path, png::encode(&view.picture(&self.film)?, Some(&digest), view.is_srgb()))
     }
 }

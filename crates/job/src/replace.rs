@@ -4,13 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use welkin_formats::exr::{self, Metadata, Occupant};
+use welkin_formats::exr::{self, Fault, Metadata, Occupant};
 use welkin_formats::{atomic, png};
+use welkin_frame::film::Layer;
 use welkin_scene::sequence::Sequence;
 
 use crate::files::{has_extension, refuse_input};
 use crate::owner::Owner;
-use crate::{Destination, Event, JobError, Observer, RenderOptions};
+use crate::{Destination, Event, JobError, Observer, RenderOptions, View};
 
 /// Beside the frames, for those that are set aside.
 const KEPT_FOLDER: &str = "kept";
@@ -24,6 +25,8 @@ pub struct Replacer<'a> {
     pub(crate) options: RenderOptions,
     /// The extensions of what goes beside each frame.
     companions: Vec<&'static str>,
+    /// If a picture is among those.
+    pub(crate) view: Option<View>,
 }
 
 fn refusal(path: &Path, reason: &str) -> JobError {
@@ -60,14 +63,17 @@ impl<'a> Replacer<'a> {
     pub fn new(sequence: &Sequence, destination: &'a Destination, options: RenderOptions) -> Result<Self, JobError> {
         let wanted = [options.png, options.jpeg, sequence.output().has_sidecar];
         let companions: Vec<_> = COMPANIONS.into_iter().zip(wanted).filter(|row| row.1).map(|row| row.0).collect();
-        let frames = || sequence.frames().iter().map(|&number| destination.exr(number));
+        let is_deep = sequence.output().layers.iter().any(|layer| matches!(layer, Layer::Deep(_)));
+        let deep = || sequence.frames().iter().filter(|_| is_deep).map(|&number| destination.deep(number));
+        let frames = || sequence.frames().iter().map(|&number| destination.exr(number)).chain(deep());
         let beside = frames().flat_map(|path| companions.iter().map(move |extension| path.with_extension(extension)));
         frames().chain(beside).try_for_each(|path| refuse_input(sequence.inputs(), &path))?;
+        let view = (options.png || options.jpeg).then(|| View::new(sequence.output())).transpose()?;
         let first = destination.exr(sequence.frames()[0]);
         let folder = atomic::folder_of(&first);
         let owner = fs::create_dir_all(folder).and_then(|()| Owner::new(destination.shot.as_deref(), folder));
         let owner = owner.map_err(|cause| JobError::writing(&first, cause))?;
-        let replacer = Self { destination, owner, options, companions };
+        let replacer = Self { destination, owner, options, companions, view };
         frames().try_for_each(|path| replacer.occupant(&path).map(drop))?;
         Ok(replacer)
     }
@@ -105,25 +111,40 @@ impl<'a> Replacer<'a> {
         Ok((occupant, is_own))
     }
 
-    pub(crate) fn write(&self, metadata: &Metadata, bytes: &[u8], observer: &dyn Observer) -> Result<(), JobError> {
-        let path = self.destination.exr(metadata.frame.number);
+    pub(crate) fn write(
+        &self,
+        path: &Path,
+        metadata: &Metadata,
+        bytes: &[u8],
+        observer: &dyn Observer,
+    ) -> Result<(), JobError> {
         let staged =
-            atomic::stage(&path, |file| file.write_all(bytes)).map_err(|cause| JobError::writing(&path, cause))?;
-        self.put(metadata, observer, || Ok(staged.persist(&path).map(drop)?))
+            atomic::stage(path, |file| file.write_all(bytes)).map_err(|cause| JobError::writing(path, cause))?;
+        self.put(path, metadata, observer, || Ok(staged.persist(path).map(drop)?))
     }
 
-    /// Brings back a frame that was set aside, if it is the one that is wanted.
-    pub(crate) fn restore(&self, metadata: &Metadata, observer: &dyn Observer) -> Result<bool, JobError> {
-        let path = self.destination.exr(metadata.frame.number);
-        let mut kept = kept_paths(&path).take_while(|kept| atomic::folder_of(kept).is_dir());
-        match kept.find(|kept| exr::read_if_current(kept, metadata).is_ok()) {
-            Some(kept) => self.put(metadata, observer, || move_frame(&kept, &path)).map(|()| true),
-            None => Ok(false),
+    /// What `read` makes of the file, if it is current. If one that was set aside is, that is brought back.
+    pub(crate) fn current<T>(
+        &self,
+        path: &Path,
+        metadata: &Metadata,
+        read: fn(&Path, &Metadata) -> Result<T, Fault>,
+        observer: &dyn Observer,
+    ) -> Result<Option<T>, JobError> {
+        let kept = kept_paths(path).take_while(|kept| atomic::folder_of(kept).is_dir());
+        let mut candidates = [path.into()].into_iter().chain(kept);
+        let Some((found, from)) = candidates.find_map(|own| Some((read(&own, metadata).ok()?, own))) else {
+            return Ok(None);
+        };
+        if from != path {
+            self.put(path, metadata, observer, || move_frame(&from, path))?;
         }
+        self.adopt(path);
+        Ok(Some(found))
     }
 
     /// A frame that is kept by `--resume` becomes this shot's, if it was nobody's.
-    pub(crate) fn adopt(&self, path: &Path) {
+    fn adopt(&self, path: &Path) {
         if Owner::read(path).is_none() {
             let _the_folder_may_be_read_only = self.owner.write(path);
         }
@@ -131,25 +152,25 @@ impl<'a> Replacer<'a> {
 
     fn put(
         &self,
+        path: &Path,
         metadata: &Metadata,
         observer: &dyn Observer,
         rename: impl FnOnce() -> io::Result<()>,
     ) -> Result<(), JobError> {
-        let path = self.destination.exr(metadata.frame.number);
-        let failed = |cause| JobError::writing(&path, cause);
+        let failed = |cause| JobError::writing(path, cause);
         // Another shot may be writing here too. Where folders cannot be locked, that leaves a few milliseconds of doubt.
-        let _lock = File::open(atomic::folder_of(&path)).and_then(|folder| folder.lock().map(|()| folder));
-        if let (Occupant::Frame { finish, digest, names_quality }, is_own) = self.occupant(&path)? {
+        let _lock = File::open(atomic::folder_of(path)).and_then(|folder| folder.lock().map(|()| folder));
+        if let (Occupant::Frame { finish, digest, names_quality }, is_own) = self.occupant(path)? {
             // A frame that was copied here without its owner may be anyone's.
             let is_precious = metadata.finish().is_trial_of(finish) || names_quality && !is_own;
-            if is_precious && digest != metadata.digest() && !exr::is_cut_short(&path) {
-                let kept = kept_paths(&path).find(|kept| !kept.exists()).expect("they have no end");
-                move_frame(&path, &kept).map_err(failed)?;
-                observer.event(Event::SetAside { from: &path, to: &kept });
+            if is_precious && digest != metadata.digest() && !exr::is_cut_short(path) {
+                let kept = kept_paths(path).find(|kept| !kept.exists()).expect("they have no end");
+                move_frame(path, &kept).map_err(failed)?;
+                observer.event(Event::SetAside { from: path, to: &kept });
             }
         }
-        if Owner::read(&path).as_ref() != Some(&self.owner) {
-            self.owner.write(&path).map_err(failed)?;
+        if Owner::read(path).as_ref() != Some(&self.owner) {
+            self.owner.write(path).map_err(failed)?;
         }
         rename().map_err(failed)
     }

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use welkin_core::simd::SimdChoice;
 use welkin_formats::pattern::Pattern;
+use welkin_formats::png;
 use welkin_formats::sheet::SheetLayout;
-use welkin_formats::{picture, png};
 use welkin_scene::sequence::{Sequence, Variants};
 
 use crate::destination::DEFAULT_FOLDER;
 use crate::files::{has_extension, is_folder};
 use crate::shot::timed;
-use crate::{Event, JobError, Observer, ShotRenderer, check_writable, write};
+use crate::{Event, JobError, Observer, ShotRenderer, View, check_writable, write};
 
 const PICTURE_WIDTH: u32 = 384;
 /// Of all the pictures together: 64 of 1920×1080 fit.
@@ -55,20 +55,20 @@ impl ContactSheet {
         check_writable(inputs, [&self.path])?;
         let heading = format!("{}, frame {number}", sweep.key);
         let sheet = SheetLayout { heading, labels: &sweep.values, picture_size: size };
-        let mut page = sheet.blank();
+        let (mut page, mut is_srgb) = (sheet.blank(), true);
 
         observer.event(Event::Planned { to_render: sweep.values.len(), kept: 0 });
         for (index, value) in sweep.values.iter().enumerate() {
             observer.event(Event::Started { frame: number });
             shot.sequence = crate::with_showers(self.variants.get(value)?);
-            let frame = shot.evaluate(number)?;
+            let (frame, view) = (shot.evaluate(number)?, View::new(shot.sequence.output())?);
             let film = shot.film(&shot.metadata(&frame), observer)?;
-            timed(&mut shot.timings.write, || {
-                sheet.paste(&mut page, index, &picture::of_film(&film, shot.sequence.output().space))
-            });
+            let picture = timed(&mut shot.timings.write, || view.picture(&film))?;
+            sheet.paste(&mut page, index, &picture);
+            is_srgb &= view.is_srgb();
             observer.event(Event::Finished);
         }
-        timed(&mut shot.timings.write, || write(inputs, &self.path, png::encode(&page, None)))?;
+        timed(&mut shot.timings.write, || write(inputs, &self.path, png::encode(&page, None, is_srgb)))?;
         observer.event(Event::Wrote(&self.path));
         Ok(())
     }

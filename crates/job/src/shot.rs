@@ -196,6 +196,10 @@ impl ShotRenderer {
         }
         let storage = metadata.storage(film.white_luminance);
         let lost = timed(&mut self.timings.write, || exr::fit_range(&mut film, storage));
+        if frame.settings.is_deep() {
+            film.deep = self.timings.stage("deep samples", || self.renderer.deep(frame, &film));
+            film.channels.retain(|channel| !matches!(channel.name.layer, Layer::Deep(_)));
+        }
         if lost > 0.0 && !mem::replace(&mut self.warned_of_half_range, true) {
             observer.event(Event::Warning(&format!(
                 "frame {number}: pixels too bright for half floats were dimmed, which lost {:.2}% of the \

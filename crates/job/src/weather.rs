@@ -23,7 +23,7 @@ pub fn plot(sequence: &Sequence, title: &str, in_fahrenheit: bool, path: &Path) 
     if has_extension(path, "svg") {
         write(sequence.inputs(), path, chart.svg().map(String::into_bytes))
     } else {
-        write(sequence.inputs(), path, chart.picture().and_then(|picture| Ok(png::encode(&picture, None)?)))
+        write(sequence.inputs(), path, chart.picture().and_then(|picture| Ok(png::encode(&picture, None, true)?)))
     }
 }
 

@@ -87,6 +87,7 @@ impl<'a> App<'a> {
         adapter: String,
         channels: Channels<'a>,
     ) -> Self {
+        drop(channels.display.send(DisplayInput::Shot(shot.clone())));
         let pattern = plate.unwrap_or_default().to_string_lossy().into();
         Self {
             channels,
@@ -147,6 +148,7 @@ impl<'a> App<'a> {
                 UiEvent::Loaded(loaded) => {
                     self.is_changed = loaded.is_changed;
                     self.error = loaded.shot.map(|shot| self.shot = shot).err();
+                    drop(self.channels.display.send(DisplayInput::Shot(self.shot.clone())));
                     self.go_to(self.frame);
                 }
                 UiEvent::Frame(shown) => self.picture = picture(shown),

@@ -36,7 +36,11 @@ pub fn measure(sequence: Sequence, simd: SimdChoice) -> Result<serde_json::Value
                 &ViewState { shot: shot.clone(), number, camera: Some(camera), size, layer: Layer::Beauty },
             )?;
             traced = [film.window.width, film.window.height];
-            display_image(&RenderedView { request_id: 0, film, layer: Layer::Beauty, samples: 0, notes }.into(), 0.0);
+            display_image(
+                &RenderedView { request_id: 0, film, layer: Layer::Beauty, samples: 0, notes }.into(),
+                0.0,
+                None,
+            );
         }
         Ok::<_, JobError>(
             serde_json::json!({"seconds": clock.elapsed().as_secs_f64() / f64::from(timed), "traced_size": traced}),

@@ -34,6 +34,8 @@ pub enum DisplayInput {
     Frame(RenderedView),
     Region(RenderedView),
     Exposure(f32),
+    /// For its view transform.
+    Shot(Arc<LoadedShot>),
     Plate(PathBuf),
 }
 

@@ -1,5 +1,6 @@
 //! OpenEXR frames: one scanline part, whose bytes depend on the pixels and the header alone.
 
+pub mod deep;
 mod header;
 mod identify;
 mod range;
@@ -10,6 +11,7 @@ use std::path::Path;
 use exr::block::UncompressedBlock;
 use exr::block::writer::ChunksWriter;
 use exr::meta::attribute::{AttributeValue, SampleType};
+use exr::meta::header::Header;
 use exr::prelude::{ReadChannels, ReadLayers};
 use half::f16;
 use rayon::prelude::*;
@@ -74,13 +76,7 @@ pub fn encode(film: &Film, metadata: &Metadata) -> exr::error::Result<Vec<u8>> {
 
 /// The film in `path`, if that file has this metadata's digest and every one of its pixels decodes.
 pub fn read_if_current(path: &Path, metadata: &Metadata) -> Result<Film, Fault> {
-    // The header first: another program's file may be of any size.
-    let unreadable = |_| if path.exists() { Fault::Broken } else { Fault::Missing };
-    let headers = exr::meta::MetaData::read_from_file(path, true).map_err(unreadable)?.headers;
-    let found = headers.first().and_then(|header| header.own_attributes.other.get(header::DIGEST_ATTRIBUTE.as_bytes()));
-    if found != Some(&AttributeValue::Text(metadata.digest().as_str().into())) {
-        return Err(Fault::Stale);
-    }
+    current_header(path, metadata)?;
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
     let layer = reader
         .first_valid_layer()
@@ -88,7 +84,7 @@ pub fn read_if_current(path: &Path, metadata: &Metadata) -> Result<Film, Fault> 
         .pedantic()
         .non_parallel()
         .from_file(path)
-        .map_err(unreadable)?
+        .map_err(|_| Fault::Broken)?
         .layer_data;
     let window = metadata.frame.settings.window;
     if (layer.size.width(), layer.size.height()) != (window.width as usize, window.height as usize) {
@@ -102,7 +98,17 @@ pub fn read_if_current(path: &Path, metadata: &Metadata) -> Result<Film, Fault> 
         window,
         white_luminance: layer.attributes.white_luminance.ok_or(Fault::Broken)?,
         channels: channels.collect::<Option<_>>().ok_or(Fault::Broken)?,
+        deep: Vec::new(),
     })
+}
+
+/// It is read before any pixel, as another program's file may be of any size.
+fn current_header(path: &Path, metadata: &Metadata) -> Result<Header, Fault> {
+    let unreadable = |_| if path.exists() { Fault::Broken } else { Fault::Missing };
+    let headers = exr::meta::MetaData::read_from_file(path, true).map_err(unreadable)?.headers;
+    let digest = AttributeValue::Text(metadata.digest().as_str().into());
+    let is_current = |own: &Header| own.own_attributes.other.get(header::DIGEST_ATTRIBUTE.as_bytes()) == Some(&digest);
+    headers.into_iter().next().filter(is_current).ok_or(Fault::Stale)
 }
 
 /// The `exr` crate writes custom attributes in hash order. Sorting keeps the header's length, and so every offset.

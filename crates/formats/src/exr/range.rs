@@ -62,7 +62,12 @@ mod tests {
 
     fn two_pixels(first: [f32; 3], second: [f32; 3]) -> Film {
         let channels = [0, 1, 2].map(|c| Channel { name: Layer::Beauty.rgb()[c], values: vec![first[c], second[c]] });
-        Film { window: Window { x: 0, y: 0, width: 2, height: 1 }, white_luminance: 1.0, channels: channels.into() }
+        Film {
+            window: Window { x: 0, y: 0, width: 2, height: 1 },
+            white_luminance: 1.0,
+            channels: channels.into(),
+            deep: Vec::new(),
+        }
     }
 
     fn pixel(film: &Film, at: usize) -> Vec<f32> {

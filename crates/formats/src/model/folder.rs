@@ -25,7 +25,7 @@ pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
 
 impl ModelReader {
     /// Also returns where it was.
-    pub(super) fn open(&mut self, folder: &Path, name: &str) -> Result<(Vec<u8>, PathBuf), ReadError> {
+    pub fn open(&mut self, folder: &Path, name: &str) -> Result<(Vec<u8>, PathBuf), ReadError> {
         let path = find(folder, name).unwrap_or_else(|| folder.join(name));
         self.opened.push(path.clone());
         Ok((read_file(&path)?, path))

@@ -1,8 +1,10 @@
-//! Models from glTF 2.0 and Wavefront OBJ files.
+//! Models from glTF 2.0 and Wavefront OBJ files, and what the readers of other formats share with these.
 
 mod folder;
 mod gltf;
 mod obj;
+pub mod pictures;
+pub mod polygons;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,9 +16,13 @@ use welkin_frame::geometry::{Geometry, MAX_COORDINATE, Mesh};
 use crate::error::{ReadError, read_file};
 use crate::raster::space::ImageSpace;
 
-const MAX_EMISSION_CD_M2: f32 = 1e9;
+pub const MAX_EMISSION_CD_M2: f32 = 1e9;
 
 const MAX_TRIANGLES: usize = 100_000_000;
+/// With the instances. Each part that is drawn needs one.
+pub const MAX_NODES: usize = 2_000_000;
+/// Of all a USD or FBX file's keys and morph targets, which a small file can repeat again and again.
+pub const MAX_ANIMATED_VALUES: usize = 100_000_000;
 
 /// Reads one model, with the buffers, libraries and images that it names.
 #[derive(Default)]
@@ -37,20 +43,32 @@ impl ModelReader {
     /// `path` gives the format, and the folder of the files that it names.
     pub fn decode(&mut self, bytes: &[u8], path: &Path) -> Result<Model, ReadError> {
         let folder = path.parent().unwrap_or(path);
-        let model = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        not_empty(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("gltf" | "glb") => gltf::decode(bytes, folder, self)?,
             Some("obj") => obj::decode(bytes, folder, self)?,
-            _ => return Err(ReadError::new("its format is not known", "export it as .glb, .gltf or .obj")),
-        };
-        if model.meshes() + model.cameras.len() + model.lights() == 0 {
-            return Err(ReadError::broken("it has no triangles, cameras or lights"));
-        }
-        Ok(model)
+            _ => return Err(ReadError::new("its format is not known", "export it as USD, FBX, glTF or OBJ")),
+        })
     }
 
-    fn leave_out(&mut self, what: impl std::fmt::Display) {
+    pub fn leave_out(&mut self, what: impl std::fmt::Display) {
         self.warnings.insert((format!("{what} is left out"), "bake its effect into the file, if it shows"));
     }
+}
+
+pub fn not_empty(model: Model) -> Result<Model, ReadError> {
+    if model.meshes() + model.cameras.len() + model.lights() == 0 {
+        return Err(ReadError::broken("it has no triangles, cameras or lights"));
+    }
+    Ok(model)
+}
+
+pub fn too_many_nodes() -> ReadError {
+    ReadError::new(format!("with its instances it is past the limit of {MAX_NODES} nodes"), "use fewer")
+}
+
+pub fn too_much_animation() -> ReadError {
+    let problem = format!("its animation is past the limit of {MAX_ANIMATED_VALUES} keyed points");
+    ReadError::new(problem, "export fewer frames, or lighter meshes")
 }
 
 /// `None` if it has no triangles.

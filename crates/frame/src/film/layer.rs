@@ -81,6 +81,26 @@ pub enum Layer {
     MatteRanks(usize),
     /// The part of the beauty that has no noise: discs, stars and the rest of what lies beyond the air. No file holds it.
     Backdrop,
+    /// What a deep image is made from. No finished file holds it.
+    Deep(DeepPart),
+}
+
+/// Parts of the beauty that lie at different depths. The rest of it is from the surfaces, and from space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeepPart {
+    /// Its alpha is that of the veils too.
+    Clouds,
+    /// Rain, dust and the like.
+    Veils,
+    /// The drops and flakes that are drawn singly.
+    Near,
+    Air,
+    /// It has only an alpha: the share of the pixel where they show.
+    Surfaces,
+}
+
+impl DeepPart {
+    pub const LIT: [Self; 4] = [Self::Clouds, Self::Veils, Self::Near, Self::Air];
 }
 
 const CLOUD_PREFIX: &str = "cloud_";
@@ -114,12 +134,17 @@ impl Layer {
         (Self::Cryptomatte, "cryptomatte"),
     ];
 
-    const OTHERS: [(Self, &str); 5] = [
+    const OTHERS: [(Self, &str); 10] = [
         (Self::Beauty, "beauty"),
         (Self::Transmittance, "transmittance"),
         (Self::Backward, "backward"),
         (Self::Forward, "forward"),
         (Self::Backdrop, "backdrop"),
+        (Self::Deep(DeepPart::Clouds), "deep_clouds"),
+        (Self::Deep(DeepPart::Veils), "deep_veils"),
+        (Self::Deep(DeepPart::Near), "deep_near"),
+        (Self::Deep(DeepPart::Air), "deep_air"),
+        (Self::Deep(DeepPart::Surfaces), "deep_surfaces"),
     ];
 
     /// Whether it holds light, which a grade changes and which may be stored with loss.
@@ -134,6 +159,7 @@ impl Layer {
                 | Self::Lens
                 | Self::Haze
                 | Self::Backdrop
+                | Self::Deep(_)
         )
     }
 

@@ -1,12 +1,14 @@
 //! Pixels and layers.
 
+mod deep;
 mod layer;
 
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use layer::{ChannelName, CloudName, Component, Layer, LightGroup, RGB};
+pub use deep::{DeepRow, DeepSample};
+pub use layer::{ChannelName, CloudName, Component, DeepPart, Layer, LightGroup, RGB};
 
 /// The depth of a pixel that shows nothing.
 pub const NOTHING_M: f32 = 1e10;
@@ -45,6 +47,8 @@ pub struct Film {
     /// The luminance of RGB (1, 1, 1), in cd/m².
     pub white_luminance: f32,
     pub channels: Vec<Channel>,
+    /// From the top. It is empty unless the frame is deep, and finished.
+    pub deep: Vec<DeepRow>,
 }
 
 #[derive(Clone, Debug)]

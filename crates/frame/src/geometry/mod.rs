@@ -47,8 +47,8 @@ impl Showing {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Role {
-    /// With its place among the user's objects. Only these give shelter.
-    Object(usize),
+    /// With its place among the user's objects, and among the set's nodes if it is a named one. Only these give shelter.
+    Object(usize, Option<usize>),
     /// Terrain, and the snow on the ground.
     Land,
     Trees,

@@ -15,6 +15,7 @@ fn film(width: usize, pixels: &[Vec3]) -> Film {
     Film {
         window,
         white_luminance: 1.0,
+        deep: Vec::new(),
         channels: vec![colour(0), colour(1), colour(2), other(Layer::Beauty), other(Layer::Clouds)],
     }
 }

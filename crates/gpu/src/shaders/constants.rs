@@ -41,7 +41,7 @@ pub fn wgsl() -> String {
         ("SKYLIGHT_SUNS", skylight::SUNS as u32),
         ("AMBIENT_ROWS", light::AmbientTable::ROWS as u32),
         ("LIGHTNING_RUN", lightning::RUN),
-        ("OBJECT", role_number(Role::Object(0))),
+        ("OBJECT", role_number(Role::Object(0, None))),
         ("TREES", role_number(Role::Trees)),
         ("SNOW", role_number(Role::Snow)),
         ("LAMP", role_number(Role::Lamp(0))),

@@ -23,7 +23,7 @@ pub fn switches(world: &World, is_tight: bool) -> String {
         ("AURORA", !is_tight || crate::scene::environment(world).is_some_and(|light| light.aurora.is_some())),
         ("SET", set.is_some()),
         ("PARTS", !parts.is_empty()),
-        ("OBJECTS", parts.iter().any(|part| matches!(part.role, Role::Object(_)))),
+        ("OBJECTS", parts.iter().any(|part| matches!(part.role, Role::Object(..)))),
         ("HOLDOUTS", set.is_some_and(|set| set.has_holdouts())),
         ("MOTION", !is_tight || bvh.is_some_and(|bvh| bvh.placed.iter().any(|placed| placed.is_moving))),
         ("CLEAR_PARTS", has_material(|material| material.alpha != Alpha::Opaque || material.transmission > 0.0)),

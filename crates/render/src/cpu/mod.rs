@@ -9,12 +9,12 @@ use welkin_core::bake::{Stage, Store};
 use welkin_core::progress::Cancelled;
 use welkin_core::simd::{Level, SimdChoice};
 use welkin_frame::Frame;
-use welkin_frame::film::Film;
+use welkin_frame::film::{DeepRow, Film};
 use welkin_trace::surfaces::objects;
 
 use crate::build;
-use crate::overlay::backdrop;
 pub use crate::overlay::overhead::{Overhead, Subject};
+use crate::overlay::{aov, backdrop};
 pub use estimate::Estimate;
 pub use voxelise::VoxeliseError;
 pub use welkin_cpu::Journal;
@@ -56,6 +56,11 @@ impl Renderer {
                 .map_or(Vec3::ZERO, |disc| backdrop::illuminance_lux(&world, &disc))
         });
         [sun * world.sun_pattern(), moon]
+    }
+
+    /// For a finished film of a deep frame, from either back end.
+    pub fn deep(&mut self, frame: &Frame, film: &Film) -> Vec<DeepRow> {
+        aov::deep::rows(frame, &build::world(self.level, frame, &mut self.store), film)
     }
 
     pub fn overhead(&mut self, frame: &Frame, map: Overhead) -> Vec<f32> {

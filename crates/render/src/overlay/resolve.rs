@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
-use welkin_frame::film::Layer::{self, Backdrop, Beauty, Haze, Precipitation};
-use welkin_frame::film::{Channel, Component, Film, LightGroup, Window};
+use welkin_frame::film::Layer::{self, Backdrop, Beauty, Deep, Haze, Precipitation};
+use welkin_frame::film::{Channel, Component, DeepPart, Film, LightGroup, Window};
 use welkin_frame::{Denoiser, Frame};
 use welkin_trace::picture::Picture;
 use welkin_trace::world::World;
@@ -98,15 +98,24 @@ impl Traced<'_> {
                     add(&[layer], &|i| media[i] * (clouds.share(own, i) * (1.0 - streak(number, i).w)));
                 }
             }
+            if settings.is_deep() {
+                let [front, veils, air] = [&picture.front, &picture.veils, &picture.air]
+                    .map(|part| enlarged(part, picture.window, window, self.span));
+                let clear = |i| 1.0 - streak(number, i).w;
+                add(&[Deep(DeepPart::Clouds)], &|i| (front[i] - veils[i] - air[i]) * clear(i));
+                add(&[Deep(DeepPart::Veils)], &|i| veils[i] * clear(i));
+                add(&[Deep(DeepPart::Air)], &|i| air[i] * clear(i));
+            }
             if !self.streaks.is_empty() {
-                add(&[Precipitation, Backdrop], &|i| streak(number, i).truncate());
+                add(&[Precipitation, Backdrop, Deep(DeepPart::Near)], &|i| streak(number, i).truncate());
             }
             if let Some(shutter_curve) = &pass.shutter_curve {
                 let (bolts, layer) =
                     (backdrop::bolts::draw(world, frame, &pass.bolts, shutter_curve, white), pass.own_layer());
-                add(&[Beauty, layer.unwrap_or(Layer::Light(LightGroup::Bolt)), Haze, Backdrop], &|i| {
-                    bolts[i] * (1.0 - streak(number, i).w)
-                });
+                add(
+                    &[Beauty, layer.unwrap_or(Layer::Light(LightGroup::Bolt)), Haze, Backdrop, Deep(DeepPart::Veils)],
+                    &|i| bolts[i] * (1.0 - streak(number, i).w),
+                );
             }
         }
         let open: Vec<f32> = cover.iter().map(|cover| cover.z).collect();
@@ -121,11 +130,13 @@ impl Traced<'_> {
             add(&[Beauty, Layer::Light(light), Backdrop], &|i| beyond[i] * (1.0 - streak(0, i).w));
         }
         for (kind, light) in emitters::draw(world, frame) {
-            let layers = [Beauty, Layer::Light(kind.group()), Backdrop, Haze];
-            add(&layers[..3 + usize::from(kind == EmitterKind::Volume)], &|i| light[i] * (1.0 - streak(0, i).w));
+            let layers = [Beauty, Layer::Light(kind.group()), Backdrop, Haze, Deep(DeepPart::Clouds)];
+            add(if kind == EmitterKind::Volume { &layers } else { &layers[..3] }, &|i| {
+                light[i] * (1.0 - streak(0, i).w)
+            });
         }
 
-        let aovs = aov::Aovs::new(frame, world, &cover, &|i| streak(0, i).w);
+        let aovs = aov::Aovs::new(frame, world, self.passes, &cover, &|i| streak(0, i).w);
         let backed = world.sky.is_some() || frame.environment.is_seen();
         let solid = |i: usize| {
             let solid = if backed {
@@ -135,13 +146,18 @@ impl Traced<'_> {
             };
             (solid - aovs.holes.get(i).unwrap_or(&0.0)).max(0.0)
         };
-        let alphas: [(Layer, &dyn Fn(usize) -> f32); 4] = [
+        let alphas: [(Layer, &dyn Fn(usize) -> f32); 7] = [
             (Beauty, &solid),
             (Layer::Clouds, &|i| cover[i].x.min(1.0)),
             (Precipitation, &|i| streak(0, i).w),
             (Layer::Lens, &|_| 0.0),
+            (Deep(DeepPart::Clouds), &|i| cover[i].x.min(1.0)),
+            (Deep(DeepPart::Near), &|i| streak(0, i).w),
+            (Deep(DeepPart::Surfaces), &|i| cover[i].y.min(1.0)),
         ];
-        for (layer, alpha) in alphas.into_iter().filter(|&(layer, _)| layer == Beauty || settings.wants(layer)) {
+        let is_wanted =
+            |layer| layer == Beauty || settings.wants(layer) || matches!(layer, Deep(_)) && settings.is_deep();
+        for (layer, alpha) in alphas.into_iter().filter(|&(layer, _)| is_wanted(layer)) {
             channels.push(Channel { name: layer.channel(Component::A), values: (0..cover.len()).map(alpha).collect() });
         }
         for (own, layer) in clouds.layers() {
@@ -156,6 +172,6 @@ impl Traced<'_> {
                 .for_each(|channel| channel.values.iter_mut().zip(&shown).for_each(|(value, shown)| *value *= shown));
         }
         channels.extend(aovs.channels.into_iter().chain(clouds.depths()));
-        Film { window, white_luminance: white, channels }
+        Film { window, white_luminance: white, channels, deep: Vec::new() }
     }
 }

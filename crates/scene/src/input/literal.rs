@@ -19,6 +19,10 @@ pub fn read(key: &Key, node: &YamlNode, folder: &Path) -> Result<Value, Mistake>
         Kind::Switch if says(node, &["false", "no", "off"]) => Value::Numbers(vec![0.0]),
         Kind::Switch => return Err(node.is_not("true or false")),
         Kind::Names(words) => Value::List(names(words, node)?.into_iter().map(KeySlot::new).collect()),
+        // OpenColorIO's built-in configurations have such names.
+        Kind::Path if key.name() == "config" && node.text("a path")?.starts_with("ocio://") => {
+            Value::Path(node.text("a path")?.into())
+        }
         Kind::Path => Value::Path(folder.join(path(node, folder)?)),
         Kind::Text => Value::Text(node.text("a name")?.into()),
         Kind::Date => Value::Date(time::date(node.text("a date such as 2024-03-05")?)?),

@@ -41,7 +41,7 @@ pub use yaml::to_text as yaml_text;
 #[cfg(feature = "editing")]
 pub use {control::Control, edit::Edit, key::Kind};
 
-pub(crate) use diagnostic::{Diagnostics, Origin, excerpt};
+pub(crate) use diagnostic::{Diagnostics, Origin, excerpt, nearest};
 pub(crate) use document::Document;
 pub(crate) use key_path::{KeyPath, key};
 pub(crate) use slot::{KeySlot, KeyType};

@@ -3,13 +3,13 @@
 use glam::{DMat3, DQuat, DVec2, DVec3};
 use welkin_core::math::{PLANET_RADIUS_M, planet};
 use welkin_formats::chan::Row;
-use welkin_frame::geometry::model::ModelCamera;
+use welkin_frame::geometry::model::{FilmCamera, ModelCamera};
 use welkin_optics::camera::{Camera, Gate, Lens, Pose, Projection};
 
 use super::Sequence;
 use super::models::Imported;
 use crate::input::keys::{self, RotationOrder};
-use crate::input::{Instant, key};
+use crate::input::{Instant, KeySlot, key};
 
 /// Of a perspective view.
 pub const WIDEST_DEG: f64 = 179.0;
@@ -22,6 +22,9 @@ const MAX_FOV_Y_RADIANS: f64 = 3.1;
 const NEAREST_FOCUS_M: f64 = 0.05;
 const INFINITE_FOCUS_M: f64 = 1e9;
 
+/// A position, a turn and a sight.
+type FilePose = (DVec3, DQuat, Option<ModelCamera>);
+
 /// When the shutter opens, the frame's own time, and when it closes.
 pub fn shutter(frame: i32, shutter_deg: f64) -> [Instant; 3] {
     [-0.5, 0.0, 0.5].map(|side| Instant { frame, offset: side * shutter_deg / 360.0 })
@@ -32,32 +35,59 @@ impl Sequence {
         self.camera([instant; 3]).poses[1]
     }
 
-    /// What the camera's file says, in its own space: the pose's position and turn, and how much it sees
-    /// unless the keys give a lens.
-    fn imported(&self, keys: &keys::Camera, instant: Instant) -> Option<(DVec3, DQuat, Option<ModelCamera>)> {
-        let (position, turn, sight) = if self.models.chan.is_empty() {
-            let Imported { model, clips } = self.models.camera.as_ref()?;
-            let [playback, ..] = clips.playbacks([instant; 3], [None; 3], false);
-            let (place, sight) = model.camera(keys.index as usize, &playback)?;
-            // A parent's scale may stretch or mirror the axes. The line of sight is kept, and then the up.
-            let (back, right) = (place.z_axis.normalize(), place.y_axis.cross(place.z_axis).normalize());
-            let turn = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
-            (place.translation, if turn.is_finite() { turn.normalize() } else { DQuat::IDENTITY }, Some(sight))
-        } else {
-            along(
-                &self.models.chan,
-                instant.in_frames() + f64::from(keys.import.frame_offset),
-                keys.import.rotation_order,
-            )
+    /// What the camera's file says, in its own space: the pose's position and turn, and how much it sees.
+    fn imported(&self, keys: &keys::Camera, instant: Instant) -> Option<FilePose> {
+        if !self.models.chan.is_empty() {
+            let frame = instant.in_frames() + f64::from(keys.import.frame_offset);
+            return Some(along(&self.models.chan, frame, keys.import.rotation_order));
+        }
+        let Imported { model, clips, .. } = self.models.camera.as_ref()?;
+        let [playback, ..] = clips.playbacks([instant; 3], [None; 3], false);
+        let (place, sight) = model.camera(keys.index as usize, &playback)?;
+        // A parent's scale may stretch or mirror the axes. The line of sight is kept, and then the up.
+        let (back, right) = (place.z_axis.normalize(), place.y_axis.cross(place.z_axis).normalize());
+        let turn = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
+        Some((place.translation, if turn.is_finite() { turn.normalize() } else { DQuat::IDENTITY }, Some(sight)))
+    }
+
+    /// A film camera's settings stand in for the keys that are left out. Any other's sight counts unless the keys give a lens.
+    pub(super) fn camera_keys(&self, instant: Instant) -> (keys::Camera, Option<FilePose>) {
+        let slot = self.document.root().get(key!("camera"));
+        let mut keys: keys::Camera = slot.read(instant);
+        let imported = self.imported(&keys, instant).map(|(position, turn, sight)| {
+            if let Some(ModelCamera::Film(film)) = sight {
+                fill_in(&mut keys, slot, film);
+                return (position, turn, None);
+            }
+            (position, turn, sight.filter(|_| keys.fov_x_deg.or(keys.focal_length_mm).is_none()))
+        });
+        (keys, imported)
+    }
+
+    /// The shot's own camera, or the lat-long that `render.hdri` puts in its place.
+    pub(super) fn rendered_camera(&self, shutter: [Instant; 3]) -> Camera {
+        let camera = self.camera(shutter);
+        let Some(hdri) = self.document.root().get(key!("render.hdri")).read::<Option<keys::Hdri>>(shutter[1]) else {
+            return camera;
         };
-        Some((position, turn, sight.filter(|_| keys.fov_x_deg.or(keys.focal_length_mm).is_none())))
+        let world_from_camera = DQuat::from_rotation_y(-hdri.bearing_deg.to_radians());
+        Camera {
+            projection: Projection::Latlong,
+            poses: camera.poses.map(|pose| Pose { world_from_camera, ..pose }),
+            gate: Gate { shift: DVec2::ZERO, pixel_aspect: 1.0, widening: 1.0 },
+            lens: None,
+            ..camera
+        }
     }
 
     pub(super) fn camera(&self, shutter: [Instant; 3]) -> Camera {
+        self.camera_of_size(shutter, self.document.root().get(key!("render.size")).read(shutter[1]))
+    }
+
+    pub(super) fn camera_of_size(&self, shutter: [Instant; 3], size: [u32; 2]) -> Camera {
         let (root, now) = (self.document.root(), shutter[1]);
-        let (slot, size): (_, [u32; 2]) = (root.get(key!("camera")), root.get(key!("render.size")).read(now));
-        let keys: keys::Camera = slot.read(now);
-        let sight = self.imported(&keys, now).and_then(|imported| imported.2);
+        let (slot, (keys, imported)) = (root.get(key!("camera")), self.camera_keys(now));
+        let sight = imported.and_then(|imported| imported.2);
         let is_given = |key| slot.get(key).is_given();
         let projection = match sight {
             Some(ModelCamera::Orthographic { .. }) if !is_given(key!(Camera, "projection")) => Projection::Orthographic,
@@ -69,9 +99,9 @@ impl Sequence {
         let back_mm =
             |keys: &keys::Camera| keys.sensor_height_mm.map_or(keys.sensor_width_mm, |height_mm| height_mm * aspect);
         let mut poses = shutter.map(|instant| {
-            let keys: keys::Camera = slot.read(instant);
+            let (keys, imported) = self.camera_keys(instant);
             let mut pose = pose(&keys, self.north_yaw_deg(instant), back_mm(&keys));
-            if let Some((position, turn, sight)) = self.imported(&keys, instant) {
+            if let Some((position, turn, sight)) = imported {
                 let heading = DQuat::from_rotation_y(-keys.import.heading_deg.to_radians());
                 let position_m = heading * position * keys.import.unit_m + keys.import.origin_m;
                 pose.position_m = Some(position_m).filter(|at| at.abs().max_element() < 1e8).unwrap_or_default();
@@ -131,8 +161,37 @@ impl Sequence {
     }
 }
 
+fn fill_in(keys: &mut keys::Camera, slot: &KeySlot, film: FilmCamera) {
+    /// Of a length in a lens or a film back.
+    const MM: [f64; 2] = [1e-3, 1e10];
+
+    let [focal_length_mm, width_mm, height_mm, shift_x_mm, shift_y_mm, focus_m, f_stop] = film.settings;
+    let [focal_length_mm, width_mm, height_mm] =
+        [focal_length_mm, width_mm, height_mm].map(|mm| mm.clamp(MM[0], MM[1]));
+    let is_free = |key| !slot.get(key).is_given();
+    if is_free(key!(Camera, "sensor_width_mm")) && keys.sensor_height_mm.is_none() {
+        (keys.sensor_width_mm, keys.sensor_height_mm) = (width_mm, film.fits_height.then_some(height_mm));
+    }
+    if keys.fov_x_deg.is_none() {
+        keys.focal_length_mm = keys.focal_length_mm.or(Some(focal_length_mm));
+    }
+    let shifts = [&mut keys.shift_x_mm, &mut keys.shift_y_mm].into_iter().zip([shift_x_mm, shift_y_mm]);
+    for ((own, shift_mm), _) in shifts.zip(key!(Camera, ["shift_x_mm", "shift_y_mm"])).filter(|(_, key)| is_free(*key))
+    {
+        *own = shift_mm.max(-10.0 * width_mm).min(10.0 * width_mm);
+    }
+    keys.focus_m = keys.focus_m.or((focus_m > 0.0).then_some(focus_m * keys.import.unit_m));
+    keys.f_stop = keys.f_stop.or((f_stop > 0.0).then_some(f_stop.max(0.1)));
+    if film.is_orthographic && is_free(key!(Camera, "projection")) {
+        keys.projection = Projection::Orthographic;
+    }
+    if film.is_orthographic && is_free(key!(Camera, "width_m")) {
+        keys.width_m = (1e-3 * width_mm * keys.import.unit_m).max(1e-3);
+    }
+}
+
 /// Between the rows, and for one frame beyond each end, so that the first and the last frame have their whole blur.
-fn along(rows: &[Row], frame: f64, order: RotationOrder) -> (DVec3, DQuat, Option<ModelCamera>) {
+fn along(rows: &[Row], frame: f64, order: RotationOrder) -> FilePose {
     let turn = |row: &Row| {
         let axes = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]][order as usize];
         axes.iter().fold(DQuat::IDENTITY, |before, &axis| {

@@ -41,17 +41,20 @@ pub struct Clips(Vec<Option<ClipClock>>);
 impl Clips {
     pub fn of_object(model: &Model, shot: ShotClock, object: &mut SectionCheck) -> Self {
         let carriers = model.carriers();
-        let counts = |node: usize, channel: &Channel| carriers[node] && channel.property != Property::Sight;
+        let counts = |node: usize, channel: &Channel| carriers[node] && !channel.property.is_optical();
         let clips = Self::new(model, &spans_s(model, counts, object, key!(Object, ["file", "clip"])), shot, None);
         if !object.has(key!(Object, "animation_s"))
             && !object.slot.get(key!(Object, "loop")).read::<bool>(Instant::of_frame(0))
         {
-            clips.warn_if_early(
-                shot,
-                object,
-                key!(Object, "file"),
-                "export it on the shot's frames, or give a track to animation_s",
-            );
+            let fix = "export it on the shot's frames, or give a track to animation_s";
+            clips.warn_if_early(shot, object, key!(Object, "file"), fix);
+            let is_over =
+                |&[first, last]: &[f64; 2]| model.fps.is_some() && first < last && last < f64::from(shot.start);
+            if let Some([first, last]) = clips.frames().filter(is_over) {
+                let problem =
+                    format!("its keys are on frames {first:.0} to {last:.0}, before the shot, so it stands still");
+                object.warn(key!(Object, "file"), &problem, fix);
+            }
         }
         clips
     }
@@ -63,7 +66,7 @@ impl Clips {
         let offset = camera.slot.get(offset_key).is_given().then(|| f64::from(read(offset_key)));
         let lineage: BTreeSet<usize> = own.into_iter().flat_map(|node| model.lineage(node)).collect();
         let counts = |node: usize, channel: &Channel| match channel.property {
-            Property::Sight => Some(node) == own,
+            property if property.is_optical() => Some(node) == own,
             property => property.is_transform() && lineage.contains(&node),
         };
         let clips = Self::new(model, &spans_s(model, counts, camera, key!(Camera, ["file", "clip"])), shot, offset);
@@ -93,6 +96,10 @@ impl Clips {
         };
         let clocks =
             |clock: &dyn Fn([f64; 2]) -> ClipClock| Self(spans_s.iter().map(|span_s| span_s.map(clock)).collect());
+        if let Some(fps) = model.fps {
+            let zero_frame = -offset.unwrap_or(0.0);
+            return clocks(&|span_s| ClipClock { span_s, frame_s: fps.recip(), zero_frame, is_on_frames: true });
+        }
         let (by_shot, by_frames) = (clocks(&on_shot_time), clocks(&on_frames));
         let is_begun = |clock: &ClipClock| clock.frames()[0] <= start + 1.0 + ROUNDING_FRAMES;
         let is_unfinished = |clock: &ClipClock| clock.frames()[1] >= start - ROUNDING_FRAMES;
@@ -176,9 +183,9 @@ fn spans_s(
             let ([from_s, to_s], span_s) = (channel.span_s(), &mut spans_s[channel.clip]);
             *span_s = Some(span_s.map_or([from_s, to_s], |[first_s, last_s]| [first_s.min(from_s), last_s.max(to_s)]));
             takes[match channel.property {
-                Property::Translation | Property::Rotation | Property::Scale => 0,
+                Property::Translation | Property::Rotation | Property::Scale | Property::Column(_) => 0,
                 Property::Weight(_) => 1,
-                Property::Sight => 2,
+                Property::Sight | Property::Setting(_) => 2,
                 Property::Intensity => 3,
                 Property::Colour => 4,
             }]

@@ -38,7 +38,7 @@ impl Sequence {
                 filter: render.filter,
                 layers: self.output.layers.clone(),
             },
-            camera: self.camera(shutter),
+            camera: self.rendered_camera(shutter),
             exposure: Exposure {
                 ev100: scene.camera.ev100,
                 compensation_ev: scene.camera.exposure_compensation_ev,

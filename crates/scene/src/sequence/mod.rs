@@ -27,10 +27,12 @@ pub mod logbook;
 mod look;
 mod maps;
 mod media_rules;
+mod model_files;
 mod models;
 mod objects;
 mod openings;
 mod overrides;
+mod parts;
 mod plate;
 mod precipitation;
 mod regions;
@@ -64,7 +66,7 @@ use welkin_formats::exr::Compression;
 use welkin_formats::texture::TextureFile;
 use welkin_frame::cloud::shower::ShowerModel;
 use welkin_frame::cloud::solid::Solid;
-use welkin_frame::film::{Layer, Window};
+use welkin_frame::film::{DeepPart, Layer, Window};
 use welkin_frame::geometry::lattice::Viewer;
 use welkin_optics::camera::Projection;
 
@@ -96,8 +98,18 @@ pub struct Output {
     pub space: Space,
     pub compression: Compression,
     pub has_sidecar: bool,
+    pub view: Option<OcioView>,
     /// Beside the beauty.
     pub layers: Vec<Layer>,
+}
+
+/// The keys of `render.view`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OcioView {
+    pub config: Option<PathBuf>,
+    pub display: String,
+    pub view: String,
+    pub source: Option<String>,
 }
 
 /// A shot, read from its files and free of errors.
@@ -204,7 +216,7 @@ impl Sequence {
         let own = (start - handles..start).chain(scene.frames.iter().copied()).chain(end + 1..=end + handles);
         let own: Arc<[i32]> = own.collect();
         let frames = overrides.frames(&mut diagnostics).unwrap_or(own.clone());
-        let is_probe = scene.camera.projection == Projection::Latlong;
+        let is_probe = scene.camera.projection == Projection::Latlong || scene.render.hdri.is_some();
         let overscan = scene
             .render
             .size
@@ -227,14 +239,29 @@ impl Sequence {
         }
 
         let flashes = (0..root.get(key!("events.lightning")).children().len()).filter(|_| scene.render.flash_layers);
+        let deep = DeepPart::LIT.map(Layer::Deep).into_iter().filter(|_| scene.render.deep);
         let output = Output {
             space: scene.render.color_space,
             compression: scene.render.compression,
             has_sidecar: scene.render.sidecar,
+            view: scene.render.view.map(|keys| OcioView {
+                config: keys.config,
+                display: keys.display.unwrap_or_default(),
+                view: keys.view.unwrap_or_default(),
+                source: keys.source,
+            }),
             pattern: overrides.out.as_ref().map(PathBuf::from).or(scene.render.out),
             // A light probe is graded and used as a light, which needs all of its range.
             precision: scene.render.precision.or(is_probe.then_some(Precision::Float)),
-            layers: scene.render.layers.iter().copied().chain(flashes.map(Layer::Flash)).chain(clouds).collect(),
+            layers: scene
+                .render
+                .layers
+                .iter()
+                .copied()
+                .chain(flashes.map(Layer::Flash))
+                .chain(clouds)
+                .chain(deep)
+                .collect(),
         };
         let timeline = WeatherTimeline::new(root, &story, shot, scene.carried.as_ref());
         let drifts = (0..2 + root.get(key!("clouds")).children().len()).map(|_| OnceLock::new()).collect();

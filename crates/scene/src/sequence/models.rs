@@ -10,10 +10,11 @@ use welkin_formats::raster::space::ImageSpace;
 use welkin_frame::geometry::model::Model;
 use welkin_optics::material::decal::DecalImage;
 
-use super::ShotClock;
 use super::clips::Clips;
 use super::loaded::Loaded;
+use super::parts::{self, NodePart};
 use super::section_check::SectionCheck;
+use super::{ShotClock, model_files};
 use crate::input::{Diagnostics, Instant, KeySlot, Mistake, Origin, key, read_text};
 
 /// These keys take no track.
@@ -24,6 +25,8 @@ const ANY: Instant = Instant::of_frame(0);
 pub struct Imported {
     pub model: Arc<Model>,
     pub clips: Clips,
+    /// For each node of an object's.
+    pub parts: Vec<NodePart>,
 }
 
 #[derive(Debug, Default)]
@@ -31,6 +34,8 @@ pub struct Models {
     /// For each of the objects.
     pub objects: Vec<Option<Imported>>,
     pub camera: Option<Imported>,
+    /// As a set has them.
+    pub node_names: Arc<[String]>,
     /// The camera's, if its file is a `.chan`.
     pub chan: Vec<chan::Row>,
     pub images: Loaded<Arc<DecalImage>>,
@@ -41,7 +46,7 @@ pub struct Models {
 
 impl Models {
     pub fn load(root: &KeySlot, shot: ShotClock, diagnostics: &mut Diagnostics) -> Self {
-        let mut loaded = Self::default();
+        let (mut loaded, mut node_names) = (Self::default(), Vec::new());
         for (index, slot) in root.get(key!("objects")).children().iter().enumerate() {
             let (path, texture) = (format!("objects[{index}]"), slot.get(key!(Object, "material.texture")));
             let space: Option<ImageSpace> = slot.get(key!(Object, "material.color_space")).read(ANY);
@@ -51,10 +56,14 @@ impl Models {
             let file = (&*format!("{path}.file"), slot.get(key!(Object, "file")));
             let model = loaded.model(file, space.filter(|_| !texture.has_value()), diagnostics);
             let mut object = SectionCheck { path, slot, diagnostics };
-            loaded
-                .objects
-                .push(model.map(|model| Imported { clips: Clips::of_object(&model, shot, &mut object), model }));
+            let name = object_name(index, slot.get(key!(Object, "name")).read(ANY));
+            loaded.objects.push(model.map(|model| Imported {
+                clips: Clips::of_object(&model, shot, &mut object),
+                parts: parts::of_nodes(&model, &name, &mut node_names, &mut object),
+                model,
+            }));
         }
+        loaded.node_names = node_names.into();
 
         let slot = root.get(key!("camera"));
         let file = (key!("camera.file").as_str(), slot.get(key!(Camera, "file")));
@@ -65,8 +74,11 @@ impl Models {
             _ => {
                 let model = loaded.model(file, None, diagnostics);
                 let mut camera = SectionCheck { path: key!("camera").to_string(), slot, diagnostics };
-                loaded.camera =
-                    model.map(|model| Imported { clips: Clips::of_camera(&model, shot, &mut camera), model });
+                loaded.camera = model.map(|model| Imported {
+                    clips: Clips::of_camera(&model, shot, &mut camera),
+                    model,
+                    parts: Vec::new(),
+                });
             }
         }
         loaded
@@ -80,7 +92,7 @@ impl Models {
     ) -> Option<Arc<Model>> {
         let read = |path: &Path, diagnostics: &mut Diagnostics| {
             let mut reader = ModelReader { space, ..ModelReader::default() };
-            let model = reader.read(path);
+            let model = model_files::read(path, &mut reader);
             self.side_files.append(&mut reader.opened);
             for (origin, (problem, fix)) in file.1.origin.iter().cycle().zip(reader.warnings) {
                 diagnostics.warn(origin, file.0, Mistake::new(format!("{}: {problem}", path.display()), fix));
@@ -89,6 +101,10 @@ impl Models {
         };
         self.files.load(file, space, diagnostics, read).cloned()
     }
+}
+
+pub fn object_name(index: usize, given: Option<String>) -> String {
+    given.unwrap_or(format!("object_{index}"))
 }
 
 fn track(path: &Path, camera: &KeySlot, shot: ShotClock, diagnostics: &mut Diagnostics) -> Option<Vec<chan::Row>> {

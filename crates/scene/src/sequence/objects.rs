@@ -59,7 +59,7 @@ impl Sequence {
             instants.map(|at| self.document.root().get(key!("objects")).children()[index].read(at));
         let shapes = keys.each_ref().map(shape);
         let poses = match &self.models.objects[index] {
-            Some(Imported { model, clips }) => {
+            Some(Imported { model, clips, .. }) => {
                 let given_s = keys.each_ref().map(|keys| keys.animation_s);
                 clips.playbacks(instants, given_s, keys[1].r#loop).map(|playback| model.pose(playback))
             }
@@ -92,6 +92,8 @@ impl Sequence {
         self.with_staged(index, instants, |Staged { keys, poses, world_from_models }| {
             let mut parts = Vec::new();
             for (number, node) in poses[1].model.nodes.iter().enumerate() {
+                let part = self.models.objects[index].as_ref().map(|file| file.parts[number]).unwrap_or_default();
+                let showing = part.entry.map_or(keys[1].visibility, |entry| keys[1].parts[entry].visibility);
                 for primitive in &node.primitives {
                     let material = Arc::new(self.material_with_keys(&primitive.material, &keys[1].material));
                     let model_from_mesh = poses.each_ref().map(|pose| pose.model_from_mesh(number, primitive));
@@ -103,8 +105,8 @@ impl Sequence {
                             mesh: mesh.clone(),
                             material: material.clone(),
                             world_from_mesh: [0, 1, 2].map(|at| pose(at).unwrap_or(now)),
-                            role: Role::Object(index),
-                            showing: keys[1].visibility,
+                            role: Role::Object(index, part.name),
+                            showing,
                         })
                     }));
                 }

@@ -23,6 +23,7 @@ pub struct Overrides {
     pub seed: Option<u32>,
     /// `all`, or names with commas between them.
     pub layers: Option<String>,
+    pub is_deep: bool,
     pub out: Option<String>,
     /// Sets the date and the time of day to this moment, in whole seconds.
     pub now: Option<Timestamp>,
@@ -35,7 +36,9 @@ impl Overrides {
         let named = self.render_keys().map(|(key, text)| (key.as_str(), text));
         let named = named.into_iter().chain([("crop", crop), ("out", self.out.clone())]);
         let set = self.set.iter().map(|assignment| format!("--set={assignment}"));
-        set.chain(named.filter_map(|(name, text)| Some(format!("--{name}={}", text?)))).collect()
+        set.chain(named.filter_map(|(name, text)| Some(format!("--{name}={}", text?))))
+            .chain(self.is_deep.then(|| "--deep".into()))
+            .collect()
     }
 
     /// Each has a flag of the same name.
@@ -52,6 +55,9 @@ impl Overrides {
     pub(super) fn apply(&self, document: &mut Document, diagnostics: &mut Diagnostics) {
         for assignment in &self.set {
             document.apply_set(assignment, diagnostics);
+        }
+        if self.is_deep {
+            document.apply_flag("--deep", key!("render.deep").as_str(), "true", diagnostics);
         }
         for (name, text) in self.render_keys() {
             if let Some(text) = text {

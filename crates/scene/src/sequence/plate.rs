@@ -71,7 +71,11 @@ pub fn refraction(scene: &Scene, eye_m: DVec3) -> Refraction {
 impl Sequence {
     /// Of a frame as it is shown: with no overscan, and no blur.
     pub(super) fn still_camera(&self, frame: i32) -> Camera {
-        let mut camera = self.camera([Instant::of_frame(frame); 3]);
+        self.still_camera_of_size(frame, self.document.root().get(key!("render.size")).read(ANY))
+    }
+
+    fn still_camera_of_size(&self, frame: i32, size: [u32; 2]) -> Camera {
+        let mut camera = self.camera_of_size([Instant::of_frame(frame); 3], size);
         camera.gate.widening = 1.0;
         camera
     }
@@ -79,7 +83,7 @@ impl Sequence {
     pub(super) fn pixel_ray(&self, keys: &Pixel) -> PixelRay {
         let frame = keys.frame.unwrap_or(self.shot.start);
         let size = keys.size.unwrap_or_else(|| self.document.root().get(key!("render.size")).read(ANY));
-        let camera = self.still_camera(frame);
+        let camera = self.still_camera_of_size(frame, size);
         let eye_m = camera.poses[1].position_m;
         let view = View::new(&camera, size, &DAffine3::from_translation(-eye_m));
         let (origin, direction) = view.ray::<Scalar>(keys.x.into(), keys.y.into(), 0.0.into());
@@ -131,7 +135,7 @@ impl Sequence {
             let showers = self.drift(super::drift::DriftSubject::Clouds).across_m(span);
             let parts = (0..scene.objects.len()).flat_map(|index| self.parts(index, span)).flatten();
             Neighbour {
-                camera: self.camera([then; 3]),
+                camera: self.rendered_camera([then; 3]),
                 parts: parts
                     .map(|part| (part.world_from_mesh[2], part.mesh.geometry.deforms().then_some(part.mesh)))
                     .collect(),
@@ -163,7 +167,7 @@ impl Sequence {
         ]);
         match &self.models.chan[..] {
             _ if camera.file.is_none() => scene.warn_unused(&imports, "without camera.file"),
-            [] => scene.warn_unused(&imports[..2], "on a glTF camera"),
+            [] => scene.warn_unused(&imports[..2], "unless the file is a .chan"),
             rows @ [first, ..] => {
                 let (last, offset) = (rows[rows.len() - 1], f64::from(camera.import.frame_offset));
                 if let Some(frame) = self
@@ -199,7 +203,7 @@ impl Sequence {
                 "raise it with camera.import.origin_m",
             );
         }
-        if camera.projection == Projection::Latlong {
+        if camera.projection == Projection::Latlong || render.hdri.is_some() {
             scene.warn_unused(
                 &key!(["render.overscan", "render.pixel_aspect", "camera.shift_x_mm", "camera.shift_y_mm"]),
                 "on a lat-long",
@@ -225,6 +229,15 @@ impl Sequence {
             let problem =
                 "what stands above the horizon is drawn again below it, and nothing that stands below it is seen";
             scene.warn(key!("render.below_horizon"), problem, "render the set in a shot of its own");
+        }
+        if let Some(view) = &render.view {
+            for (key, name) in
+                key!(["render.view.display", "render.view.view"]).into_iter().zip([&view.display, &view.view])
+            {
+                if name.is_none() {
+                    scene.refuse(key!("render.view"), &format!("it needs {key}"), "give one that `ociocheck` lists");
+                }
+            }
         }
         if render.flash_layers && root.get(key!("events.lightning")).children().len() > MOST_FLASH_LAYERS {
             scene.refuse(

@@ -8,7 +8,7 @@ use welkin_frame::geometry::Showing;
 use welkin_optics::material::weathering::{Mask, RAIN, SNOW, Weathering};
 use welkin_optics::terrain::{HeightMap, Landform, Terrain};
 
-use super::{Sequence, objects};
+use super::{Sequence, models, objects};
 use crate::input::Instant;
 use crate::input::keys::{self, Scene};
 use crate::weather::{self, SurfaceAccumulation};
@@ -77,8 +77,9 @@ impl Sequence {
             parts: (0..scene.objects.len()).flat_map(|index| self.parts(index, shutter)).flatten().collect(),
             names: (0..)
                 .zip(&scene.objects)
-                .map(|(index, keys)| keys.name.clone().unwrap_or(format!("object_{index}")))
+                .map(|(index, keys)| models::object_name(index, keys.name.clone()))
                 .collect(),
+            node_names: self.models.node_names.clone(),
             ground: scene.ground.0.as_ref().map_or(Showing::Shown, |ground| ground.visibility),
             lamps: scene.lamps.iter().flat_map(objects::lamps).chain(imported_lamps).collect(),
             terrain: scene.ground.0.as_ref().and_then(|ground| self.terrain(scene.terrain.as_ref(), ground.altitude_m)),

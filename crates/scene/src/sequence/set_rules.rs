@@ -40,7 +40,7 @@ impl Sequence {
             let problem = format!("its highest point, at {highest_m:.0} m, is not above the ground, which hides it");
             scene.warn(key!("terrain.height_map.file"), &problem, "lower ground.altitude_m");
         }
-        if !scene.has(key!("camera.f_stop")) {
+        if self.camera_keys(first).0.f_stop.is_none() {
             scene.warn_unused(&key!(["camera.focus_m"]), "without f_stop");
         }
 
@@ -130,6 +130,9 @@ fn object(item: &mut SectionCheck) {
         item.warn_unused(&key!(Object, ["material.color_space"]), "without a texture");
     }
     item.warn_unused(&key!(Object, ["animation_s", "loop", "clip", "lamps", "material.vertex_caps"]), "on a shape");
+    if !item.slot.get(key!(Object, "parts")).children().is_empty() {
+        item.refuse(key!(Object, "parts"), "a shape has no parts", "give the object its own visibility");
+    }
     if let Some(origin) = item
         .slot
         .origin

@@ -30,7 +30,7 @@ fn read(path: &Path, side_files: &mut Vec<PathBuf>) -> Result<Solid, ReadError> 
         }
         _ => {
             let mut reader = ModelReader::default();
-            let model = reader.read(path);
+            let model = super::model_files::read(path, &mut reader);
             side_files.append(&mut reader.opened);
             Solid::of_model(&model?)
         }

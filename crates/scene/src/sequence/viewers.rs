@@ -47,7 +47,7 @@ impl Sequence {
         let ground_m = root.get(key!("ground.altitude_m")).read::<Option<f64>>(first).unwrap_or(0.0);
         let terrain = self.terrain(root.get(key!("terrain")).read::<Option<keys::Terrain>>(first).as_ref(), ground_m);
         let viewer = |frame: i64| {
-            let camera = self.camera(camera::shutter(frame as i32, 0.0));
+            let camera = self.rendered_camera(camera::shutter(frame as i32, 0.0));
             let pose = camera.poses[1];
             let (forward, tan) = (pose.world_from_camera * DVec3::NEG_Z, libm::tan(pose.fov_x_deg.to_radians() / 2.0));
             // The corners of a tilted view swing wider than its middle.

@@ -113,7 +113,7 @@ impl TopLevelBvh {
                     |run, limit| {
                         let part = self.order[run.start] as usize;
                         match (self.parts[part].role, sees) {
-                            (Role::Object(_), _) | (_, Sees::All) => {}
+                            (Role::Object(..), _) | (_, Sees::All) => {}
                             (Role::Lamp(_), _) | (_, Sees::Objects) => return limit,
                             _ => {}
                         }

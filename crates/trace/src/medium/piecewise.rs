@@ -78,6 +78,7 @@ impl Tracker {
             let piece = shape.piece_m(t, start, detail).min(end - t);
             let density = shape.at::<S, false>(origin + direction * (t + piece * within), detail).0;
             let depth = density * piece / free_path;
+            self.note(going, ray, t, t + piece, depth);
             let left = (transmittance * (-depth).exp()).when(going & depth.gt(0.0), transmittance);
             let passes = transmittance.gt(threshold) & !left.gt(threshold);
             if passes.any() {

@@ -155,6 +155,7 @@ impl Tracker {
                     shape.march(origin + direction * (t + step * within), detail);
                 if (going & density.gt(0.0)).any() {
                     let depth = density * step * extinction;
+                    self.note(going, record[RAY], t, (t + step).min(end), depth);
                     let left = (transmittance * (-depth).exp()).when(going & density.gt(0.0), transmittance);
                     let passes = transmittance.gt(threshold) & !left.gt(threshold);
                     if passes.any() {

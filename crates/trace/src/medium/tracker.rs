@@ -1,6 +1,6 @@
 //! The working memory of free-flight sampling and transmittance estimation, and their results.
 
-use welkin_core::simd::{F, Level, M, Queue, Simd, U};
+use welkin_core::simd::{F, Level, M, MAX_LANES, Queue, Simd, U};
 
 use super::{MediumInstance, RayBatch};
 
@@ -32,6 +32,25 @@ pub struct Tracker {
     /// Rays that are under way in one medium.
     pub(super) active: Queue<16>,
     done: Queue<3>,
+    /// If it is there, marching rays note each step that is not empty.
+    pub(super) steps: Option<Vec<Step>>,
+}
+
+/// A stretch of a ray, and its optical depth.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub ray: usize,
+    pub from_m: f32,
+    pub to_m: f32,
+    pub depth: f32,
+}
+
+#[cold]
+#[inline(never)]
+fn note_steps(steps: &mut Vec<Step>, lanes: usize, [rays, froms_m, tos_m, depths]: &[[f32; MAX_LANES]; 4]) {
+    let step =
+        |at: usize| Step { ray: rays[at].to_bits() as usize, from_m: froms_m[at], to_m: tos_m[at], depth: depths[at] };
+    steps.extend((0..lanes).map(step).filter(|step| step.depth > 0.0));
 }
 
 impl Tracker {
@@ -50,6 +69,13 @@ impl Tracker {
         instance.medium.track(level, instance, rays, mode, self);
         for i in 0..self.done.drain() {
             each(self.done[RAY][i].to_bits() as usize, self.done[DISTANCE][i], self.done[TRANSMITTANCE][i]);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn note<S: Simd>(&mut self, mask: M<S>, ray: F<S>, from_m: F<S>, to_m: F<S>, depth: F<S>) {
+        if let Some(steps) = &mut self.steps {
+            note_steps(steps, S::LANES, &[ray.lanes(), from_m.lanes(), to_m.lanes(), depth.when(mask, 0.0).lanes()]);
         }
     }
 

@@ -69,8 +69,10 @@ impl WeatherExposure {
                     * if kind == SNOW { snow::grip::<Scalar>(level.into()).get() } else { 1.0 }
             })
         });
-        let object = hit
-            .and_then(|hit| if let Role::Object(number) = objects.parts[hit.part].role { Some(number) } else { None });
+        let object =
+            hit.and_then(
+                |hit| if let Role::Object(number, _) = objects.parts[hit.part].role { Some(number) } else { None },
+            );
         Self { open, amounts, object }
     }
 }

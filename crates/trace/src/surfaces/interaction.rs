@@ -57,7 +57,7 @@ fn surface_point(kind: SurfaceKind, ray: &Ray, position: Vec3, normal: Vec3, col
 
 pub fn surface_kind(role: Role) -> SurfaceKind {
     match role {
-        Role::Object(_) | Role::Lamp(_) => SurfaceKind::Object,
+        Role::Object(..) | Role::Lamp(_) => SurfaceKind::Object,
         Role::Land => SurfaceKind::Land,
         Role::Trees => SurfaceKind::Trees,
         Role::Snow => SurfaceKind::Snow,
@@ -117,7 +117,7 @@ impl Surfaces {
             Role::Land => point.site = bvh.blend(hit, &geometry.colours).unwrap_or_default().to_array().map(F::from),
             Role::Snow => point.params.colour = snow::ALBEDO.into(),
             Role::Trees => point.params.colour = bvh.blend(hit, &geometry.colours).unwrap_or_default().xyz().into(),
-            Role::Object(_) | Role::Lamp(_) => {
+            Role::Object(..) | Role::Lamp(_) => {
                 let scale = Vec3::from([0, 1, 2].map(|axis| from_mesh.matrix3.col(axis).length()));
                 point.own_m = (own * scale).into();
                 point.own_normal = (space.transform_vector3(geometric_normal) * scale).into();
@@ -175,7 +175,7 @@ impl Surfaces {
         let curvature = hit.map_or(0.0, |hit| {
             let Part { mesh, role, .. } = &self.bvh.parts[hit.part];
             let geometry = &mesh.geometry;
-            if geometry.normals.is_empty() || !matches!(role, Role::Object(_)) {
+            if geometry.normals.is_empty() || !matches!(role, Role::Object(..)) {
                 return 0.0;
             }
             let from_mesh = self.bvh.parts[hit.part].world_from_mesh[1].matrix3.as_mat3();

@@ -12,10 +12,7 @@ use super::accessors::Elements;
 use super::materials::Materials;
 use super::{Gltf, item, schema};
 use crate::error::ReadError;
-use crate::model::ModelReader;
-
-/// With the instances. Each part that is drawn needs one.
-const MAX_NODES: usize = 2_000_000;
+use crate::model::{MAX_NODES, ModelReader, too_many_nodes};
 
 /// Where one of the file's nodes is in the model.
 #[derive(Clone, Copy)]
@@ -34,7 +31,7 @@ impl Gltf<'_> {
         let (mut nodes, mut cameras) = (vec![Node::default(); places.len()], Vec::new());
         for (source, place) in root.nodes.iter().zip(&places) {
             let node = &mut nodes[place.number];
-            *node = Node { parent: place.parent, ..posed(source) };
+            *node = Node { name: source.name.clone().unwrap_or_default(), parent: place.parent, ..posed(source) };
             if let Some(index) = source.camera.filter(|_| place.is_in_scene) {
                 node.camera = Some(sight(item(&root.cameras, index, "camera")?)?);
                 cameras.push((index, place.number));
@@ -65,7 +62,7 @@ impl Gltf<'_> {
             }
         }
         cameras.sort_by_key(|(index, _)| *index);
-        Ok(Model { nodes, cameras: cameras.into_iter().map(|(_, node)| node).collect(), clips })
+        Ok(Model { nodes, cameras: cameras.into_iter().map(|(_, node)| node).collect(), clips, fps: None })
     }
 
     /// Those outside the scene are kept, as a skin may have them for joints.
@@ -144,10 +141,7 @@ impl Gltf<'_> {
             + count.saturating_mul(1 + model.primitives.len() / 2 + model.weights.len() + model.channels.len())
             > MAX_NODES
         {
-            return Err(ReadError::new(
-                format!("with its instances it is past the limit of {MAX_NODES} nodes"),
-                "use fewer",
-            ));
+            return Err(too_many_nodes());
         }
         let [mut translations, mut rotations, mut scales] = lists.each_ref().map(Elements::iter);
         let vector = |numbers: &[f32]| Vec3::from_slice(numbers).as_dvec3();

@@ -47,6 +47,7 @@ objects! {
 
     Scene { nodes: Vec<usize> }
     Node {
+        name: Option<String>,
         children: Vec<usize>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use earcut::Earcut;
 use glam::{DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use welkin_core::color::{aces_cg_from_srgb, linear_from_srgb};
@@ -13,14 +12,13 @@ use welkin_optics::material::Material;
 use super::library::Libraries;
 use super::{ABSENT, Group, Obj};
 use crate::error::ReadError;
+use crate::model::polygons::{Triangulator, area_vector};
 use crate::model::{ModelReader, checked};
 
 /// A mesh's own origin is a multiple of this, so one that is modelled around the file's origin keeps its numbers.
 const ORIGIN_STEP_M: f64 = 64.0;
 /// Colours that pass this run to 255.
 const LARGEST_SHARE: f32 = 2.0;
-/// Ear clipping may take the square of this many steps.
-const MOST_CORNERS: usize = 100_000;
 
 impl Obj {
     pub fn model(&self, libraries: &mut Libraries, reader: &mut ModelReader) -> Result<Model, ReadError> {
@@ -37,49 +35,27 @@ impl Obj {
             let material = named.unwrap_or_else(|| Arc::new(Material { colour, ..Material::default() }));
             let primitives =
                 checked(geometry)?.map(|mesh| Primitive { mesh, material, deformer: None }).into_iter().collect();
-            model.nodes.push(Node { matrix: DAffine3::from_translation(origin), primitives, ..Node::default() });
+            let (name, matrix) = (group.name.clone(), DAffine3::from_translation(origin));
+            model.nodes.push(Node { name, matrix, primitives, ..Node::default() });
         }
         Ok(model)
     }
 
-    fn outline(&self, corners: &[[u32; 3]]) -> impl Iterator<Item = DVec3> + Clone {
-        let first = self.positions[corners[0][0] as usize];
-        corners.iter().map(move |corner| self.positions[corner[0] as usize] - first)
-    }
-
-    /// Twice the polygon's area, along its normal.
-    fn area_vector(&self, corners: &[[u32; 3]]) -> DVec3 {
-        self.outline(corners).zip(self.outline(corners).skip(1)).map(|(from, to)| from.cross(to)).sum()
+    fn point_of(&self, corners: &[[u32; 3]]) -> impl Fn(usize) -> DVec3 {
+        move |at| self.positions[corners[at][0] as usize]
     }
 
     /// By position and smoothing group, for the corners that have no normal of their own.
     fn smooth_normals(&self) -> FxHashMap<[u32; 2], DVec3> {
         let mut normals = FxHashMap::default();
         for face in self.groups.iter().flat_map(|group| &group.faces).filter(|face| face.smoothing_group != 0) {
-            let (corners, area) = (self.corners_of(face), self.area_vector(self.corners_of(face)));
+            let corners = self.corners_of(face);
+            let area = area_vector(corners.len(), self.point_of(corners));
             for corner in corners.iter().filter(|corner| corner[2] == ABSENT) {
                 *normals.entry([corner[0], face.smoothing_group]).or_default() += area;
             }
         }
         normals
-    }
-
-    /// Fills `triangles` with places among the corners. They turn the way that the polygon does.
-    fn triangulate(&self, corners: &[[u32; 3]], earcut: &mut Earcut<f64>, triangles: &mut Vec<u32>) {
-        triangles.clear();
-        let (normal, outline) = (self.area_vector(corners), self.outline(corners));
-        let is_fan =
-            || outline.clone().zip(outline.clone().skip(1)).all(|(from, to)| from.cross(to).dot(normal) >= 0.0);
-        if corners.len() == 3 || is_fan() {
-            return triangles.extend((2..corners.len() as u32).flat_map(|last| [0, last - 1, last]));
-        }
-        let axis = normal.abs().max_position();
-        earcut.earcut(outline.map(|point| [point[(axis + 1) % 3], point[(axis + 2) % 3]]), &[], triangles);
-        for triangle in triangles.as_chunks_mut::<3>().0 {
-            if self.area_vector(&triangle.map(|at| corners[at as usize]))[axis] * normal[axis] < 0.0 {
-                triangle.swap(1, 2);
-            }
-        }
     }
 
     fn geometry(
@@ -91,14 +67,11 @@ impl Obj {
     ) -> Result<Geometry, ReadError> {
         // A vertex is a corner, and the smoothing group that gives it a normal.
         let (mut vertices, mut numbers) = (Vec::<[u32; 4]>::new(), FxHashMap::default());
-        let (mut triangles, mut earcut, mut places) = (Vec::new(), Earcut::new(), Vec::new());
+        let (mut triangles, mut triangulator) = (Vec::new(), Triangulator::default());
         for face in &group.faces {
             let corners = self.corners_of(face);
-            if corners.len() > MOST_CORNERS {
-                let problem = format!("line {}: the face is past the limit of {MOST_CORNERS} corners", face.line);
-                return Err(ReadError::new(problem, "export it as triangles"));
-            }
-            self.triangulate(corners, &mut earcut, &mut places);
+            let places = triangulator.triangulate(corners.len(), self.point_of(corners));
+            let places = places.map_err(|error| error.within(format!("line {}", face.line)))?;
             let mut number = |at: u32| {
                 let [position, uv, normal] = corners[at as usize];
                 let vertex = [position, uv, normal, if normal == ABSENT { face.smoothing_group } else { 0 }];
@@ -107,7 +80,7 @@ impl Obj {
                     vertices.len() as u32 - 1
                 })
             };
-            triangles.extend(places.as_chunks().0.iter().map(|triangle: &[u32; 3]| triangle.map(&mut number)));
+            triangles.extend(places.iter().map(|triangle| triangle.map(&mut number)));
         }
         drop(numbers);
 

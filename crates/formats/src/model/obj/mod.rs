@@ -35,6 +35,7 @@ struct Obj {
 
 /// The faces of one object that have one material.
 struct Group {
+    name: String,
     material: Option<String>,
     faces: Vec<Face>,
 }
@@ -49,6 +50,7 @@ struct Face {
 #[derive(Default)]
 struct Parser {
     obj: Obj,
+    name: String,
     material: Option<String>,
     smoothing_group: u32,
     /// Of the present object: its group for each material, and that of the present one.
@@ -95,7 +97,7 @@ impl Parser {
             }
             "vn" => obj.normals.push(DVec3::from(statement.numbers(3)?.0).as_vec3().normalize_or_zero()),
             "f" | "fo" => self.face(statement, reader)?,
-            "o" | "g" => (self.groups, self.group) = Default::default(),
+            "o" | "g" => (self.name, self.groups, self.group) = (statement.rest().into(), HashMap::new(), None),
             "usemtl" => (self.material, self.group) = (Some(statement.rest().into()), None),
             "s" => self.smoothing_group = statement.rest().parse().unwrap_or(u32::from(statement.rest() == "on")),
             "#MRGB" => self.paint(statement.rest()),
@@ -134,7 +136,7 @@ impl Parser {
         }
         let group = *self.group.get_or_insert_with(|| {
             *self.groups.entry(self.material.clone()).or_insert_with_key(|material| {
-                obj.groups.push(Group { material: material.clone(), faces: Vec::new() });
+                obj.groups.push(Group { name: self.name.clone(), material: material.clone(), faces: Vec::new() });
                 obj.groups.len() - 1
             })
         });

@@ -13,10 +13,13 @@ pub enum Property {
     Translation,
     Rotation,
     Scale,
+    /// Of a node's matrix.
+    Column(usize),
     /// Of one morph target.
     Weight(usize),
-    /// The number in a [`super::ModelCamera`].
+    /// The one number of a [`super::ModelCamera`], or one of a film camera's.
     Sight,
+    Setting(super::Setting),
     /// These two are a light's.
     Intensity,
     Colour,
@@ -24,7 +27,11 @@ pub enum Property {
 
 impl Property {
     pub fn is_transform(self) -> bool {
-        matches!(self, Self::Translation | Self::Rotation | Self::Scale)
+        matches!(self, Self::Translation | Self::Rotation | Self::Scale | Self::Column(_))
+    }
+
+    pub fn is_optical(self) -> bool {
+        matches!(self, Self::Sight | Self::Setting(_))
     }
 
     pub fn is_weight(self) -> bool {
@@ -56,6 +63,19 @@ pub(super) fn rotation(quaternion: DVec4) -> DQuat {
 }
 
 impl Channel {
+    /// From times and values. `None` if there are none. A key that does not come after the last one is dropped.
+    pub fn new(
+        clip: usize,
+        property: Property,
+        easing: Easing,
+        keys: impl IntoIterator<Item = (f64, DVec4)>,
+    ) -> Option<Self> {
+        let mut keys: Vec<_> = keys.into_iter().filter(|key| key.0.is_finite() && key.1.is_finite()).collect();
+        keys.dedup_by(|next, last| next.0 <= last.0);
+        let (times_s, values): (Vec<_>, Vec<_>) = keys.into_iter().unzip();
+        (!values.is_empty()).then(|| Self { clip, property, times_s: times_s.into(), values: values.into(), easing })
+    }
+
     /// The times of its first and its last key.
     pub fn span_s(&self) -> [f64; 2] {
         [self.times_s[0], self.times_s[self.times_s.len() - 1]]

@@ -1,6 +1,7 @@
 //! Meshes, cameras and lights in a hierarchy of nodes that may move.
 
 pub mod animation;
+mod camera;
 pub mod deformation;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use welkin_optics::material::Material;
 
 use super::Mesh;
 use animation::{Channel, Playback, Property, rotation};
+pub use camera::{FilmCamera, ModelCamera, Setting};
 use deformation::{Deformer, Joint};
 
 #[derive(Debug, Default)]
@@ -21,12 +23,16 @@ pub struct Model {
     pub cameras: Vec<usize>,
     /// The names of its clips of animation.
     pub clips: Vec<String>,
+    /// If the file counts frames: a key's time in seconds, times this, is its frame.
+    pub fps: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Node {
+    /// Empty if it has none.
+    pub name: String,
     pub parent: Option<usize>,
-    /// To the parent's space. It is applied after the three below, which channels may replace.
+    /// To the parent's space. It is applied after the three below. Channels may replace all four.
     pub matrix: DAffine3,
     pub translation: DVec3,
     /// A quaternion.
@@ -49,14 +55,7 @@ pub struct Primitive {
     pub deformer: Option<Arc<Deformer>>,
 }
 
-/// How much a camera sees from its image's bottom to its top. It looks down its node's −Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ModelCamera {
-    Perspective { radians: f64 },
-    Orthographic { height_m: f64 },
-}
-
-/// A point, or a spot that shines down its node's −Z.
+/// A point, or a spot or a panel that shines down its node's −Z.
 #[derive(Clone, Copy, Debug)]
 pub struct PunctualLight {
     pub beam: LampShape,
@@ -68,6 +67,7 @@ pub struct PunctualLight {
 impl Default for Node {
     fn default() -> Self {
         Self {
+            name: String::new(),
             parent: None,
             matrix: DAffine3::IDENTITY,
             translation: DVec3::ZERO,
@@ -90,7 +90,10 @@ impl Node {
 
     fn parent_from_node(&self, playback: &Playback) -> DAffine3 {
         let vector = |property, rest| self.animated(property, playback).map_or(rest, |value| value.xyz());
-        self.matrix
+        let DAffine3 { matrix3, translation } = self.matrix;
+        let columns = [matrix3.x_axis, matrix3.y_axis, matrix3.z_axis, translation];
+        let [x, y, z, w] = [0, 1, 2, 3].map(|column| vector(Property::Column(column), columns[column]));
+        DAffine3::from_cols(x, y, z, w)
             * DAffine3::from_scale_rotation_translation(
                 vector(Property::Scale, self.scale),
                 rotation(self.animated(Property::Rotation, playback).unwrap_or(self.rotation)),
@@ -132,15 +135,8 @@ impl Model {
     /// A camera's place in the model, and its sight.
     pub fn camera(&self, index: usize, playback: &Playback) -> Option<(DAffine3, ModelCamera)> {
         let node = *self.cameras.get(index)?;
-        let zoom = self.nodes[node].animated(Property::Sight, playback).map(|value| value.x);
-        let sight = match self.nodes[node].camera? {
-            ModelCamera::Perspective { radians } => {
-                ModelCamera::Perspective { radians: zoom.unwrap_or(radians).clamp(1e-4, 3.1) }
-            }
-            ModelCamera::Orthographic { height_m } => {
-                ModelCamera::Orthographic { height_m: zoom.unwrap_or(height_m).abs().clamp(1e-3, 1e7) }
-            }
-        };
+        let sight =
+            self.nodes[node].camera?.animated(|property| Some(self.nodes[node].animated(property, playback)?.x));
         let raised = |below, node: usize| self.nodes[node].parent_from_node(playback) * below;
         Some((self.lineage(node).fold(DAffine3::IDENTITY, raised), sight))
     }

@@ -36,7 +36,7 @@ pub struct PixelMeans {
     pub normal: Vec3,
     pub albedo: Vec3,
     pub weathered: [f32; 2],
-    /// The share that is held out, and the share of its light that catchers lose.
+    /// The share that is held out, and the share of its light that catchers lose, which is negative where they gain.
     pub held: f32,
     pub shade: Vec3,
     /// Ids with their coverage, the largest first.
@@ -50,6 +50,8 @@ pub struct AovSampler<'a> {
     ids: Vec<f32>,
     /// For each pixel: all, and those that are shaded.
     rays: [u32; 2],
+    /// Its own, and those that lightning lights.
+    lit_worlds: Vec<&'a World>,
     catcher: ShadowCatcher,
 }
 
@@ -66,7 +68,12 @@ impl<'a> AovSampler<'a> {
         let shaded = if is_shaded { SHADED.min(most / 2) } else { 0 };
         let rays = [if settings.wants(Layer::Cryptomatte) || frame.set.has_holdouts() { most } else { shaded }, shaded];
         let ids = frame.set.matte_names().map(|name| f32::from_bits(matte::id(name))).collect();
-        Self { frame, world, ids, rays, catcher: ShadowCatcher::default() }
+        Self { frame, world, ids, rays, lit_worlds: vec![world], catcher: ShadowCatcher::default() }
+    }
+
+    pub fn with_flashes(mut self, worlds: impl Iterator<Item = &'a World>) -> Self {
+        self.lit_worlds.extend(worlds);
+        self
     }
 
     fn first_hit(&self, at: Vec2, time: f32, spot: Option<[F<Scalar>; 2]>) -> FirstHit {
@@ -164,7 +171,7 @@ impl<'a> AovSampler<'a> {
             }
         }
         if caught > 0.0 {
-            means.shade = (1.0 - self.catcher.light_left(world, &catchers, name, rays)) * caught;
+            means.shade = (1.0 - self.catcher.light_left(&self.lit_worlds, &catchers, name, rays)) * caught;
         }
         mattes.sort_by(|a, b| b[1].total_cmp(&a[1]));
         means.ranks.iter_mut().zip(mattes).for_each(|(rank, matte)| *rank = matte);

@@ -3,6 +3,7 @@
 
 mod catcher;
 mod cloud_layers;
+pub mod deep;
 mod first_hit;
 mod motion;
 
@@ -19,6 +20,7 @@ use welkin_optics::atmosphere::{AirDensities, ChordPartition, TOP_M};
 use welkin_trace::medium::{DepthQuery, threshold_distances};
 use welkin_trace::world::World;
 
+use crate::passes::Pass;
 pub use cloud_layers::CloudLayers;
 use first_hit::{AovSampler, FirstHit, PixelMeans};
 
@@ -63,7 +65,13 @@ struct MediaDepth {
 
 impl Aovs {
     /// `cover` is as in a picture, and `streaked` is the near precipitation's opacity.
-    pub fn new(frame: &Frame, world: &World, cover: &[Vec3], streaked: &(dyn Fn(usize) -> f32 + Sync)) -> Self {
+    pub fn new(
+        frame: &Frame,
+        world: &World,
+        passes: &[Pass],
+        cover: &[Vec3],
+        streaked: &(dyn Fn(usize) -> f32 + Sync),
+    ) -> Self {
         let (settings, window) = (&frame.settings, frame.settings.window);
         let wanted = CHANNELS.map(|(layer, _)| settings.wants(layer));
         let fixed = CHANNELS.iter().zip(wanted).filter(|row| row.1).flat_map(|(row, _)| row.1).copied();
@@ -72,7 +80,9 @@ impl Aovs {
         if names.is_empty() && !frame.set.has_holdouts() {
             return Self::default();
         }
-        let (sampler, motion) = (AovSampler::new(frame, world), motion::MotionVectors::new(frame, world));
+        let flashes = passes.iter().filter(|pass| pass.shutter_curve.is_some()).filter_map(|pass| pass.world.as_ref());
+        let (sampler, motion) =
+            (AovSampler::new(frame, world).with_flashes(flashes), motion::MotionVectors::new(frame, world));
         let row = |sampler: &mut AovSampler, y: usize| {
             let pixels = y * window.width as usize..(y + 1) * window.width as usize;
             let hits: Vec<FirstHit> = pixels.clone().map(|i| sampler.central(window.centre(i))).collect();
@@ -102,7 +112,7 @@ impl Aovs {
                 ];
                 values.extend(layers.into_iter().zip(wanted).filter(|layer| layer.1).flat_map(|layer| layer.0));
                 values.extend(means.ranks.as_flattened().iter().filter(|_| settings.wants(Layer::Cryptomatte)));
-                values.push((means.held - luminance(means.shade)) * clear);
+                values.push((means.held - luminance(means.shade).max(0.0)) * clear);
             }
             values
         };

@@ -50,14 +50,36 @@ section!(Render {
     color_space: Space = "acescg";
     /// `dwaa` loses a little of the light, and nothing of any other layer.
     compression: Compression = "zip";
+    /// Writes a deep image beside each frame, as `NAME.deep.####.exr`.
+    deep: bool = "false";
+    /// Puts pictures, movies and the window through OpenColorIO. The EXR stays linear.
+    view: Option<View>;
+    /// Draws a lat-long from the camera's place. Whatever is placed by a pixel stays where the camera's own view has it.
+    hdri: Option<Hdri>;
     /// Where frames go, with `####` for the frame number.
     out: Option<PathBuf>;
+});
+
+section!(View {
+    /// A `.ocio` or `.ocioz` file, or a built-in name such as `ocio://default`. Left out, it is `$OCIO`.
+    config: Option<PathBuf>;
+    /// One of its displays.
+    display: Option<String>;
+    /// One of that display's views.
+    view: Option<String>;
+    /// Its name for `render.color_space`. Left out, the usual names are tried.
+    source: Option<String>;
+});
+
+section!(Hdri {
+    /// Of the image's centre, clockwise from −Z.
+    bearing_deg: f64 = "0", bearing(), fixed();
 });
 
 section!(Camera {
     /// A `latlong` image is the whole sphere. It is level, and its centre looks along the azimuth.
     projection: Projection = "perspective";
-    /// A `.chan` track, or a `.gltf` or `.glb` file. It gives the pose, and the field of view unless a key does.
+    /// A USD, FBX or glTF file, or a `.chan` track. It gives the pose, and whatever it has of the lens that no key gives.
     file: Option<PathBuf>;
     /// Which of that file's cameras, counting from 0.
     index: u32 = "0", range(0.0, 1e6), fixed();

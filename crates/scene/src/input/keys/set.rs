@@ -76,7 +76,7 @@ section!(Swell {
 section!(Object {
     /// What `probe --at` and Cryptomatte call it.
     name: Option<String>;
-    /// A `.gltf`, `.glb` or `.obj` model.
+    /// A model in USD, FBX, glTF or OBJ.
     _file: Option<PathBuf>;
     /// A box, by its lowest and its highest corner.
     box_m: Option<[DVec3; 2]>, range(-FAR_M, FAR_M), instead_of(&["file"]);
@@ -104,8 +104,17 @@ section!(Object {
     material: Material;
     /// What the camera makes of it. Shadows, mirrors and the rain meet it in any case.
     visibility: Showing = "shown";
+    /// The same for some nodes of the file. Where several name a node, the last wins.
+    parts: Vec<ObjectPart> = "[]", at_most(1000);
     /// Whether it marks the snow and the puddles that it moves through.
     trail: bool = "true";
+});
+
+section!(ObjectPart {
+    /// Of a node or a prim, or its path as in `/Set/Tower`. It takes in all below it, and `*` stands for any letters.
+    _name: Option<String>;
+    /// What the camera makes of it.
+    visibility: Showing = "shown";
 });
 
 section!(Repeat {
