@@ -183,7 +183,7 @@ pub struct RenderArgs {
     pub band: Option<Band>,
     /// Write no frames, but one PNG with a labelled draft for each value of a key, as in clouds.0.seed=1..12 or
     /// time_of_day=6:00..20:00x0:30. --size is each picture's [default --out: out/NAME.KEY.png]
-    #[arg(long, value_name = "KEY=A..B[xSTEP]", conflicts_with_all = ["resume", "png", "jpeg", "crop", "layers", "movie", "checkpoint_s", "force"])]
+    #[arg(long, value_name = "KEY=A..B[xSTEP]", conflicts_with_all = ["resume", "png", "jpeg", "crop", "layers", "deep", "movie", "checkpoint_s", "force"])]
     pub contact_sheet: Option<String>,
     #[command(flatten)]
     pub now: NowFlag,

@@ -130,7 +130,9 @@ def record(name, things):
 def lens():
     """A zoom on a shifted film back, which is focused 6 m away, and a painted card."""
     scene = start()
-    scene.camera = added("Camera", bpy.data.cameras.new("Camera"), location=(0, -6, 1), rotation_euler=(math.pi / 2, 0, 0))
+    scene.camera = added(
+        "Camera", bpy.data.cameras.new("Camera"), location=(0, -6, 1), rotation_euler=(math.pi / 2, 0, 0)
+    )
     camera = scene.camera.data
     camera.sensor_width, camera.sensor_height, camera.shift_x, camera.shift_y = 24, 13.5, 0.1, -0.05
     camera.dof.use_dof, camera.dof.focus_distance, camera.dof.aperture_fstop = True, 6, 2

@@ -20,7 +20,9 @@ PACKAGE = "bl_ext.user_default.welkin"
 
 
 def setUpModule():
-    archive = shutil.make_archive(f"{HOME.name}/welkin", "zip", Path(__file__).parents[2] / "integrations/blender/welkin")
+    archive = shutil.make_archive(
+        f"{HOME.name}/welkin", "zip", Path(__file__).parents[2] / "integrations/blender/welkin"
+    )
     bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
 
 
@@ -66,7 +68,7 @@ class AddOn(ShotTest):
 frames: 11-12
 render: {size: [32, 32], color_space: rec709}
 ground.albedo: 0.2
-clouds: [{type: flat, coverage: 0.5, base_m: 2500, density: 3}]
+clouds: [{type: cumulus, coverage: 0.35}]
 sun.elevation_deg: 50
 tracks:
   sun.azimuth_deg: {11: 70, 12: 250}
@@ -101,6 +103,6 @@ camera: {projection: orthographic, position_m: [0, 10, 0], elevation_deg: -90, w
             time.sleep(0.01)
         job.cancel()
         self.assertTrue(0 < job.share_done < 1 and not job.is_running())
-        self.shot.write_text("cloud: []")
+        self.shot.write_text("cluods: []")
         with self.assertRaisesRegex(RuntimeError, "did you mean clouds"):
             bpy.ops.welkin.light_scene(filepath=str(self.shot))

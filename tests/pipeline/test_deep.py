@@ -41,10 +41,11 @@ class Deep(ShotTest):
 
     def test_fog_and_air_thicken_with_depth_as_a_wall_there_would_show(self):
         level = "ground.albedo: 0.1\ncamera: {position_m: [0, 50, 0], elevation_deg: 0, fov_x_deg: 1, ev100: 14}\n"
-        ball = "atmosphere: none\nvolumes: [{box_m: [[-90, 0, -300], [90, 99, -100]], extinction_per_m: 0.01}]\n"
+        ball = "atmosphere: none\nvolumes: [{box_m: [[-90, 0, -300], [90, 99, -100]], extinction_per_m: 0.01, g: 0}]\n"
         for media, depth_m in ((ball, 160), ("atmosphere.aerosol_optical_depth: 0.3\n", 5000)):
             cut = np.mean([over(samples, depth_m) for samples in self.deep(level + media)[: 48 * 10]], axis=0)
-            wall = f"objects: [{{box_m: [[-90, 0, {-depth_m - 1}], [90, 99, {-depth_m}]], visibility: holdout}}]"
+            box = [[-90, 0, -depth_m - 1], [90, 99, -depth_m]]
+            wall = f"objects: [{{box_m: {box}, visibility: holdout, material: {{color: 0, ior: 1}}}}]"
             self.render(VIEW + level + media + wall, "--layers=haze")
             names = ("haze.G", "transmittance.G")
             light, left = read(self.folder / "f.exr", names)[:10].mean(axis=(0, 1))

@@ -7,7 +7,8 @@ from PIL import Image
 
 CONFIG = "ocio://cg-config-v1.0.0_aces-v1.3_ocio-v2.1"
 DISPLAY, VIEW = "Rec.1886 Rec.709 - Display", "ACES 1.0 - SDR Video"
-SHOT = f"sun.elevation_deg: 8\nrender: {{size: [48, 30], color_space: aces2065-1, view: {{display: {DISPLAY}, view: {VIEW}}}}}"
+SHOT = f"""sun.elevation_deg: 8
+render: {{size: [48, 30], color_space: aces2065-1, view: {{display: {DISPLAY}, view: {VIEW}}}}}"""
 
 
 class Views(ShotTest):

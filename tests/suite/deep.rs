@@ -8,7 +8,10 @@ const DEEP: &str = "out/shot.deep.0001.exr";
 
 fn scratch() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("shot.yaml", format!("{SHOT}volumes: [{{sphere: {{centre_m: [0, 3, -20], radius_m: 5}}, noise: {{}}}}]"));
+    scratch.write(
+        "shot.yaml",
+        format!("{SHOT}volumes: [{{sphere: {{centre_m: [0, 3, -20], radius_m: 5}}, noise: {{}}}}]"),
+    );
     scratch
 }
 

@@ -41,20 +41,23 @@ fn holdouts_cut_holes_hidden_things_cast_shadows_and_catchers_keep_them() {
 
 #[test]
 fn a_catcher_changes_as_the_ground_itself_does_under_a_lamp_a_flash_or_beside_a_red_wall() {
-    const VIEW: &str = "camera: {projection: orthographic, position_m: [0, 2.9, 0], elevation_deg: -90, width_m: 2, ev100: 8}
+    const VIEW: &str =
+        "camera: {projection: orthographic, position_m: [0, 2.9, 0], elevation_deg: -90, width_m: 2, ev100: 8}
 render.size: [8, 8]
 atmosphere: none
 moon: none";
     const ROOF: &str = "objects: [{box_m: [[-2, 3, -2], [2, 3.1, 2]], material: {color: 0, ior: 1}}]";
     const WALL: &str = "objects: [{box_m: [[-9, 0, -2], [9, 9, -1.5]], material: {color: [0.8, 0.1, 0.1], ior: 1}}]";
     let lamps = "sun: none\nlamps: [{position_m: [0, 9, 0]}, {position_m: [9, 5, 0], flux_lm: 3000}]";
-    let flash = "sun: none\nclouds: []\nevents.lightning: [{frame: 1, from_m: [0, 900, 0], to_m: [600, 0, 0], seed: 1}]";
+    let flash =
+        "sun: none\nclouds: []\nevents.lightning: [{frame: 1, from_m: [0, 900, 0], to_m: [600, 0, 0], seed: 1}]";
     for (light, added) in [(lamps, ROOF), (flash, ROOF), ("sun: {azimuth_deg: 180, elevation_deg: 30}", WALL)] {
         let red = |added: &str, ground: &str, channel: &str| {
             let shot = Shot::new(&format!("{VIEW}\n{light}\n{added}\nground: {{albedo: 0.05, visibility: {ground}}}"));
             mean(shot.picture("--quality reference --samples 256 --layers shadow").channels[channel].iter().copied())
         };
-        let (real, caught) = (red(added, "shown", "R") / red("", "shown", "R"), red(added, "shadow_catcher", "shadow.R"));
+        let (real, caught) =
+            (red(added, "shown", "R") / red("", "shown", "R"), red(added, "shadow_catcher", "shadow.R"));
         assert!((real - 1.0).abs() > 0.1 && (caught / real - 1.0).abs() < 0.06, "{light}: {caught} against {real}");
     }
 }
@@ -62,7 +65,8 @@ moon: none";
 #[test]
 fn an_hdri_faces_its_bearing_and_keeps_a_sun_that_was_placed_by_a_pixel() {
     let shot = Shot::new("camera: {azimuth_deg: 30, elevation_deg: 20}\nsun.pixel: {x: 960, y: 540}\natmosphere: none");
-    let sun = centroid(&shot.picture("--size 72x36 --quality draft --set render.hdri.bearing_deg=90 --set ground=none"));
+    let sun =
+        centroid(&shot.picture("--size 72x36 --quality draft --set render.hdri.bearing_deg=90 --set ground=none"));
     assert!(sun.distance([24.0, 14.0].into()) < 0.3, "{sun}");
 }
 

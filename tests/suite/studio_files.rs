@@ -36,7 +36,9 @@ fn a_zoom_a_shifted_back_and_a_focus_come_from_the_file_unless_keys_give_them() 
         let shot = with_fixtures(&format!("{DARK}\nframes: 1012\ncamera.file: {file}\nobjects: [{{file: {file}}}]"));
         let same = |a: &str, b: &str| {
             let picture = |flags: &str| {
-                shot.picture(&format!("--size 96x54 --quality reference --samples 8 --set camera.shutter_deg=0 {flags}"))
+                shot.picture(&format!(
+                    "--size 96x54 --quality reference --samples 8 --set camera.shutter_deg=0 {flags}"
+                ))
             };
             let [a, b] = [a, b].map(picture);
             a.luminance.iter().zip(&b.luminance).all(|(a, b)| (a - b).abs() < 2e-3)
@@ -51,7 +53,8 @@ fn a_zoom_a_shifted_back_and_a_focus_come_from_the_file_unless_keys_give_them() 
 #[test]
 fn textures_lie_as_they_do_on_a_box() {
     let seen = |object: &str| {
-        let view = "camera.position_m: [0, 1, 4]\ncamera.elevation_deg: 0\ncamera.projection: orthographic\ncamera.width_m: 2";
+        let view =
+            "camera.position_m: [0, 1, 4]\ncamera.elevation_deg: 0\ncamera.projection: orthographic\ncamera.width_m: 2";
         let shot = with_fixtures(&format!("{DARK}\n{view}\nobjects: [{object}]"));
         shot.picture("--size 16x16 --quality draft --samples 1 --layers albedo")
     };
@@ -99,14 +102,24 @@ fn parts_go_by_name_path_or_wildcard_and_cryptomatte_names_each_node() {
     assert_eq!(alphas(r#"{"name":"Panel","visibility":"holdout"}"#), [0.0, 0.0, 1.0, 1.0]);
     assert_eq!(alphas(r#"{"name":"/Yard/V*","visibility":"holdout"}"#), [1.0, 0.0, 1.0, 1.0]);
     assert_eq!(alphas(r#"{"name":"Yard","visibility":"holdout"},{"name":"Scatter"}"#), [0.0, 0.0, 1.0, 0.0]);
-    assert_says(&complaints(&shot, "--set objects.0.parts=[{\"name\":\"Scater\"}]"), &["nothing of that name", "did you mean Scatter?"]);
+    assert_says(
+        &complaints(&shot, "--set objects.0.parts=[{\"name\":\"Scater\"}]"),
+        &["nothing of that name", "did you mean Scatter?"],
+    );
 
     let picture = shot.picture("--frames 1001 --layers cryptomatte");
     let attributes = picture.header().own_attributes.other;
-    let Some((_, AttributeValue::Text(text))) = attributes.iter().find(|own| own.0.bytes().ends_with(b"/manifest")) else { panic!() };
+    let Some((_, AttributeValue::Text(text))) = attributes.iter().find(|own| own.0.bytes().ends_with(b"/manifest"))
+    else {
+        panic!()
+    };
     let manifest: serde_json::Value = serde_json::from_slice(text.bytes()).unwrap();
     for (name, x) in [("yard/Yard/Instance/Panel", 10), ("yard/Yard/Variant/Panel", 30), ("yard/Block", 50)] {
-        assert_eq!(manifest[name], format!("{:08x}", (picture.at("CryptoObject00.R", [x, 20]) as f32).to_bits()), "{name}");
+        assert_eq!(
+            manifest[name],
+            format!("{:08x}", (picture.at("CryptoObject00.R", [x, 20]) as f32).to_bits()),
+            "{name}"
+        );
     }
 }
 
@@ -133,7 +146,10 @@ fn a_layer_saved_on_windows_is_the_same_and_faults_are_named() {
     for file in ["beads.fbx", "beads.usdc", "lens.usdz"] {
         let bytes = fs::read(shot.folder().join(file)).unwrap();
         fs::write(shot.folder().join(file), &bytes[..bytes.len() / 2]).unwrap();
-        assert_says(&shot.say(&format!("check shot.yaml --set objects.0.file={file}")).unwrap_err(), &["export it again"]);
+        assert_says(
+            &shot.say(&format!("check shot.yaml --set objects.0.file={file}")).unwrap_err(),
+            &["export it again"],
+        );
     }
 }
 
@@ -142,5 +158,8 @@ fn nothing_is_written_over_an_image_that_a_stage_names() {
     let shot = yard();
     let text = fs::read_to_string(shot.folder().join("yard.usda")).unwrap();
     fs::write(shot.folder().join("yard.usda"), text.replace("patches.tga", "patches.exr")).unwrap();
-    assert_says(&shot.say("render shot.yaml --frames 1001 --force --out patches.exr").unwrap_err(), &["is read by the shot"]);
+    assert_says(
+        &shot.say("render shot.yaml --frames 1001 --force --out patches.exr").unwrap_err(),
+        &["is read by the shot"],
+    );
 }

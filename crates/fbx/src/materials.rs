@@ -34,10 +34,14 @@ impl Importer<'_> {
         // Lambert and Phong have only a transparency, which exporters fill in each their own way. Its map is a cut-out.
         let is_classic =
             matches!(source.shader_type, ShaderType::FbxLambert | ShaderType::FbxPhong | ShaderType::Unknown);
-        let mut opacity_map = map(&pbr.opacity, Usage::Opacity { is_inverted: false })?;
-        if is_classic && opacity_map.is_none() {
-            opacity_map = map(&source.fbx.transparency_color, Usage::Opacity { is_inverted: true })?;
-        }
+        let cut_out =
+            if is_classic && pbr.opacity.texture.is_none() { &source.fbx.transparency_color } else { &pbr.opacity };
+        let file = |own: &MaterialMap| own.texture.as_ref().map(|texture| texture.file_index);
+        let usage = match file(cut_out) == file(&pbr.base_color) {
+            true => Usage::Scalar(3, [1.0, 0.0]),
+            false => Usage::Opacity { is_inverted: !std::ptr::eq(cut_out, &pbr.opacity) },
+        };
+        let opacity_map = map(cut_out, usage)?;
         let opacity = match ufbx::find_prop(&source.element.props, "Opacity") {
             Some(own) if is_classic => Some(numbers::length(own.value_vec4.x) as f32),
             _ => scalar(&pbr.opacity),

@@ -27,6 +27,11 @@ impl Importer<'_> {
             let primitives = self.primitives(source, mesh)?;
             self.meshes.insert(key.clone(), primitives);
         }
+        if mesh.skin_deformers.iter().any(|skin| skin.skinning_method == ufbx::SkinningMethod::DualQuaternion) {
+            self.reader
+                .warnings
+                .insert(("dual-quaternion skins are blended linearly".into(), "export it as baked USD"));
+        }
         let joint = |cluster: &ufbx::SkinCluster| Joint {
             node: cluster.bone_node.as_ref().map_or(0, |bone| bone.element.typed_id as usize),
             joint_from_mesh: numbers::matrix(cluster.geometry_to_bone),

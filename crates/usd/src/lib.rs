@@ -22,9 +22,9 @@ use glam::{DAffine3, DMat3, DVec3};
 use openusd::pcp;
 use openusd::usd::Stage;
 use openusd::usda::parser::Parser;
-use welkin_formats::{ReadError, quoted};
 use welkin_formats::model::pictures::Pictures;
 use welkin_formats::model::{MAX_ANIMATED_VALUES, ModelReader, not_empty, too_much_animation};
+use welkin_formats::{ReadError, quoted};
 use welkin_frame::geometry::model::{Model, Node};
 
 use resolver::RecordingResolver;
@@ -115,7 +115,10 @@ impl Importer<'_> {
     /// A layer that is missing would leave a hole in the set. USD itself only warns of the other faults.
     fn report_composition(&mut self) -> Result<()> {
         for error in self.stage.composition_errors() {
-            match error {
+            match &error {
+                pcp::Error::MalformedLayer { asset_path, .. } if asset_path.ends_with(".mtlx") => {
+                    self.reader.leave_out("a MaterialX document");
+                }
                 pcp::Error::UnresolvedLayer { .. } | pcp::Error::UnresolvedSublayer { .. } => {
                     return Err(ReadError::new(shortened(&error), "put that file there, or flatten the stage"));
                 }

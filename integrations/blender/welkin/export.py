@@ -1,6 +1,7 @@
-"""Writes a scene as a shot. The shot's own file is the user's, and is written once. It builds on a layout that is renewed."""
+"""Writes a scene as a shot: the user's own file once, and the layout that it builds on each time."""
 
 import json
+import re
 from pathlib import Path
 
 import bpy
@@ -39,6 +40,11 @@ def sky_path(shot: Path, sky: str) -> Path:
     return folder_of(shot) / f"{sky}.yaml"
 
 
+def remove_camera(example: Path) -> None:
+    text = re.sub(r"^camera:.*\n(?: .*\n)*", "", example.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    example.write_text(text, encoding="utf-8")
+
+
 def write_shot(scene: bpy.types.Scene, shot: Path, sky: str) -> None:
     folder = folder_of(shot)
     layout = json.dumps(f"{folder.name}/layout.yaml", ensure_ascii=False)
@@ -58,9 +64,11 @@ def write_shot(scene: bpy.types.Scene, shot: Path, sky: str) -> None:
         "scene": sky_path(shot, sky).name,
         "frames": f"{scene.frame_start}-{scene.frame_end}",
         "fps": round(render.fps / render.fps_base, 3),
-        "render.size": [side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y)],
+        "render.size": [
+            side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y)
+        ],
         "render.pixel_aspect": render.pixel_aspect_x / render.pixel_aspect_y,
-        "camera": {"file": "camera.usda", "fov_x_deg": "auto", "shutter_deg": 360 * min(shutter_frames(scene), 1)},
+        "camera": {"file": "camera.usda", "shutter_deg": 360 * min(shutter_frames(scene), 1)},
         "objects": objects,
     }
     lines = (f"{key}: {json.dumps(value)}\n" for key, value in keys.items())

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 
 class WelkinError(Exception):
@@ -66,7 +67,8 @@ class Job:
         said = []
         with process:
             for line in process.stderr or ():
-                event = json.loads(line) if line.startswith("{") else {"event": "note", "message": line.strip()}
+                note = {"event": "note", "message": line.strip()}
+                event: dict[str, Any] = json.loads(line) if line.startswith("{") else note
                 self.share_done = max(self.share_done, (number + event.get("job_share", 0)) / count)
                 if event["event"] == "warning":
                     self.warnings.append(event["message"])

@@ -93,7 +93,9 @@ def add_world(scene: bpy.types.Scene, sky: Sky, gains: dict[int, float]) -> None
     add_node(tree, "OutputWorld", background.outputs[0])
 
 
-def add_sun(scene: bpy.types.Scene, towards: dict[int, Vector], irradiances: dict[int, Vector], size_deg: float) -> None:
+def add_sun(
+    scene: bpy.types.Scene, towards: dict[int, Vector], irradiances: dict[int, Vector], size_deg: float
+) -> None:
     lamp = bpy.data.lights.new("Welkin sun", "SUN")
     lamp.angle = math.radians(size_deg)
     animate(lamp, "energy", ((frame, max(rgb)) for frame, rgb in irradiances.items()))

@@ -59,8 +59,10 @@ class ExportShot(ShotOperator):
             shot, program = self.shot(context), binary(context)
             export.write_shot(context.scene, shot, self.sky)
             sky = export.sky_path(shot, self.sky)
-            commands = [] if sky.exists() else [["new", str(sky), f"--template={self.sky}"]]
-            self.wait_for(Job(program, [*commands, ["check", str(shot)]]))
+            if not sky.exists():
+                self.wait_for(Job(program, [["new", str(sky), f"--template={self.sky}"]]))
+                export.remove_camera(sky)
+            self.wait_for(Job(program, [["check", str(shot)]]))
         except (WelkinError, OSError) as error:
             return self.failed(error)
         return {"FINISHED"}

@@ -44,9 +44,11 @@ impl Pictures {
         if let Some((_, image)) = known.iter().find(|(own, _)| *own == usage) {
             return Ok(image.clone());
         }
-        let raster = read(reader).and_then(|bytes| Raster::decode(&bytes, Path::new(name), LIMIT));
+        // One in a package is `PACKAGE[PATH]`.
+        let file_name = name.trim_end_matches(']').rsplit(['/', '[']).next().unwrap_or(name);
+        let raster = read(reader).and_then(|bytes| Raster::decode(&bytes, Path::new(file_name), LIMIT));
         let image = raster.and_then(|raster| image(&raster, usage, reader.space));
-        let image = Arc::new(image.map_err(|error| error.within(quoted(name.rsplit('/').next().unwrap_or(name))))?);
+        let image = Arc::new(image.map_err(|error| error.within(quoted(file_name)))?);
         known.push((usage, image.clone()));
         Ok(image)
     }

@@ -136,12 +136,12 @@ pub fn excerpt(text: &str) -> String {
     short
 }
 
-/// The candidate that `typed` is most likely a slip for. One that only lacks its unit, as `base` for `base_m`, wins.
+/// The candidate that `typed` is most likely a slip for. One that only lacks its plural or its unit, as `base` for `base_m`, wins.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = excerpt(typed).to_lowercase();
     let likeness = |candidate: &str| {
         let candidate = candidate.to_lowercase();
-        let lacks_unit = candidate.strip_prefix(&typed).is_some_and(|rest| rest.starts_with('_'));
+        let lacks_unit = candidate.strip_prefix(&typed).is_some_and(|rest| rest.starts_with('_') || rest == "s");
         strsim::jaro_winkler(&typed, &candidate) + f64::from(lacks_unit)
     };
     let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));

@@ -16,6 +16,8 @@ const TOLERANCE: f32 = 0.03;
 /// A sample that would show less than this, or that is reached by less, gives its light to the one before.
 const LEAST_WEIGHT: f32 = 5e-4;
 const LEAST_TRANSMITTANCE: f32 = 2e-3;
+/// A volume's depths keep one part in 8,000. The other bits are noise, and would not compress.
+const VOLUME_DEPTH_BITS: u32 = !0 << 10;
 
 const CLOUDS: usize = DeepPart::Clouds as usize;
 const VEILS: usize = DeepPart::Veils as usize;
@@ -221,10 +223,12 @@ impl Composer {
         for at in 1..self.cells.len() {
             let (next, own) = (self.cells[at], &mut self.cells[kept]);
             let (middle, length_m) = (left - own.weight(), next.to_m - own.from_m);
-            let can_join = own.from_m < own.to_m && next.from_m < next.to_m && own.has_media() == next.has_media();
-            if can_join && middle > 0.0 {
-                let through = F::<Scalar>::from(((middle - next.weight()) / left).max(1e-6)).ln().get();
-                error += (left * exp(through * (own.to_m - own.from_m) / length_m) - middle).abs();
+            let through = (middle - next.weight()) / left;
+            let are_alike = own.from_m < own.to_m && next.from_m < next.to_m && own.has_media() == next.has_media();
+            let can_join = are_alike && through > LEAST_TRANSMITTANCE;
+            if can_join {
+                let per_m = F::<Scalar>::from(through).ln().get() / length_m;
+                error += (left * exp(per_m * (own.to_m - own.from_m)) - middle).abs();
             }
             if can_join && error <= TOLERANCE {
                 own.absorb(&next);
@@ -241,27 +245,39 @@ impl Composer {
     fn emit(&self, depth_per_m: f32, samples: &mut Vec<DeepSample>) {
         let (first, mut wanted, mut left, mut last_left) = (samples.len(), 1.0_f32, 1.0_f32, 1.0);
         let total_light: f32 = self.cells.iter().map(|cell| cell.light.abs().element_sum()).sum();
-        let alpha_to = |wanted: f32, left: f32| f16::from_f32((1.0 - wanted / left).clamp(0.0, 1.0)).to_f32();
+        let depth_m = |distance_m: f32| if distance_m < FAR_M { distance_m * depth_per_m } else { NOTHING_M };
         for cell in &self.cells {
             wanted = (wanted - cell.weight()).max(0.0);
             let is_faint = cell.weight() < LEAST_WEIGHT && cell.light.abs().element_sum() <= LEAST_WEIGHT * total_light;
             match samples[first..].last_mut() {
                 Some(last) if is_faint || left < LEAST_TRANSMITTANCE => {
                     last.rgb = (Vec3::from(last.rgb) + cell.light / last_left).into();
-                    last.alpha = alpha_to(wanted, last_left);
-                    left = last_left * (1.0 - last.alpha);
                 }
                 None if is_faint => {}
                 _ => {
-                    let depth_m =
-                        |distance_m: f32| if distance_m < FAR_M { distance_m * depth_per_m } else { NOTHING_M };
-                    let (rgb, alpha) = ((cell.light / left).into(), alpha_to(wanted, left));
-                    samples.push(DeepSample { rgb, alpha, depths_m: [cell.from_m, cell.to_m].map(depth_m) });
-                    (last_left, left) = (left, left * (1.0 - alpha));
+                    let least_m = samples[first..].last().map_or(0.0, |last| last.depths_m[1]);
+                    let kept = if cell.from_m < cell.to_m { VOLUME_DEPTH_BITS } else { u32::MAX };
+                    let rounded = |depth_m: f32| f32::from_bits(depth_m.to_bits() & kept).max(least_m);
+                    let depths_m = [cell.from_m, cell.to_m].map(depth_m).map(rounded);
+                    samples.push(sample(cell.light / left, wanted / left, depths_m));
+                    (last_left, left) = (left, left * (1.0 - samples[samples.len() - 1].alpha));
                 }
             }
         }
+        // An opaque pixel ends exactly so.
+        if let Some(last) = samples[first..].last_mut().filter(|_| wanted < LEAST_WEIGHT && left > 0.0) {
+            match last.depths_m {
+                [near_m, far_m] if near_m == far_m => last.alpha = 1.0,
+                [_, far_m] => samples.push(sample(Vec3::ZERO, 0.0, [far_m; 2])),
+            }
+        }
     }
+}
+
+/// A volume with an alpha of 1 would be a wall at its front.
+fn sample(light: Vec3, transmittance: f32, depths_m: [f32; 2]) -> DeepSample {
+    let least = if depths_m[0] < depths_m[1] { LEAST_TRANSMITTANCE / 2.0 } else { 0.0 };
+    DeepSample { rgb: light.into(), alpha: f16::from_f32(1.0 - transmittance.clamp(least, 1.0)).to_f32(), depths_m }
 }
 
 #[cfg(test)]
