@@ -222,7 +222,7 @@ fn a_doubtful_set_gets_a_warning() {
 fn a_bad_set_is_refused_with_its_file_and_line() {
     for (yaml, expected) in [
         ("objects: [{file: barn.glb}]", "barn.glb"),
-        ("objects: [{file: shot.yaml}]", "export it as .glb"),
+        ("objects: [{file: shot.yaml}]", "export it as USD, FBX, glTF or OBJ"),
         ("objects: [{name: ghost}]", "it has no shape"),
         ("objects: [{plane_m: [1, 1], material: {texture: gone.png}}]", "gone.png"),
         ("lamps: [{repeat: {count: 5000}}]", "the limit is 4096"),
