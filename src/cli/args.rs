@@ -93,6 +93,7 @@ Examples:
     /// Open a shot in a window, to look around it and to change it
     #[command(after_help = "\
 Examples:
+  welkin preview
   welkin preview shot.yaml
   welkin preview shot.yaml --frames 1040 --plate 'plates/shot.####.jpg'
   welkin preview shot.yaml --measure --size 1920x1080")]
@@ -233,8 +234,8 @@ pub struct VerifyArgs {
 
 #[derive(Args)]
 pub struct PreviewArgs {
-    /// A sequence, or a scene alone. It is read again whenever it is saved
-    pub file: PathBuf,
+    /// A sequence, or a scene alone. It is read again whenever it is saved. Left out, a new sky is opened
+    pub file: Option<PathBuf>,
     /// An image to show behind the frame, with #### for the frame's number if there is one for each
     #[arg(long, value_name = "PATH")]
     pub plate: Option<PathBuf>,

@@ -115,9 +115,15 @@ pub fn verify(args: VerifyArgs) -> Result<(), CliError> {
 #[cfg(feature = "preview")]
 pub fn preview(args: PreviewArgs) -> Result<(), CliError> {
     if args.measure {
-        return result(welkin_preview::measure(read(Some(&args.file), &args.overrides())?, SimdChoice::Auto)?);
+        return result(welkin_preview::measure(args.file.as_deref(), args.overrides(), SimdChoice::Auto)?);
     }
-    Ok(welkin_preview::open(&args.file, args.overrides(), args.plate, SimdChoice::Auto)?)
+    Ok(welkin_preview::open(
+        args.file.as_deref(),
+        args.overrides(),
+        args.plate,
+        super::template::gallery(),
+        SimdChoice::Auto,
+    )?)
 }
 
 #[cfg(not(feature = "preview"))]

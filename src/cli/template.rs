@@ -45,6 +45,20 @@ pub fn templates() -> Vec<(String, usize, &'static str)> {
     all
 }
 
+/// The scenes that have pictures.
+#[cfg(feature = "preview")]
+pub fn gallery() -> Vec<welkin_preview::GallerySky> {
+    static PICTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs/gallery");
+    const PAGE: &str = include_str!("../../docs/gallery.md");
+
+    let sky = |(name, _, text): (String, _, _)| {
+        Some(welkin_preview::GallerySky { jpeg: PICTURES.get_file(format!("{name}.jpg"))?.contents(), name, text })
+    };
+    let mut skies: Vec<_> = templates().into_iter().filter_map(sky).collect();
+    skies.sort_by_key(|sky| PAGE.find(&format!("/{}.jpg", sky.name)));
+    skies
+}
+
 /// Gathers the files that an example names, and returns its text with their new paths, which start with `prefix`.
 fn relocated(text: &str, folder: usize, prefix: &str, files: &mut Vec<(String, Vec<u8>)>) -> String {
     let mut moved = text.to_owned();

@@ -101,8 +101,7 @@ impl CoverageCurve {
         store: &mut Store,
         measure: impl Fn(f32) -> f32,
     ) -> Self {
-        let most = layer.coverage * (1.0 + layer.direction.bank.map_or(0.0, |bank| bank.amount));
-        let range = if layer.direction.is_empty() { [layer.coverage; 2] } else { [0.0, most] };
+        let range = if layer.direction.is_empty() { [layer.coverage; 2] } else { [0.0, layer.most_coverage()] };
         let mut known = vec![(0, 0.0), (nodes, 1.0)];
         let is_wanted =
             |pair: &[(u32, f32)]| pair[1].0 - pair[0].0 > 1 && pair[0].1 <= range[1] && pair[1].1 > range[0];

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use welkin_core::math::{lerp, smoothstep};
 use welkin_core::sampling::{Random, key};
+use welkin_frame::cloud::direction::Direction;
 use welkin_frame::cloud::openings::Openings;
 use welkin_frame::cloud::{CloudForm, CloudLayer, Genus, Hero, HeroForm, Motion, Species};
 use welkin_optics::phase::Particles;
@@ -21,7 +22,15 @@ use crate::{add_freezing, storms};
 /// The layer as a hero has it: at its own height, and with gaps but no mask.
 fn own_layer(layer: &CloudLayer, raise_m: f32) -> CloudLayer {
     let openings = Openings { mask: None, edge_m: None, ..layer.openings.clone() };
-    CloudLayer { base_m: layer.base_m + raise_m, coverage: 0.0, heroes: Vec::new(), openings, ..layer.clone() }
+    let direction = Direction { strokes: Vec::new(), ..layer.direction.clone() };
+    CloudLayer {
+        base_m: layer.base_m + raise_m,
+        coverage: 0.0,
+        heroes: Vec::new(),
+        openings,
+        direction,
+        ..layer.clone()
+    }
 }
 
 fn is_plain_heap(layer: &CloudLayer, hero: &Hero) -> bool {

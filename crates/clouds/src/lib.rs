@@ -77,7 +77,7 @@ pub fn add_layer(
     let mut sources = heroes::add_others(media);
     let cloud = match layer.genus.traits().form {
         CloudForm::Cumuliform => add_heaps(media, sight),
-        _ if layer.coverage == 0.0 && layer.openings.mask.is_none() => None,
+        _ if layer.most_coverage() == 0.0 && layer.openings.mask.is_none() => None,
         CloudForm::Stratiform => {
             let sheet = Stratiform::calibrated(simd, layer, &space, media.store);
             media.add(sheet.clone(), particles);
@@ -105,7 +105,7 @@ fn add_heaps(media: &mut LayerMedia, sight: Option<&LinesOfSight>) -> Option<She
     let mut bodies = Vec::from_iter(heroes::plain_heaps(media));
     let painted = layer.openings.mask.as_ref().map(|mask| Heap::painted(media, mask)).filter(|heaps| !heaps.is_empty());
     bodies.extend(painted.map(|heaps| Heaps { media, convection }.body(&heaps)));
-    if layer.coverage > 0.0 {
+    if layer.most_coverage() > 0.0 {
         bodies.push(cumuliform::field(media.world.level, layer, sight, &media.world.world_from_tracing, media.store));
     }
     bodies.iter().for_each(|body| add_freezing(media, body.clone()));

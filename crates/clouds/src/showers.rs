@@ -23,7 +23,7 @@ pub fn shower_cells(layers: &[&CloudLayer], middle_m: Vec2, reach_m: f32) -> Vec
         // Places are first in the space that drifts with the layer.
         let middle_m = (stage_from_world.transform_point3(level(middle_m.as_dvec2())) - layer.motion.drift_m()).xz();
         let mut discs: Vec<(DVec2, f32)> = layer.heroes.iter().flat_map(|hero| hero_discs(layer, hero)).collect();
-        if layer.genus.traits().form == CloudForm::Cumuliform && layer.coverage > 0.0 && layer.evenness() < 1.0 {
+        if layer.genus.traits().form == CloudForm::Cumuliform && layer.most_coverage() > 0.0 && layer.evenness() < 1.0 {
             let period_m = f64::from(PERIOD * convection.unit_m);
             let reach_m = f64::from(reach_m).min(MOST_TILES * period_m);
             for cloud in cumuliform::tall_clouds(SimdChoice::Auto.into(), layer, &mut store) {

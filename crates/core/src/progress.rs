@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("the render was cancelled")]
 pub struct Cancelled;
 

@@ -1,5 +1,7 @@
 //! The light that one light pass has gathered so far, and the dispatches that add to it and make it a picture.
 
+use std::time::Instant;
+
 use glam::{UVec2, UVec3, Vec3, Vec4};
 use welkin_core::color::luminance;
 use welkin_core::progress::Progress;
@@ -7,14 +9,27 @@ use welkin_core::progress::Progress;
 use crate::device::Device;
 use crate::dispatch::{CELL_QUADS, DispatchRecord, PATH_QUADS, SUM_QUADS};
 use crate::layout::{Quad, RecordField};
-use crate::program::BoundWorld;
+use crate::program::{BoundWorld, TracingPipeline};
 use crate::{GpuError, shaders};
 
 /// The planes that the shaders filter in. The light and the cover are read from the sixth and the seventh.
 const PLANES: u32 = 8;
 
-/// Threads in one dispatch, on a software driver and on others. More would keep a cancellation or the desktop waiting.
-const BATCHES: [u32; 2] = [4096, 1 << 19];
+/// The most vertices that a path takes in one dispatch, as Mesa's software driver stops a shader after 65,535 turns of its loops.
+/// A card that is slow even with few threads takes one for each so many of them.
+const MOST_VERTICES: u32 = 32;
+const THREADS_PER_VERTEX: u32 = 128;
+
+/// For each pixel.
+pub struct Resolved {
+    /// These four are as in a picture. The last two are empty unless they were asked for.
+    pub light: Vec<Vec3>,
+    pub cover: Vec<Vec3>,
+    pub front: Vec<Vec3>,
+    pub media: Vec<Vec3>,
+    /// To what it mostly shows.
+    pub distances_m: Vec<f32>,
+}
 
 /// The pipelines that serve every scene.
 pub struct ResolvePipelines {
@@ -77,28 +92,25 @@ impl Accumulator {
         device.group(0, [&dispatch].into_iter().chain(&self.buffers).map(wgpu::Buffer::as_entire_binding).collect())
     }
 
-    /// Runs a tracing pipeline once over a grid, band by band. That is `share` of the progress.
+    /// Runs a tracing pipeline once over a grid, tile by tile. That is `share` of the progress.
     fn sweep(
         &self,
         device: &Device,
-        pipeline: &wgpu::ComputePipeline,
-        bound: &BoundWorld,
+        (TracingPipeline { pipeline, batch }, bound): (&TracingPipeline, &BoundWorld),
         size: UVec2,
-        progress: &Progress,
-        share: f64,
+        is_typical: bool,
+        (progress, share): (&Progress, f64),
     ) -> Result<(), GpuError> {
-        let rows = (BATCHES[usize::from(!device.is_software)] / size.x).max(1).next_multiple_of(8);
-        for first_row in (0..size.y).step_by(rows as usize) {
-            let band = size.with_y(rows.min(size.y - first_row));
-            device.dispatch(
-                pipeline,
-                &[&self.group(device, DispatchRecord { first_row, ..self.dispatch }), &bound.group],
-                band,
-            );
+        batch.sweep(size, is_typical, |first, tile| {
+            let vertices = MOST_VERTICES.min(batch.threads() / THREADS_PER_VERTEX);
+            let (start, group) =
+                (Instant::now(), self.group(device, DispatchRecord { first, vertices, ..self.dispatch }));
+            device.dispatch(pipeline, &[&group, &bound.group], tile);
             device.wait()?;
-            progress.add(share * f64::from(band.y) / f64::from(size.y))?;
-        }
-        Ok(())
+            let seconds = start.elapsed().as_secs_f32();
+            progress.add(share * f64::from(tile.element_product()) / f64::from(size.element_product()))?;
+            Ok(seconds)
+        })
     }
 
     /// Until each pixel has had so many.
@@ -111,7 +123,13 @@ impl Accumulator {
     ) -> Result<(), GpuError> {
         let share = 1.0 / f64::from(samples.saturating_sub(self.dispatch.samples));
         while self.dispatch.samples < samples {
-            self.sweep(device, bound.program.primary_pass(device), bound, self.dispatch.size, progress, share)?;
+            self.sweep(
+                device,
+                (bound.program.primary_pass(device), bound),
+                self.dispatch.size,
+                true,
+                (progress, share),
+            )?;
             self.dispatch.samples += 1;
         }
         Ok(())
@@ -132,7 +150,9 @@ impl Accumulator {
         while is_running {
             let share = left / f64::from(more + 2);
             device.queue.write_buffer(running, 0, &[0; 4]);
-            self.sweep(device, bound.program.path_pass(device), bound, self.levels[0].truncate(), progress, share)?;
+            // Only in the first are all the cells at work.
+            let pipeline = (bound.program.path_pass(device), bound);
+            self.sweep(device, pipeline, self.levels[0].truncate(), left == 1.0, (progress, share))?;
             (left, is_running) = (left - share, device.read(running, 0..1, |flag| flag[0][0].to_bits() != 0)?);
         }
         Ok(())
@@ -170,14 +190,14 @@ impl Accumulator {
         Ok(luminance(sum.truncate()) * luminance(sum.truncate()) / (sum.w + 1e-30))
     }
 
-    /// The light and the cover of each pixel, after so many rounds of the filter.
+    /// After so many rounds of the filter.
     pub fn resolve(
         &self,
         device: &Device,
         resolve_pipelines: &ResolvePipelines,
         rounds: u32,
         with_parts: bool,
-    ) -> Result<[Vec<Vec3>; 4], GpuError> {
+    ) -> Result<Resolved, GpuError> {
         let (ResolvePipelines { estimate_ratios, combine, atrous, compose, .. }, dispatch) =
             (resolve_pipelines, self.dispatch);
         let run = |pipeline, dispatch, threads| self.run(device, pipeline, dispatch, threads);
@@ -203,7 +223,10 @@ impl Accumulator {
             let (parts, rest) = quads.split_at(quads.len() - 2 * pixels as usize);
             let (light, cover) = rest.split_at(pixels as usize);
             let (media, front) = parts.split_at(parts.len() / 2);
-            [light, cover, front, media].map(|plane| plane.iter().map(|quad| Vec3::from_slice(quad)).collect())
+            let distances_m = light.iter().map(|quad| quad[3]).collect();
+            let [light, cover, front, media] =
+                [light, cover, front, media].map(|plane| plane.iter().map(|quad| Vec3::from_slice(quad)).collect());
+            Resolved { light, cover, front, media, distances_m }
         })
     }
 }

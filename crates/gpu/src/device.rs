@@ -1,14 +1,25 @@
 //! The adapter, and the plumbing of compute passes.
 
-use std::sync::{Arc, Mutex};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
 
-use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BindingType, Buffer, BufferBindingType, BufferUsages};
 
 use crate::GpuError;
 use crate::layout::Quad;
 
+/// The most that is asked of a device's memory.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// For the media's tables, and again for the meshes.
+    pub heap_bytes: usize,
+    /// For one of the image's buffers.
+    pub buffer_bytes: u64,
+}
+
+/// After a fault it is of no more use.
 pub struct Device {
+    pub budget: Budget,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub name: String,
@@ -16,11 +27,11 @@ pub struct Device {
     /// For a job's buffers, and for a world.
     layouts: [wgpu::BindGroupLayout; 2],
     /// The first thing that went wrong.
-    fault: Arc<Mutex<Option<String>>>,
+    fault: Arc<OnceLock<GpuError>>,
 }
 
 impl Device {
-    pub fn new() -> Result<Self, GpuError> {
+    pub fn new(mut budget: Budget) -> Result<Self, GpuError> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let adapter = instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
@@ -28,11 +39,22 @@ impl Device {
         let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) =
             pollster::block_on(adapter.request_device(&wanted)).map_err(|error| GpuError::Failed(error.to_string()))?;
-        let fault = Arc::new(Mutex::new(None));
-        let noted = Arc::clone(&fault);
+        let limits = device.limits();
+        budget.buffer_bytes =
+            budget.buffer_bytes.min(limits.max_storage_buffer_binding_size).min(limits.max_buffer_size);
+        let fault = Arc::new(OnceLock::new());
+        let [on_error, on_loss] = [(); 2].map(|()| Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| {
-            noted.lock().expect("noting does not panic").get_or_insert(error.to_string());
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
+                error => GpuError::Failed(error.to_string()),
+            });
         }));
+        device.set_device_lost_callback(move |_, cause| {
+            on_loss.get_or_init(|| {
+                if cause.to_lowercase().contains("out of memory") { GpuError::OutOfMemory } else { GpuError::Lost }
+            });
+        });
 
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let [constant, storage] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
@@ -54,7 +76,7 @@ impl Device {
         };
         let layouts =
             [layout(&[[uniform].as_slice(), &[storage; 6]].concat()), layout(&[uniform, uniform, uniform, heap, heap])];
-        Ok(Self { device, queue, is_software, name: info.name, layouts, fault })
+        Ok(Self { budget, device, queue, is_software, name: info.name, layouts, fault })
     }
 
     pub fn module(&self, wgsl: String) -> wgpu::ShaderModule {
@@ -91,12 +113,11 @@ impl Device {
     }
 
     pub fn filled(&self, quads: &[Quad]) -> Buffer {
-        let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE;
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: bytemuck::cast_slice(quads),
-            usage,
-        })
+        // Not mapped at its creation, which panics on a lost device.
+        let buffer =
+            self.buffer(quads.len() as u32, BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(quads));
+        buffer
     }
 
     pub fn zeroed(&self, quads: u32) -> Buffer {
@@ -112,21 +133,25 @@ impl Device {
         })
     }
 
-    /// With a thread for each of so many columns and rows.
+    /// With a thread for each of so many columns and rows. See `thread_place` in the shaders.
     pub fn dispatch(&self, pipeline: &wgpu::ComputePipeline, groups: &[&wgpu::BindGroup], threads: glam::UVec2) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         (0..).zip(groups).for_each(|(number, group)| pass.set_bind_group(number, *group, &[]));
-        pass.dispatch_workgroups(threads.x.div_ceil(8), threads.y.div_ceil(8), 1);
+        pass.dispatch_workgroups(threads.y.div_ceil(8), threads.x.div_ceil(8), 1);
         drop(pass);
         self.queue.submit([encoder.finish()]);
     }
 
     pub fn wait(&self) -> Result<(), GpuError> {
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
-        let fault = self.fault.lock().expect("noting does not panic").take();
-        fault.or(waited.err().map(|error| error.to_string())).map_or(Ok(()), |fault| Err(GpuError::Failed(fault)))
+        // wgpu panics if the device is lost while it waits.
+        let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        match (self.fault.get(), waited) {
+            (Some(fault), _) => Err(fault.clone()),
+            (_, Ok(waited)) => waited.map(drop).map_err(|error| GpuError::Failed(error.to_string())),
+            (_, Err(_)) => Err(GpuError::Lost),
+        }
     }
 
     /// Waits for all the work so far.

@@ -1,6 +1,6 @@
 //! What a dispatch is told, and the strides of the buffers that it works on. Both Rust and the shaders read these.
 
-use glam::{UVec2, UVec3};
+use glam::{UVec2, UVec3, Vec2};
 
 use crate::layout::records;
 
@@ -17,6 +17,9 @@ records! {
         corner: UVec2,
         /// The film's pixels across one of them.
         span: f32,
+        /// In the film's pixels: where their samples are centred, from their middles, and the scale of the pixel filter.
+        shift: Vec2,
+        filter_scale: f32,
         /// Of near precipitation. If there are any, each pixel stands for one of them.
         particles: u32,
         seed: u32,
@@ -24,6 +27,8 @@ records! {
         per_white: f32,
         /// Multiplies the steps through the media.
         step_scale: f32,
+        /// The least step: of a camera ray, over its distance, and of a shadow ray, over its way through the medium.
+        step_growth: Vec2,
         /// Of the skylight's harmonics, and the mirrors in a row that the primary pass follows.
         terms: u32,
         mirrors: u32,
@@ -32,7 +37,9 @@ records! {
         /// The primary samples so far, and the long paths that each cell is to have.
         samples: u32,
         paths: u32,
-        first_row: u32,
+        /// Of this dispatch's threads, and the vertices that each path takes.
+        first: UVec2,
+        vertices: u32,
         /// Of the pyramid: its columns, its rows and its first cell.
         level: UVec3,
         other: UVec3,

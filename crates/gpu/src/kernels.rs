@@ -15,7 +15,7 @@ use welkin_core::simd::V3;
 use welkin_lights::aurora::Shells;
 use welkin_lights::infinite;
 use welkin_optics::atmosphere::{AirDensities, ChordPartition, TOP_M, skylight, sunlight};
-use welkin_optics::camera::Filter;
+use welkin_optics::camera::{Filter, View};
 use welkin_optics::light::Disc;
 use welkin_optics::phase;
 use welkin_optics::phase::delta_m::TRUNCATIONS;
@@ -72,7 +72,7 @@ pub static FIXED: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// Those of one world. `march` is the text that each medium gets a copy of.
-pub fn of_world(world: &World, filter: Filter, moments: &ShutterCurve, march: &str) -> WgslWriter {
+pub fn of_world(world: &World, view: &View, filter: Filter, moments: &ShutterCurve, march: &str) -> WgslWriter {
     let mut writer = WgslWriter::default();
     for (number, medium) in world.media.iter().enumerate() {
         writer.medium(number, medium);
@@ -90,9 +90,9 @@ pub fn of_world(world: &World, filter: Filter, moments: &ShutterCurve, march: &s
     writer.function("sample_time", "f32", |a| [moments.at(a.float())]);
     writer.function("view_ray", "mat2x3f", |a| -> [Float; 6] {
         let ([x, y], time, spot) = (a.pair(), a.float(), a.pair());
-        let ray = world.view.ray(x, y, time);
-        let (origin, direction) = world.view.lens.map_or(ray, |lens| world.view.thin_lens_ray(lens, ray, spot));
-        joined(&[origin, world.view.lifted(direction)])
+        let ray = view.ray(x, y, time);
+        let (origin, direction) = view.lens.map_or(ray, |lens| view.thin_lens_ray(lens, ray, spot));
+        joined(&[origin, view.lifted(direction)])
     });
     writer.numbers.resize(writer.numbers.len().next_multiple_of(4), 0);
     writer.wgsl += &format!("const NUMBER_QUADS = {};\n", writer.numbers.len() / 4);

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use crate::batch::BatchSize;
 use crate::device::Device;
 use crate::shaders;
 
@@ -14,17 +15,26 @@ pub struct Program {
     /// The part of its text that differs between worlds.
     pub world_wgsl: String,
     module: wgpu::ShaderModule,
-    primary_pass: OnceCell<wgpu::ComputePipeline>,
-    path_pass: OnceCell<wgpu::ComputePipeline>,
+    primary_pass: OnceCell<TracingPipeline>,
+    path_pass: OnceCell<TracingPipeline>,
+}
+
+pub struct TracingPipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    pub batch: BatchSize,
 }
 
 impl Program {
-    pub fn primary_pass(&self, device: &Device) -> &wgpu::ComputePipeline {
-        self.primary_pass.get_or_init(|| device.pipeline(&self.module, "primary_pass", 2))
+    fn pipeline(&self, device: &Device, entry: &str) -> TracingPipeline {
+        TracingPipeline { pipeline: device.pipeline(&self.module, entry, 2), batch: BatchSize::new(device.is_software) }
     }
 
-    pub fn path_pass(&self, device: &Device) -> &wgpu::ComputePipeline {
-        self.path_pass.get_or_init(|| device.pipeline(&self.module, "path_pass", 2))
+    pub fn primary_pass(&self, device: &Device) -> &TracingPipeline {
+        self.primary_pass.get_or_init(|| self.pipeline(device, "primary_pass"))
+    }
+
+    pub fn path_pass(&self, device: &Device) -> &TracingPipeline {
+        self.path_pass.get_or_init(|| self.pipeline(device, "path_pass"))
     }
 }
 

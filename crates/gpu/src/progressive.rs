@@ -3,34 +3,28 @@
 use std::rc::Rc;
 
 use glam::{UVec2, Vec3, Vec4};
+use welkin_core::bake::Stage;
 use welkin_core::progress::Progress;
 use welkin_core::sampling::key;
 use welkin_frame::film::{Film, Layer, Window};
 use welkin_frame::{Denoiser, Frame};
-use welkin_optics::atmosphere::skylight;
 use welkin_optics::camera::Filter;
 use welkin_render::overlay::Traced;
 use welkin_render::overlay::near::{self, Streak};
-use welkin_render::passes::Pass;
 use welkin_trace::picture::Picture;
 
-use crate::accumulator::{Accumulator, ResolvePipelines};
+use crate::accumulator::{Accumulator, ResolvePipelines, Resolved};
+use crate::baker::BakedFrame;
 use crate::device::Device;
 use crate::dispatch::{DispatchRecord, SUM_QUADS};
 use crate::effort::Effort;
+use crate::fidelity::{FULL, Fidelity, HURRIED};
 use crate::layout::{Quad, RecordField};
 use crate::upload::UploadedFrame;
 use crate::{GpuError, GpuRenderer};
 
 /// Pixels around a crop that are traced with it, for the filter.
 const MARGIN: u32 = 8;
-/// A primary sample's least relative variance: in steady light, for each of the first lamps, and in a flash. Their noise is
-/// too rare for one pixel to gauge.
-const STEADY_VARIANCE: f32 = 0.3;
-const LAMP_VARIANCE: f32 = 0.5;
-const FLASH_VARIANCE: f32 = 200.0;
-/// More lamps than this add no variance, so that a long street is not blurred away.
-const MOST_NOISY_LAMPS: usize = 24;
 /// The particles are lit as if they were an image of this width.
 const PARTICLE_COLUMNS: u32 = 256;
 /// The most primary samples for each particle, and about the most long paths for all of them.
@@ -39,25 +33,6 @@ const PARTICLE_PATHS: u32 = 4_000;
 /// The shares of a light pass's progress at which its primary samples end, and its planned paths.
 const PRIMARY_DONE: f64 = 0.3;
 const PLANNED_PATHS_DONE: f64 = 0.4;
-
-/// What is traded for speed.
-#[derive(Clone, Copy)]
-struct Fidelity {
-    /// Multiplies the steps through the media.
-    step_scale: f32,
-    skylight_terms: u32,
-    /// Specular bounces in a row that the primary pass follows.
-    mirrors: u32,
-    /// Of the à-trous filter. Each doubles its reach.
-    filter_rounds: u32,
-}
-
-const FULL: Fidelity =
-    Fidelity { step_scale: 1.0, skylight_terms: skylight::TERMS as u32, mirrors: 3, filter_rounds: 3 };
-/// For a view that is about to change. It keeps only the sky's constant and linear harmonics.
-const HURRIED: Fidelity = Fidelity { step_scale: 2.0, skylight_terms: 3, mirrors: 1, filter_rounds: 2 };
-/// A light pass whose least relative variance is above this is filtered in full even in a hurry.
-const NOISY_VARIANCE: f32 = 1.0;
 
 /// A frame in progress.
 pub struct ProgressiveRender<'a> {
@@ -76,9 +51,7 @@ pub struct ProgressiveRender<'a> {
 impl GpuRenderer {
     /// A hurried render takes longer steps and fewer mirrors, for a view that is about to change.
     pub fn begin(&mut self, frame: &Frame, is_hurried: bool) -> Result<ProgressiveRender<'_>, GpuError> {
-        let (device, settings) = (&self.device, &frame.settings);
-        let limits = device.device.limits();
-        let most_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31);
+        let (settings, most_bytes) = (&frame.settings, self.device.budget.buffer_bytes);
         let traced = |span: u32| {
             let Window { x, y, width, height } = settings.window;
             let start = |edge: u32| (edge / span).saturating_sub(MARGIN);
@@ -95,30 +68,21 @@ impl GpuRenderer {
         };
         let span = (1..).find(|&span| fits(traced(span))).expect("one pixel fits");
         // Enlarging blurs enough.
-        let uploaded = self.uploader.upload(device, frame, if span > 1 { Filter::Box } else { settings.filter })?;
+        let uploaded = self.upload(frame, if span > 1 { Filter::Box } else { settings.filter })?;
         let (window, fidelity) = (traced(span), if is_hurried { HURRIED } else { FULL });
         let dispatch = DispatchRecord {
             size: UVec2::new(window.width, window.height),
             corner: UVec2::new(window.x, window.y),
             span: span as f32,
             seed: key([settings.seed, window.x, window.y]),
-            per_white: 1.0 / uploaded.white_cd_m2,
-            step_scale: fidelity.step_scale,
-            terms: fidelity.skylight_terms,
-            mirrors: fidelity.mirrors,
+            filter_scale: span as f32,
             ..DispatchRecord::default()
         };
-        let noise = |pass: &Pass| match pass.shutter_curve {
-            Some(_) => FLASH_VARIANCE,
-            None => {
-                let lamps = pass.world.as_ref().unwrap_or(&uploaded.world).lights.local_spectra.len();
-                STEADY_VARIANCE + LAMP_VARIANCE * lamps.min(MOST_NOISY_LAMPS) as f32
-            }
-        };
-        let accumulators = uploaded
+        let (device, baked) = (&self.device, &uploaded.baked);
+        let accumulators = baked
             .passes
             .iter()
-            .map(|pass| Accumulator::new(device, DispatchRecord { noise: noise(pass), ..dispatch }, &[]))
+            .map(|pass| Accumulator::new(device, fidelity.dispatch(baked, pass, dispatch), &[]))
             .collect();
         Ok(ProgressiveRender {
             device,
@@ -134,6 +98,10 @@ impl GpuRenderer {
 }
 
 impl ProgressiveRender<'_> {
+    pub(crate) fn bake_stages(&self) -> Vec<Stage> {
+        self.uploaded.baked.stages.clone()
+    }
+
     /// What was left out or made coarser, to fit the device.
     pub fn notes(&self) -> Vec<String> {
         let enlarged = (self.span > 1)
@@ -164,7 +132,7 @@ impl ProgressiveRender<'_> {
 
     /// As it stands, which is after at least one primary sample.
     pub fn film(&mut self, report: &(dyn Fn(f32) -> bool + Sync)) -> Result<Film, GpuError> {
-        let UploadedFrame { frame, world, passes, white_cd_m2, .. } = &*self.uploaded;
+        let BakedFrame { frame, world, passes, white_cd_m2, .. } = &*self.uploaded.baked;
         if self.streaks.is_none() && !world.near_precipitation.is_empty() {
             let progress = Progress::new(report, [1.0; 2]);
             self.streaks =
@@ -172,8 +140,7 @@ impl ProgressiveRender<'_> {
         }
         let is_filtered = frame.settings.denoiser == Denoiser::Builtin;
         let picture = |accumulator: &Accumulator| {
-            let fidelity = if accumulator.dispatch.noise > NOISY_VARIANCE { FULL } else { self.fidelity };
-            let rounds = if is_filtered { fidelity.filter_rounds } else { 0 };
+            let rounds = if is_filtered { self.fidelity.filter_rounds(&accumulator.dispatch) } else { 0 };
             accumulator
                 .resolve(
                     self.device,
@@ -182,7 +149,7 @@ impl ProgressiveRender<'_> {
                     frame.settings.is_deep()
                         || [Layer::Haze, Layer::Clouds].iter().any(|&layer| frame.settings.wants(layer)),
                 )
-                .map(|[light, cover, front, media]| {
+                .map(|Resolved { light, cover, front, media, .. }| {
                     // It does not tell veils from clouds, or the air before those from them.
                     let pairs = front.iter().zip(&media).filter(|_| frame.settings.is_deep());
                     let (veils, air) = pairs.map(|(front, media)| (Vec3::ZERO, front - media)).unzip();
@@ -213,7 +180,7 @@ impl ProgressiveRender<'_> {
             own.paths.min(PARTICLE_PATHS.div_ceil(size.element_product())),
             progress,
         )?;
-        let [mut lights, ..] = accumulator.resolve(self.device, self.resolve_pipelines, 0, false)?;
+        let mut lights = accumulator.resolve(self.device, self.resolve_pipelines, 0, false)?.light;
         lights.truncate(particles.len());
         Ok(lights)
     }

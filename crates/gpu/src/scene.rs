@@ -10,6 +10,7 @@ use welkin_frame::Frame;
 use welkin_lights::infinite::EnvironmentLight;
 use welkin_lights::lamps::{Lamps, LocalLight};
 use welkin_lights::lightning::Lightning;
+use welkin_optics::camera::View;
 use welkin_optics::lamp::LampShape;
 use welkin_optics::phase::delta_m::TRUNCATIONS;
 use welkin_trace::kind;
@@ -95,11 +96,11 @@ records! {
 }
 
 impl SceneRecord {
-    pub fn new(frame: &Frame, world: &World, quads: &mut Heap<4>) -> Self {
+    pub fn new(frame: &Frame, world: &World, view: &View, quads: &mut Heap<4>) -> Self {
         let lights = &world.lights;
         let mut scene = Self {
-            eye: world.view.position(),
-            pixel_radians: world.view.pixel_radians(),
+            eye: view.position(),
+            pixel_radians: view.pixel_radians(),
             ground_m: world.ground_m,
             ceiling_m: world.ceiling_m,
             is_clear: world.is_clear().into(),

@@ -20,7 +20,7 @@ use crate::accumulator::Accumulator;
 use crate::dispatch::DispatchRecord;
 use crate::layout::{Quad, RecordField};
 use crate::upload::UploadedFrame;
-use crate::{GpuRenderer, kernels, shaders};
+use crate::{GpuError, GpuRenderer, kernels, shaders};
 
 const POINTS: usize = 2048;
 
@@ -37,7 +37,7 @@ impl Bench {
     fn new(yaml: &str) -> Self {
         let frame = first_frame(yaml);
         let mut renderer = GpuRenderer::new(SimdChoice::Auto, None).unwrap_or_else(|error| panic!("{error}"));
-        Self { uploaded: renderer.uploader.upload(&renderer.device, &frame, Filter::Box).unwrap(), renderer }
+        Self { uploaded: renderer.upload(&frame, Filter::Box).unwrap(), renderer }
     }
 
     /// `wgsl` makes a `vec4f` of a point `p`, which lies between the corners, and a unit direction `d`. Returns the share of
@@ -49,9 +49,10 @@ impl Bench {
         let rays: Vec<[Vec3; 2]> =
             (0..POINTS).map(|_| [within(corners), within([[-1.0; 3], [1.0; 3]]).normalize()]).collect();
         let entry = format!(
-            "@compute @workgroup_size(8, 1) fn test(@builtin(global_invocation_id) id: vec3u) {{
+            "@compute @workgroup_size(8, 8) fn test(@builtin(global_invocation_id) id: vec3u) {{
                 read_uniforms();
-                sums[id.x] = result(particles[2u * id.x].xyz, particles[2u * id.x + 1u].xyz);
+                let at = thread_place(id).x;
+                sums[at] = result(particles[2u * at].xyz, particles[2u * at + 1u].xyz);
              }}
              fn result(p: vec3f, d: vec3f) -> vec4f {{ {wgsl} }}"
         );
@@ -76,7 +77,7 @@ impl Bench {
             .read(&accumulator.buffers[0], 0..POINTS as u32, <[_]>::to_vec)
             .unwrap_or_else(|error| panic!("{error}"));
 
-        let expected: Vec<Vec4> = rays.iter().map(|&[p, d]| rust(&self.uploaded.world, p, d)).collect();
+        let expected: Vec<Vec4> = rays.iter().map(|&[p, d]| rust(&self.uploaded.baked.world, p, d)).collect();
         let floor = expected.iter().map(|value| value.abs()).sum::<Vec4>() * (0.1 / POINTS as f32);
         let differs = |&(&found, &expected): &(&[f32; 4], &Vec4)| {
             !(Vec4::from(found) - expected).abs().cmple((expected.abs() + floor) * 0.01).all()
@@ -109,8 +110,8 @@ volumes: [{sphere: {centre_m: [0, 500, 0], radius_m: 2500}, softness_m: 900, noi
 weather: {intensity: 0.7}",
     );
     let space = [[-3000.0, 0.0, -3000.0], [3000.0, 900.0, 3000.0]];
-    assert!(bench.uploaded.world.media.len() >= 5);
-    for number in 0..bench.uploaded.world.media.len() {
+    assert!(bench.uploaded.baked.world.media.len() >= 5);
+    for number in 0..bench.uploaded.baked.world.media.len() {
         let wgsl = |shift: f32| {
             format!(
                 "let q = span_{number}(p + {shift:?}, d, 0.0, 1.0)[0];
@@ -219,7 +220,7 @@ volumes: [{sphere: {centre_m: [0, 500, 0], radius_m: 100}}]",
     let world = build::world(SimdChoice::Auto.into(), &frame, &mut Store::default());
     assert_eq!(world.media.len(), 2);
     TAPE.with_borrow_mut(|tape| tape.words.start_frame(64 << 20));
-    let kernels = kernels::of_world(&world, Filter::Box, &ShutterCurve::default(), shaders::march());
+    let kernels = kernels::of_world(&world, &world.view, Filter::Box, &ShutterCurve::default(), shaders::march());
     let world_wgsl = shaders::switches(&world, false).replace("false", "true") + &kernels.wgsl;
     for is_software in [false, true] {
         for wgsl in [shaders::trace(&world_wgsl, is_software), shaders::resolve(is_software)] {
@@ -229,4 +230,31 @@ volumes: [{sphere: {centre_m: [0, 500, 0], radius_m: 100}}]",
             validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
         }
     }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn the_cpus_bakes_outlive_a_lost_device_and_a_full_one() {
+    let frame = first_frame("render: {size: [256, 128], quality: draft}\nground: {albedo: 0.2}");
+    let mut renderer = GpuRenderer::new(SimdChoice::Auto, None).unwrap();
+    let whole = renderer.render(&frame, &|_| true).unwrap().0.beauty();
+
+    renderer.device.device.destroy();
+    assert!(matches!(renderer.render_once(&frame, &|_| true), Err(GpuError::Lost)));
+    assert_eq!(renderer.render(&frame, &|_| true).unwrap().0.beauty(), whole);
+
+    // A card that has room for a quarter of the image.
+    let most_bytes = 256 * 128 * 16 * u64::from(crate::dispatch::SUM_QUADS) / 3;
+    renderer.device.budget.buffer_bytes = 4 * most_bytes;
+    let crowded = |renderer: &mut GpuRenderer| match renderer.device.budget.buffer_bytes > most_bytes {
+        true => Err(GpuError::OutOfMemory),
+        false => renderer.render_once(&frame, &|_| true),
+    };
+    assert!(renderer.recovering(crowded).unwrap().1[0].contains("1/2 of its size"));
+
+    let always_lost = |renderer: &mut GpuRenderer| {
+        renderer.device.device.destroy();
+        renderer.render_once(&frame, &|_| true)
+    };
+    assert!(matches!(renderer.recovering(always_lost), Err(GpuError::Lost)));
 }

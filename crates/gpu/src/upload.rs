@@ -4,19 +4,14 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use welkin_core::bake::{Bake, Store};
+use welkin_core::bake::Store;
 use welkin_core::recorder::TAPE;
 use welkin_core::recorder::heap::{self, Heap};
-use welkin_core::simd::Level;
-use welkin_frame::Frame;
-use welkin_frame::volume::Shape;
-use welkin_frame::volume::grid::Grid;
-use welkin_optics::camera::Filter;
-use welkin_render::passes::{self, Pass};
-use welkin_render::{build, meter};
+use welkin_optics::camera::{Camera, Filter, View};
+use welkin_render::passes::Pass;
 use welkin_trace::shutter::ShutterCurve;
-use welkin_trace::world::World;
 
+use crate::baker::{BakedFrame, Baker};
 use crate::device::Device;
 use crate::heap::HeapTexture;
 use crate::layout::RecordField;
@@ -25,21 +20,19 @@ use crate::scene::SceneRecord;
 use crate::surfaces::{PackedMesh, SetPacker};
 use crate::{GpuError, kernels, shaders};
 
-/// Each heap's size, unless the device or the user allows less.
-const HEAP_BYTES: usize = 1 << 30;
 /// The largest uniform that every device takes.
 const UNIFORM_BYTES: usize = 1 << 16;
-/// What a block of a grid usually takes once it is baked.
-const BRICK_BYTES: usize = 3000;
-/// A grid with no more blocks than this is not halved again, however little room there is.
-const LEAST_BRICKS: usize = 64;
+
+/// How a baked frame is seen, which need not be as it was baked.
+pub struct Framing<'a> {
+    pub camera: &'a Camera,
+    pub size: [u32; 2],
+    pub filter: Filter,
+}
 
 /// A frame that is ready to trace.
 pub struct UploadedFrame {
-    pub frame: Frame,
-    pub world: World,
-    pub passes: Vec<Pass>,
-    pub white_cd_m2: f32,
+    pub baked: Arc<BakedFrame>,
     /// One for each light pass.
     pub bound_worlds: Vec<BoundWorld>,
     /// What was left out or made coarser.
@@ -47,100 +40,63 @@ pub struct UploadedFrame {
     _meshes: Vec<Arc<PackedMesh>>,
 }
 
+#[derive(Default)]
 pub struct Uploader {
-    level: Level,
-    pub store: Store,
+    /// Of packed meshes.
+    store: Store,
     words: Heap<1>,
     quads: Heap<4>,
     textures: [HeapTexture; 2],
-    memory_bytes: usize,
     programs: ProgramCache,
     /// The heaps know its tables by their addresses.
     last: Option<Rc<UploadedFrame>>,
 }
 
-struct HalvedGrid(Arc<Grid>);
-
-impl Bake for HalvedGrid {
-    const NAME: &'static str = "halved grids";
-    fn bytes(&self) -> usize {
-        size_of_val(self.0.bricks())
-    }
+/// For a heap with texels of this size.
+pub fn room_bytes(device: &Device, texel_bytes: usize) -> usize {
+    let rows = device.device.limits().max_texture_dimension_2d as usize;
+    device.budget.heap_bytes.min(heap::WIDTH as usize * rows * texel_bytes)
 }
 
 impl Uploader {
-    pub fn new(level: Level, memory_bytes: Option<usize>) -> Self {
-        let memory_bytes = memory_bytes.unwrap_or(HEAP_BYTES);
-        Self {
-            level,
-            store: Store::default(),
-            words: Heap::default(),
-            quads: Heap::default(),
-            textures: Default::default(),
-            memory_bytes,
-            programs: ProgramCache::default(),
-            last: None,
-        }
-    }
-
-    fn room_bytes(&self, device: &Device, texel_bytes: usize) -> usize {
-        self.memory_bytes
-            .min(heap::WIDTH as usize * device.device.limits().max_texture_dimension_2d as usize * texel_bytes)
-    }
-
-    pub fn upload(&mut self, device: &Device, frame: &Frame, filter: Filter) -> Result<Rc<UploadedFrame>, GpuError> {
-        let (mut frame, mut notes) = (frame.clone(), BTreeSet::new());
-        self.halve_grids(self.room_bytes(device, 4), &mut frame, &mut notes);
+    pub fn upload(
+        &mut self,
+        device: &Device,
+        baker: &Baker,
+        mut baked: Arc<BakedFrame>,
+        framing: &Framing,
+    ) -> Result<Rc<UploadedFrame>, GpuError> {
         loop {
-            let (uploaded, fits) = self.try_to_upload(device, frame.clone(), filter, notes.clone());
+            let (uploaded, fits) = self.try_to_upload(device, baked, framing);
             let uploaded = self.last.insert(Rc::new(uploaded));
             if fits {
                 return Ok(Rc::clone(uploaded));
             }
-            let dropped = (frame.volumes.pop().map(|_| "volumes"))
-                .or_else(|| frame.contrails.pop().map(|_| "contrails"))
-                .or_else(|| frame.dust.pop().map(|_| "clouds of dust"))
-                .or_else(|| frame.fog.pop().map(|_| "fog"))
-                .or_else(|| frame.clouds.pop().map(|_| "cloud layers"));
-            let dropped =
-                dropped.ok_or_else(|| GpuError::Failed("even the bare sky does not fit in its memory".into()))?;
-            notes.insert(format!("the last {dropped} do not fit on the GPU, and are left out"));
+            baked = baker.bake_less(&uploaded.baked).ok_or(GpuError::NoRoom)?;
         }
     }
 
-    fn halve_grids(&mut self, room_bytes: usize, frame: &mut Frame, notes: &mut BTreeSet<String>) {
-        let grids = frame.volumes.iter().filter_map(|volume| volume.grid()).count();
-        for volume in &mut frame.volumes {
-            let Shape::Grid(placed) = &mut volume.shape else { continue };
-            while placed.grid.bricks().len() > (room_bytes / 2 / grids / BRICK_BYTES).max(LEAST_BRICKS) {
-                placed.grid = self.store.get(&placed.grid, || HalvedGrid(placed.grid.halved().into())).0.clone();
-                placed.world_from_index *= Grid::WHOLE_FROM_HALVED;
-                notes.insert("a grid does not fit on the GPU, and is drawn with larger voxels".into());
-            }
-        }
-    }
-
-    fn try_to_upload(
-        &mut self,
-        device: &Device,
-        frame: Frame,
-        filter: Filter,
-        mut notes: BTreeSet<String>,
-    ) -> (UploadedFrame, bool) {
-        let world = build::world(self.level, &frame, &mut self.store);
-        let white_cd_m2 = meter::white_luminance(&frame, &world);
-        let passes = passes::passes(&frame, &world, white_cd_m2, &mut self.store);
-        self.words.start_frame(self.room_bytes(device, 4));
-        self.quads.start_frame(self.room_bytes(device, 16));
-        let worlds = || passes.iter().map(|pass| pass.world.as_ref().unwrap_or(&world));
+    fn try_to_upload(&mut self, device: &Device, baked: Arc<BakedFrame>, framing: &Framing) -> (UploadedFrame, bool) {
+        let (BakedFrame { frame, world, passes, .. }, mut notes) = (&*baked, baked.notes.clone());
+        let view = View::new(framing.camera, framing.size, &world.world_from_tracing.inverse());
+        self.store.start_frame();
+        self.words.start_frame(room_bytes(device, 4));
+        self.quads.start_frame(room_bytes(device, 16));
+        let worlds = || passes.iter().map(|pass| pass.world.as_ref().unwrap_or(world));
 
         let swap_heap = |words: &mut Heap<1>| TAPE.with_borrow_mut(|tape| std::mem::swap(&mut tape.words, words));
         swap_heap(&mut self.words);
         let steady = ShutterCurve::default();
         let writer = |(world, pass): (_, &Pass)| {
-            kernels::of_world(world, filter, pass.shutter_curve.as_ref().unwrap_or(&steady), shaders::march())
+            kernels::of_world(
+                world,
+                &view,
+                framing.filter,
+                pass.shutter_curve.as_ref().unwrap_or(&steady),
+                shaders::march(),
+            )
         };
-        let writers: Vec<_> = worlds().zip(&passes).map(writer).collect();
+        let writers: Vec<_> = worlds().zip(passes).map(writer).collect();
         swap_heap(&mut self.words);
 
         let (meshes, images) = Default::default();
@@ -155,7 +111,8 @@ impl Uploader {
             notes.insert("some textures do not fit on the GPU, and are left out".into());
         }
         let meshes = packer.meshes.into_values().flatten().map(|mesh| mesh.0).collect();
-        let scenes: Vec<SceneRecord> = worlds().map(|world| SceneRecord::new(&frame, world, &mut self.quads)).collect();
+        let scenes: Vec<SceneRecord> =
+            worlds().map(|world| SceneRecord::new(frame, world, &view, &mut self.quads)).collect();
 
         let is_short = writers.iter().all(|writer| size_of_val(&writer.numbers[..]) <= UNIFORM_BYTES);
         let (fits, mut bound_worlds) =
@@ -175,6 +132,6 @@ impl Uploader {
                 is_tabulated: world.is_clear() && world.set.is_none(),
             });
         }
-        (UploadedFrame { frame, world, passes, white_cd_m2, bound_worlds, notes, _meshes: meshes }, fits)
+        (UploadedFrame { baked, bound_worlds, notes, _meshes: meshes }, fits)
     }
 }

@@ -1,6 +1,6 @@
 //! The window's state, and what events and the commands do to it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender};
@@ -9,14 +9,20 @@ use std::time::{Duration, Instant};
 use eframe::egui::{self, TextureHandle, TextureOptions, ViewportCommand};
 use welkin_formats::pattern::Pattern;
 use welkin_frame::film::{Layer, Window};
-use welkin_scene::sequence::FreeCamera;
+use welkin_gpu::BakedFrame;
+use welkin_scene::input::Edit;
+use welkin_scene::sequence::{Addition, FreeCamera};
 
-use crate::controls;
-use crate::messages::{DisplayImage, DisplayInput, LoaderCommand, RenderRequest, UiEvent};
+use crate::browser::{Browser, GallerySky};
+use crate::curves::CurveEditor;
+use crate::edited_file::FileState;
+use crate::messages::{DisplayImage, DisplayInput, LiveInput, LoaderCommand, RenderRequest, SheetRequest, UiEvent};
+use crate::panel::KeyPanel;
 use crate::rendered_view::RenderedView;
 use crate::shortcuts::{self, UiCommand};
-use crate::shot::LoadedShot;
-use crate::view::ViewState;
+use crate::shot::{Inspection, LoadedShot};
+use crate::view::{Eye, TopView, ViewState};
+use crate::viewport::{Selection, Tool, Tools};
 
 const NOTICE_LIFE: Duration = Duration::from_secs(8);
 
@@ -24,7 +30,8 @@ const NOTICE_LIFE: Duration = Duration::from_secs(8);
 pub struct Channels<'a> {
     pub events: Receiver<UiEvent>,
     pub loader: Sender<LoaderCommand>,
-    pub views: Sender<RenderRequest>,
+    pub views: Sender<LiveInput>,
+    pub sheets: Sender<SheetRequest>,
     pub regions: Sender<RenderRequest>,
     pub display: Sender<DisplayInput>,
     pub latest: &'a AtomicU64,
@@ -47,32 +54,43 @@ pub struct Plate {
 
 pub struct App<'a> {
     pub channels: Channels<'a>,
-    pub path: PathBuf,
+    pub file: FileState,
     pub adapter: String,
     /// The last that had no error.
     pub shot: Arc<LoadedShot>,
+    /// These two follow it, and the frame, a little later.
+    pub inspection: Option<Arc<Inspection>>,
+    pub baked: Option<Arc<BakedFrame>>,
     pub error: Option<String>,
+    pub gpu_error: Option<String>,
     pub notices: Vec<(String, Instant)>,
-    pub is_changed: bool,
 
     pub frame: i32,
     /// While it plays: when the present frame was due.
     pub playing: Option<Instant>,
     pub camera: Option<FreeCamera>,
+    pub top_view: Option<TopView>,
     pub speed_m_s: f64,
     pub layer: Layer,
     pub exposure_ev: f32,
     pub plate: Plate,
 
     /// The last view that was asked for, and that request's id.
-    asked: Option<ViewState>,
+    pub asked: Option<ViewState>,
     pub request_id: u64,
     pub picture: Option<ViewTexture>,
     /// What the CPU is to render, how far it has got, and what it made.
     pub region: Option<(Window, f32)>,
     pub region_picture: Option<ViewTexture>,
 
-    pub search: String,
+    pub selection: Option<Selection>,
+    pub tools: Tools,
+    pub panel: KeyPanel,
+    pub browser: Browser,
+    pub curves: CurveEditor,
+    /// How often the pointer has been pressed, and that number while it is down.
+    presses: u64,
+    gesture: Option<u64>,
     pub shows_shortcuts: bool,
     /// `Some(false)` while the user is asked whether to close, and `Some(true)` once the changes may be lost.
     closing: Option<bool>,
@@ -81,9 +99,10 @@ pub struct App<'a> {
 
 impl<'a> App<'a> {
     pub fn new(
-        path: &Path,
         shot: Arc<LoadedShot>,
+        file: FileState,
         plate: Option<PathBuf>,
+        skies: Vec<GallerySky>,
         adapter: String,
         channels: Channels<'a>,
     ) -> Self {
@@ -91,15 +110,19 @@ impl<'a> App<'a> {
         let pattern = plate.unwrap_or_default().to_string_lossy().into();
         Self {
             channels,
-            path: path.into(),
+            browser: Browser::new(skies, file.is_new),
+            file,
             adapter,
             frame: shot.sequence.frames()[0],
             shot,
+            inspection: None,
+            baked: None,
             error: None,
+            gpu_error: None,
             notices: Vec::new(),
-            is_changed: false,
             playing: None,
             camera: None,
+            top_view: None,
             speed_m_s: 20.0,
             layer: Layer::Beauty,
             exposure_ev: 0.0,
@@ -109,15 +132,41 @@ impl<'a> App<'a> {
             picture: None,
             region: None,
             region_picture: None,
-            search: String::new(),
+            selection: None,
+            tools: Tools::default(),
+            panel: KeyPanel::default(),
+            curves: CurveEditor::default(),
+            presses: 0,
+            gesture: None,
             shows_shortcuts: false,
             closing: None,
             title: String::new(),
         }
     }
 
-    pub fn tell_loader(&self, command: LoaderCommand) {
+    fn tell_loader(&self, command: LoaderCommand) {
         drop(self.channels.loader.send(command));
+    }
+
+    /// They are one step to undo.
+    pub fn edit(&self, edits: Vec<Edit>) {
+        if !edits.is_empty() {
+            self.tell_loader(LoaderCommand::Edit(edits, self.gesture));
+        }
+    }
+
+    /// And selects what it makes.
+    pub fn add(&mut self, Addition { edits, subject, fixes_clouds }: Addition) {
+        if fixes_clouds {
+            self.notice("The weather's clouds are now layers of your own, and no longer follow it".into());
+        }
+        self.edit(edits);
+        self.selection.take_if(|selection| selection.subject != Some(subject));
+        self.selection.get_or_insert_with(|| subject.into());
+    }
+
+    pub fn eye(&self) -> Eye {
+        self.top_view.map(Eye::Top).or(self.camera.map(Eye::Free)).unwrap_or(Eye::Shot)
     }
 
     pub fn set_exposure(&mut self, stops: f32) {
@@ -134,7 +183,7 @@ impl<'a> App<'a> {
         self.frame = frame.clamp(first, last);
     }
 
-    fn notice(&mut self, text: String) {
+    pub fn notice(&mut self, text: String) {
         self.notices.retain(|notice| notice.0 != text);
         self.notices.push((text, Instant::now()));
     }
@@ -145,13 +194,18 @@ impl<'a> App<'a> {
         };
         while let Ok(event) = self.channels.events.try_recv() {
             match event {
-                UiEvent::Loaded(loaded) => {
-                    self.is_changed = loaded.is_changed;
-                    self.error = loaded.shot.map(|shot| self.shot = shot).err();
+                UiEvent::Loaded(shot, file) => {
+                    (self.error, self.file) = (shot.map(|shot| self.shot = shot).err(), file);
                     drop(self.channels.display.send(DisplayInput::Shot(self.shot.clone())));
                     self.go_to(self.frame);
                 }
-                UiEvent::Frame(shown) => self.picture = picture(shown),
+                UiEvent::Inspected(inspection) => self.inspection = Some(inspection),
+                UiEvent::Baked(baked) => self.baked = Some(baked),
+                UiEvent::GpuFailed(error) => {
+                    self.gpu_error = Some(format!("{error}. Your changes are kept, and can be saved"))
+                }
+                UiEvent::Thumbnail(sheet, seed, image) => self.browser.receive(sheet, seed, image, context),
+                UiEvent::Frame(shown) => (self.picture, self.gpu_error) = (picture(shown), None),
                 UiEvent::Region(shown) => self.region_picture = picture(shown),
                 UiEvent::RegionProgress(share) => self.region.iter_mut().for_each(|region| region.1 = share),
                 UiEvent::Plate(plate) => {
@@ -181,14 +235,18 @@ impl<'a> App<'a> {
             UiCommand::SwapCamera => self.camera = self.camera.xor(Some(self.shot.sequence.free_camera(self.frame))),
             UiCommand::KeepCamera { is_keyed } => {
                 if let Some(camera) = self.camera.take() {
-                    self.tell_loader(LoaderCommand::Edit(
-                        self.shot.sequence.camera_edits(self.frame, &camera, is_keyed),
-                    ));
+                    self.edit(self.shot.sequence.camera_edits(self.frame, &camera, is_keyed));
                 }
             }
             UiCommand::Expose(stops) => self.set_exposure(self.exposure_ev + stops),
             UiCommand::Dismiss if self.shows_shortcuts => self.shows_shortcuts = false,
-            UiCommand::Dismiss => self.asked = None,
+            UiCommand::Dismiss if self.region.is_some() => self.asked = None,
+            UiCommand::Dismiss if self.tools.tool != Tool::Select => self.tools.tool = Tool::Select,
+            UiCommand::Dismiss => self.selection = None,
+            UiCommand::Use(tool) => self.tools.tool = tool,
+            UiCommand::SwapTopView => self.top_view = self.top_view.xor(Some(self.first_top_view())),
+            UiCommand::Duplicate | UiCommand::Remove => self.change_selected_item(matches!(command, UiCommand::Remove)),
+            UiCommand::Redo => self.tell_loader(LoaderCommand::Redo),
             UiCommand::Undo => self.tell_loader(LoaderCommand::Undo),
             UiCommand::Save => self.tell_loader(LoaderCommand::Save),
             UiCommand::Shortcuts => self.shows_shortcuts ^= true,
@@ -196,11 +254,27 @@ impl<'a> App<'a> {
         }
     }
 
+    /// Copies or removes it, if it is an item of a list.
+    fn change_selected_item(&mut self, removes: bool) {
+        let root = self.shot.sequence.controls();
+        let Some(item) = self.selection.as_ref().and_then(|selection| root.find(&selection.path)) else { return };
+        let Some((list, Ok(number))) =
+            item.path.rsplit_once('.').map(|(list, number)| (root.get(list), number.parse()))
+        else {
+            return;
+        };
+        self.edit(if removes {
+            vec![item.remove()]
+        } else {
+            list.duplicate(number, self.file.path.parent().unwrap_or("".as_ref()))
+        });
+        self.selection = (!removes).then(|| Selection::of_path(format!("{}.{}", list.path, list.children().len())));
+    }
+
     /// Keeps to the clock by skipping frames, but never a flash.
     fn play(&mut self, context: &egui::Context) {
-        let Some(due) = self
-            .playing
-            .filter(|_| self.picture.as_ref().is_some_and(|shown| shown.rendered.request_id == self.request_id))
+        let Some(due) =
+            self.playing.filter(|_| self.picture.as_ref().is_some_and(|shown| shown.rendered.answers(self.request_id)))
         else {
             return;
         };
@@ -218,8 +292,7 @@ impl<'a> App<'a> {
 
     /// Has the present view drawn at this size, unless it is already.
     pub fn request_view(&mut self, size: [u32; 2], region: Option<Window>) {
-        let view =
-            ViewState { shot: self.shot.clone(), number: self.frame, camera: self.camera, size, layer: self.layer };
+        let view = ViewState { shot: self.shot.clone(), number: self.frame, eye: self.eye(), size, layer: self.layer };
         let plate = Some(&self.plate.pattern)
             .filter(|text| !text.is_empty())
             .map(|text| Pattern::parse(text.as_ref()).path(self.frame));
@@ -232,7 +305,11 @@ impl<'a> App<'a> {
         if self.asked.as_ref() != Some(&view) || region.is_some() && self.region.is_some() {
             (self.request_id, self.region, self.asked) = (self.request_id + 1, None, Some(view.clone()));
             self.channels.latest.store(self.request_id, Ordering::Relaxed);
-            drop(self.channels.views.send(RenderRequest { id: self.request_id, view: view.clone(), region: None }));
+            drop(self.channels.views.send(LiveInput::Request(RenderRequest {
+                id: self.request_id,
+                view: view.clone(),
+                region: None,
+            })));
         }
         if let Some(window) = region {
             self.region = Some((window, 0.0));
@@ -241,7 +318,10 @@ impl<'a> App<'a> {
     }
 
     fn guard_changes(&mut self, context: &egui::Context) {
-        if context.input(|input| input.viewport().close_requested()) && self.is_changed && self.closing != Some(true) {
+        if context.input(|input| input.viewport().close_requested())
+            && self.file.is_changed
+            && self.closing != Some(true)
+        {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.closing = Some(false);
         }
@@ -261,17 +341,19 @@ impl<'a> App<'a> {
             [.., cancels] if cancels || asked.should_close() => self.closing = None,
             _ => {}
         }
-        if self.closing == Some(true) || !self.is_changed {
+        if self.closing == Some(true) || !self.file.is_changed {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
     }
 
     fn set_title(&mut self, context: &egui::Context) {
-        let (name, mark) =
-            (self.path.file_name().unwrap_or_default().to_string_lossy(), if self.is_changed { "*" } else { "" });
+        let (name, mark) = (
+            self.file.path.file_name().unwrap_or_default().to_string_lossy(),
+            if self.file.is_changed { "*" } else { "" },
+        );
         let state = match &self.picture {
             _ if self.error.is_some() => " (error)",
-            Some(picture) if picture.rendered.request_id == self.request_id || self.playing.is_some() => "",
+            Some(picture) if picture.rendered.answers(self.request_id) || self.playing.is_some() => "",
             _ => " (drawing)",
         };
         let title = format!("{name}{mark}, frame {}{state} - Welkin", self.frame);
@@ -285,17 +367,23 @@ impl<'a> App<'a> {
 impl eframe::App for App<'_> {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let context = &ui.ctx().clone();
+        context.input(|input| {
+            self.presses += u64::from(input.pointer.any_pressed());
+            self.gesture = (input.pointer.any_down() || input.pointer.any_released()).then_some(self.presses);
+        });
         self.receive_events(context);
         shortcuts::pressed(context).into_iter().for_each(|command| self.execute(command, context));
         self.play(context);
         egui::Panel::top("toolbar").show(ui, |ui| self.toolbar(ui));
         egui::Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
-        egui::Panel::right("keys").default_size(340.0).show(ui, |ui| {
-            let folder = self.path.parent().unwrap_or(&self.path);
-            let (keys, intensity) = (self.shot.sequence.controls(), self.shot.sequence.intensity(self.frame));
-            let edits = controls::panel(ui, &keys, self.frame, intensity, folder, &mut self.search);
-            edits.into_iter().for_each(|edit| self.tell_loader(LoaderCommand::Edit(vec![edit])));
-        });
+        if self.curves.is_open {
+            egui::Panel::bottom("curves").resizable(true).default_size(190.0).show(ui, |ui| self.curve_editor(ui));
+        }
+        egui::Panel::right("keys").resizable(false).exact_size(372.0).show(ui, |ui| self.key_panel(ui));
+        if self.browser.page.is_some() {
+            egui::Panel::left("browser").resizable(false).exact_size(276.0).show(ui, |ui| self.browser(ui));
+        }
+        self.order_seeds();
         egui::CentralPanel::no_frame().show(ui, |ui| self.viewport(ui));
         egui::Window::new("Shortcuts")
             .open(&mut self.shows_shortcuts)

@@ -22,6 +22,7 @@ fn shown(scene: Vec3, lut: Option<&ViewLut>) -> [f32; 3] {
 
 pub fn display_image(rendered: &Arc<RenderedView>, exposure_ev: f32, lut: Option<&ViewLut>) -> DisplayImage {
     let (window, pixels, gain) = (rendered.film.window, rendered.pixels(), libm::exp2f(exposure_ev));
+    let lut = lut.or((rendered.samples == 0).then(ViewLut::builtin));
     let picture = picture::dithered(window, |x, y| {
         shown(rendered.visible(pixels((y * window.width + x) as usize).truncate()) * gain, lut)
     });
@@ -64,7 +65,10 @@ pub fn run(inputs: &Receiver<DisplayInput>, events: &EventSender) {
                 DisplayInput::Plate(wanted) => path = Some(last_plate.insert(wanted).clone()),
                 DisplayInput::Shot(shot) => {
                     let output = shot.sequence.output();
-                    let wanted = output.view.clone().map(|keys| (keys, output.space));
+                    let wanted = output.view.clone().map(|keys| {
+                        let changed = keys.config.as_ref().and_then(|config| config.metadata().ok()?.modified().ok());
+                        (keys, output.space, changed)
+                    });
                     if std::mem::replace(&mut baked_for, wanted) != baked_for {
                         let baked = View::new(output).and_then(|view| view.baked());
                         lut =

@@ -6,27 +6,53 @@ use std::sync::mpsc::Sender;
 
 use eframe::egui::{self, ColorImage};
 use welkin_frame::film::Window;
+use welkin_gpu::BakedFrame;
+use welkin_render::overlay::Overlay;
 use welkin_scene::input::Edit;
+use welkin_scene::sequence::Subject;
 
+use crate::edited_file::FileState;
 use crate::rendered_view::RenderedView;
-use crate::shot::LoadedShot;
+use crate::shot::{Inspection, LoadedShot};
 use crate::view::ViewState;
 
 /// To the thread that has the file.
 pub enum LoaderCommand {
-    Edit(Vec<Edit>),
+    /// With the number of the drag or the click that made them.
+    Edit(Vec<Edit>, Option<u64>),
     Undo,
+    Redo,
     Save,
     FilesChanged(Vec<PathBuf>),
-    Quit,
+    Quit {
+        keeps_changes: bool,
+    },
 }
 
 /// To a render worker: a view, and its place among those that have been asked for.
+#[derive(Clone)]
 pub struct RenderRequest {
     pub id: u64,
     pub view: ViewState,
     /// For the CPU.
     pub region: Option<Window>,
+}
+
+/// To the GPU's thread. Bakes and overlays have the id of the request that they are for.
+pub enum LiveInput {
+    Request(RenderRequest),
+    /// With whether it differs from the last in more than its camera.
+    Baked(u64, Arc<BakedFrame>, bool),
+    Overlay(u64, Box<Overlay>),
+    Quit,
+}
+
+/// To the thread of the seeds. One with no seeds stops it.
+pub struct SheetRequest {
+    pub id: u64,
+    pub view: ViewState,
+    pub subject: Option<Subject>,
+    pub seeds: std::ops::Range<u32>,
 }
 
 /// To the thread of the view transform.
@@ -44,14 +70,15 @@ pub struct DisplayImage {
     pub image: ColorImage,
 }
 
-pub struct Loaded {
-    pub shot: Result<Arc<LoadedShot>, String>,
-    pub is_changed: bool,
-}
-
 /// What the threads tell the window.
 pub enum UiEvent {
-    Loaded(Loaded),
+    Loaded(Result<Arc<LoadedShot>, String>, FileState),
+    Inspected(Arc<Inspection>),
+    Baked(Arc<BakedFrame>),
+    /// It is cleared by the next picture.
+    GpuFailed(String),
+    /// With its sheet's id, and its seed.
+    Thumbnail(u64, u32, ColorImage),
     Frame(DisplayImage),
     Region(DisplayImage),
     RegionProgress(f32),

@@ -1,6 +1,7 @@
 //! A film that a worker has made, and the colours in which its layer is shown.
 
 use glam::{Vec3, Vec4};
+use welkin_frame::Frame;
 use welkin_frame::film::Component::{A, R, U, V, X, Y, Z};
 use welkin_frame::film::{Film, Layer};
 
@@ -15,8 +16,9 @@ const HALF_MOTION_PIXELS: f32 = 2.0;
 const ID_BYTE_SCALE: f32 = 400.0;
 
 pub struct RenderedView {
-    /// The id of the request that it answers.
+    /// The id of the request whose camera it has, and whether all else in it is that request's too.
     pub request_id: u64,
+    pub is_current: bool,
     pub film: Film,
     pub layer: Layer,
     /// Paths for each pixel. It is 0 in a moving view.
@@ -25,6 +27,17 @@ pub struct RenderedView {
 }
 
 impl RenderedView {
+    /// Grades the film.
+    pub fn new(request_id: u64, frame: &Frame, mut film: Film) -> Self {
+        frame.grade.apply(&mut film, frame.camera.projection);
+        let layer = frame.settings.layers.first().copied().unwrap_or(Layer::Beauty);
+        Self { request_id, is_current: true, film, layer, samples: 0, notes: Vec::new() }
+    }
+
+    pub fn answers(&self, request_id: u64) -> bool {
+        self.is_current && self.request_id == request_id
+    }
+
     /// Its layer's colour and alpha, by the pixel's number. A layer that has only an alpha is grey.
     pub fn pixels(&self) -> impl Fn(usize) -> Vec4 + Sync {
         let names = match self.layer {

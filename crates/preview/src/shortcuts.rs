@@ -2,6 +2,8 @@
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
+use crate::viewport::Tool;
+
 #[derive(Clone, Copy)]
 pub enum UiCommand {
     Play,
@@ -12,7 +14,12 @@ pub enum UiCommand {
     KeepCamera { is_keyed: bool },
     Expose(f32),
     Dismiss,
+    Use(Tool),
+    SwapTopView,
+    Duplicate,
+    Remove,
     Undo,
+    Redo,
     Save,
     Shortcuts,
     Quit,
@@ -21,7 +28,7 @@ pub enum UiCommand {
 const PLAIN: Modifiers = Modifiers::NONE;
 
 /// One with Shift comes before the same key alone, which would take it too.
-const SHORTCUTS: [(Modifiers, Key, UiCommand, &str); 19] = [
+const SHORTCUTS: [(Modifiers, Key, UiCommand, &str); 31] = [
     (PLAIN, Key::Space, UiCommand::Play, "Play or pause"),
     (Modifiers::SHIFT, Key::ArrowLeft, UiCommand::Step(-10), "Ten frames back"),
     (Modifiers::SHIFT, Key::ArrowRight, UiCommand::Step(10), "Ten frames on"),
@@ -36,17 +43,31 @@ const SHORTCUTS: [(Modifiers, Key, UiCommand, &str); 19] = [
     (PLAIN, Key::K, UiCommand::KeepCamera { is_keyed: false }, "Keep the free camera as the shot's"),
     (PLAIN, Key::PageDown, UiCommand::Expose(-0.5), "Show it darker"),
     (PLAIN, Key::PageUp, UiCommand::Expose(0.5), "Show it brighter"),
-    (PLAIN, Key::Escape, UiCommand::Dismiss, "Clear the CPU's region"),
-    (Modifiers::COMMAND, Key::Z, UiCommand::Undo, "Undo a change that is not saved"),
+    (PLAIN, Key::Escape, UiCommand::Dismiss, "Clear the CPU's region, the tool or the selection"),
+    (PLAIN, Key::V, UiCommand::Use(Tool::Select), "Select, move, size and turn"),
+    (PLAIN, Key::H, UiCommand::Use(Tool::Hero), "Add a hero cloud"),
+    (PLAIN, Key::G, UiCommand::Use(Tool::Gap), "Open a gap"),
+    (PLAIN, Key::F, UiCommand::Use(Tool::Flash), "Add a flash"),
+    (PLAIN, Key::B, UiCommand::Use(Tool::PaintIn), "Paint cloud in"),
+    (PLAIN, Key::X, UiCommand::Use(Tool::PaintOut), "Paint cloud out"),
+    (PLAIN, Key::T, UiCommand::SwapTopView, "The top view, or the camera's"),
+    (Modifiers::COMMAND, Key::D, UiCommand::Duplicate, "Duplicate the selection"),
+    (PLAIN, Key::Delete, UiCommand::Remove, "Remove the selection"),
+    (PLAIN, Key::Backspace, UiCommand::Remove, "The same"),
+    (Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z, UiCommand::Redo, "Redo"),
+    (Modifiers::COMMAND, Key::Y, UiCommand::Redo, "The same"),
+    (Modifiers::COMMAND, Key::Z, UiCommand::Undo, "Undo"),
     (Modifiers::COMMAND, Key::S, UiCommand::Save, "Save"),
     (PLAIN, Key::F1, UiCommand::Shortcuts, "This list"),
     (Modifiers::COMMAND, Key::Q, UiCommand::Quit, "Close"),
 ];
 
-const GESTURES: [(&str, &str); 4] = [
-    ("Drag", "Look around"),
+const GESTURES: [(&str, &str); 6] = [
+    ("Click", "Select, or use the tool"),
+    ("Drag", "Move what is selected, or look around"),
+    ("Right drag", "Look around"),
     ("W A S D, Q E", "Fly; with Shift, ten times as fast"),
-    ("Scroll", "Zoom"),
+    ("Scroll", "Zoom, or size the brush"),
     ("Shift+drag", "Render a region on the CPU"),
 ];
 

@@ -3,6 +3,22 @@
 use eframe::egui::{self, Color32, Id, Shape, Stroke, Ui, vec2};
 
 pub const KEYFRAME: Color32 = Color32::from_rgb(240, 180, 60);
+pub const SELECTED: Color32 = Color32::from_rgb(255, 140, 50);
+
+/// For text over a picture.
+pub fn shadowed_text(
+    painter: &egui::Painter,
+    at: egui::Pos2,
+    align: egui::Align2,
+    text: &str,
+    font: egui::FontId,
+    colour: Color32,
+) {
+    let galley = painter.layout_no_wrap(text.into(), font, colour);
+    let rect = align.anchor_size(at, galley.size());
+    painter.rect_filled(rect.expand2(vec2(4.0, 1.0)), 3.0, Color32::from_black_alpha(150));
+    painter.galley(rect.min, galley, colour);
+}
 
 /// The sign of a keyframe.
 pub fn diamond(centre: egui::Pos2, colour: Color32, is_filled: bool) -> Shape {

@@ -9,6 +9,7 @@ pub mod meter;
 pub mod overlay;
 pub mod passes;
 mod set;
+pub mod temporal;
 
 pub use welkin_clouds::shower_cells;
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use welkin_core::math::smoothstep;
 use welkin_core::zone::Zones;
 
-use super::StageImage;
+use super::{StageImage, Stroke};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Direction {
@@ -16,6 +16,8 @@ pub struct Direction {
     pub bank: Option<Bank>,
     /// The weather's regions. They multiply the coverage.
     pub zones: Option<Zones>,
+    /// Each paints a coverage over what the rest leave.
+    pub strokes: Vec<Stroke>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -56,6 +58,10 @@ impl Direction {
             let outside_m = at_m.distance(clearing.centre_m.as_vec2()) - clearing.radius_m;
             coverage *= smoothstep(0.0, clearing.softness_m, outside_m);
         }
-        coverage
+        self.strokes.iter().fold(coverage, |under, stroke| stroke.over(under, at_m))
+    }
+
+    pub(super) fn most_painted(&self) -> f32 {
+        self.strokes.iter().map(|stroke| stroke.value).fold(0.0, f32::max)
     }
 }

@@ -11,6 +11,7 @@ pub mod openings;
 pub mod shower;
 pub mod solid;
 mod species;
+mod stroke;
 
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ pub use genus::{CloudForm, Genus};
 pub use hero::{Hero, HeroForm, Storm, Tornado};
 use openings::Openings;
 pub use species::{Species, Variety};
+pub use stroke::Stroke;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CloudLayer {
@@ -148,7 +150,12 @@ impl CloudLayer {
 
     /// Whether it has any that its coverage does not count.
     pub fn has_placed_clouds(&self) -> bool {
-        !self.heroes.is_empty() || self.openings.mask.is_some()
+        !self.heroes.is_empty() || self.openings.mask.is_some() || self.direction.most_painted() > 0.0
+    }
+
+    /// Anywhere on its stage.
+    pub fn most_coverage(&self) -> f32 {
+        (self.coverage * (1.0 + self.direction.bank.map_or(0.0, |bank| bank.amount))).max(self.direction.most_painted())
     }
 
     /// Whether it is the same everywhere, but for chance.

@@ -4,6 +4,10 @@
 @group(0) @binding(1) var<storage, read_write> sums: array<vec4f>;
 @group(0) @binding(2) var<storage, read_write> cells: array<vec4f>;
 
+// Workgroups run down the image before they run across it. A software driver gives each core an equal run of them, and an image's
+// rows differ in cost far more than its columns.
+fn thread_place(id: vec3u) -> vec2u { return (id.yx & vec2u(~7u)) + (id.xy & vec2u(7u)); }
+
 const PI = 3.14159265;
 
 // What a camera ray finds is kept in three parts, which are filtered apart.

@@ -21,6 +21,7 @@ fn march_N(ray: Ray, truncation: u32, detail: f32, is_shadow: bool, max_depth: f
     var u = u_choice;
     for (var count = 0u; t < end && depth < max_depth && count < MOST_STEPS; count++) {
         var step = step_N(t, start, stride, truncation, detail, is_shadow) * dispatch.step_scale;
+        step = max(step, select(dispatch.step_growth.x * t, dispatch.step_growth.y * (t - start), is_shadow));
         if IS_PIECEWISE_N {
             step = min(step, end - t);
             within = fract(within + 0.618034);
@@ -39,14 +40,14 @@ fn march_N(ray: Ray, truncation: u32, detail: f32, is_shadow: bool, max_depth: f
             }
             depth += more;
         }
-        t += max(max(step, step * within + here.y), t * 3e-7);
+        t += max(max(step, step * within + here.y * (0.7 + 0.3 * dispatch.step_scale)), t * 3e-7);
         stride = here.z;
     }
     return vec2f(depth, clamp(found, 0.0, max(end, 0.0)));
 }
 
 fn sample_distance_N(flight: ptr<function, FreeFlight>) {
-    let max_depth = select(-log(random()), OPAQUE_DEPTH, flight.finds_transmittance);
+    let max_depth = select(-log(random()), OPAQUE_DEPTH / dispatch.step_scale, flight.finds_transmittance);
     let u_choice = select(-1.0, select(random(), flight.u_choice, flight.transmittance == 1.0), flight.finds_transmittance);
     let found = march_N(flight.ray, flight.truncation, f32(flight.truncation), false, max_depth, u_choice);
     let transmittance = select(1.0, exp(-found.x), flight.finds_transmittance) * f32(found.x < max_depth);

@@ -1,8 +1,6 @@
 // The path pass: whole paths with delta-M truncation, which find the light that the primary pass only estimates. Each cell
-// of 2×2 pixels follows one at a time, and starts the next as soon as it ends.
+// of 2×2 pixels follows one at a time, and starts the next as soon as it ends. Paths keep their state between dispatches.
 
-// Mesa's software driver stops a shader after 65,535 turns of its loops, so paths keep their state between dispatches.
-const VERTICES_PER_DISPATCH = 32u;
 // Paths with less throughput than this play Russian roulette, as do all from time to time once they are long.
 const ROULETTE_THROUGHPUT = 0.4;
 const LONG_PATH_VERTICES = 512u;
@@ -213,14 +211,15 @@ fn extend_path(path: ptr<function, Path>) -> bool {
 }
 
 @compute @workgroup_size(8, 8)
-fn path_pass(@builtin(global_invocation_id) id: vec3u) {
+fn path_pass(@builtin(global_invocation_id) thread: vec3u) {
     read_uniforms();
-    let cell = id.xy + vec2u(0, dispatch.first_row);
+    let id = thread_place(thread);
+    let cell = id + dispatch.first;
     if any(cell >= dispatch.level.xy) { return; }
     let at = (cell.y * dispatch.level.x + cell.x) * PATH_QUADS;
     var path = load_path(at);
     if !path.is_alive && path.started >= dispatch.paths { return; }
-    for (var count = 0u; count < VERTICES_PER_DISPATCH && (path.is_alive || path.started < dispatch.paths); count++) {
+    for (var count = 0u; count < dispatch.vertices && (path.is_alive || path.started < dispatch.paths); count++) {
         start_at(cell, path.started - u32(path.is_alive));
         if !path.is_alive { path = Path(camera_ray(), ONE, dispatch.per_white, vec3f(0), 0u, AIR_PART, path.started + 1u, true, true, true); }
         stream = hash(hash(stream + path.started) + path.depth * 0x2c1b3c6du + bitcast<u32>(path.ray.origin.y));

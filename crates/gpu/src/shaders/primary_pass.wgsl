@@ -236,9 +236,10 @@ fn trace_primary_sample() {
 }
 
 @compute @workgroup_size(8, 8)
-fn primary_pass(@builtin(global_invocation_id) id: vec3u) {
+fn primary_pass(@builtin(global_invocation_id) thread: vec3u) {
     read_uniforms();
-    let pixel = id.xy + vec2u(0, dispatch.first_row);
+    let id = thread_place(thread);
+    let pixel = id + dispatch.first;
     if any(pixel >= dispatch.size) { return; }
     start_sample(pixel, dispatch.samples);
     trace_primary_sample();

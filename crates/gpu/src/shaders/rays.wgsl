@@ -52,7 +52,7 @@ fn particle() -> vec4f { return particles[(sample_pixel.y * dispatch.size.x + sa
 
 fn camera_ray() -> Ray {
     let offset = pixel_offset(vec2f(stratified_1d(PIXEL_X), stratified_1d(PIXEL_Y)));
-    let at = select((vec2f(sample_pixel + dispatch.corner) + 0.5 + offset) * dispatch.span, particle().xy, dispatch.particles > 0u);
+    let at = select((vec2f(sample_pixel + dispatch.corner) + 0.5) * dispatch.span + dispatch.shift + offset * dispatch.filter_scale, particle().xy, dispatch.particles > 0u);
     let time = sample_time(stratified_1d(TIME));
     let ray = view_ray(at, time, vec2f(stratified_1d(LENS_RADIUS), stratified_1d(LENS_TURN)));
     return Ray(ray[0], ray[1], time, FAR_M);

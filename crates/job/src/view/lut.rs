@@ -1,6 +1,11 @@
 //! A view transform as a table over ACEScg, whose knots are even in the logarithm.
 
+use std::convert::Infallible;
+use std::sync::LazyLock;
+
 use glam::Vec3;
+use rayon::prelude::*;
+use welkin_formats::view::srgb_from_scene;
 
 const SIDE: usize = 65;
 /// The knots are even in the value itself below the first, and end so many stops above it.
@@ -15,6 +20,16 @@ impl ViewLut {
         let value = |knot: usize| TOE * (libm::exp2f(STOPS * (knot % SIDE) as f32 / (SIDE - 1) as f32) - 1.0);
         let knots: Vec<Vec3> = (0..SIDE.pow(3)).map(|at| [at, at / SIDE, at / SIDE / SIDE].map(value).into()).collect();
         transform(&knots, SIDE * SIDE).map(Self)
+    }
+
+    /// Of Welkin's own transform, which it makes several times as fast.
+    pub fn builtin() -> &'static Self {
+        static TABLE: LazyLock<ViewLut> = LazyLock::new(|| {
+            let shown = |&scene: &Vec3| srgb_from_scene(scene.into()).into();
+            let Ok(table) = ViewLut::bake(|knots, _| Ok::<_, Infallible>(knots.par_iter().map(shown).collect()));
+            table
+        });
+        &TABLE
     }
 
     /// Code values from 0 to 1.

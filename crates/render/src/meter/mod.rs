@@ -70,7 +70,12 @@ pub fn white_luminance(frame: &Frame, world: &World) -> f32 {
     white * libm::exp2f(-frame.exposure.compensation_ev)
 }
 
-/// The same by the meter alone.
+/// The EV100 that gives a frame this white.
+pub fn ev100(frame: &Frame, white_cd_m2: f32) -> f32 {
+    libm::log2f(white_cd_m2 / WHITE_AT_EV_0) + frame.exposure.compensation_ev
+}
+
+/// The white by the meter alone.
 pub fn metered(frame: &Frame, world: &World) -> f32 {
     let (lights, position) = (&world.lights, world.view.position());
     let place_m = frame.camera.poses[1].position_m.xz().as_vec2();

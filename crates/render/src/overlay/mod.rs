@@ -8,5 +8,8 @@ pub(crate) mod emitters;
 pub mod near;
 pub(crate) mod overhead;
 mod resolve;
+mod separate;
 
+pub use aov::pick::{Picked, pick};
 pub use resolve::Traced;
+pub use separate::Overlay;

@@ -119,13 +119,7 @@ impl Traced<'_> {
             }
         }
         let open: Vec<f32> = cover.iter().map(|cover| cover.z).collect();
-        let beyond = [
-            (LightGroup::Sky, true),
-            (LightGroup::Aurora, frame.aurora.is_some()),
-            (LightGroup::SunDisc, frame.sun.is_some() && settings.has_sun_disc),
-            (LightGroup::MoonDisc, frame.moon.is_some()),
-        ];
-        for (light, _) in beyond.into_iter().filter(|part| part.1) {
+        for light in backdrop::lights(frame) {
             let beyond = backdrop::draw(world, frame, &[light], &open);
             add(&[Beauty, Layer::Light(light), Backdrop], &|i| beyond[i] * (1.0 - streak(0, i).w));
         }

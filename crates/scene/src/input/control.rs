@@ -1,14 +1,14 @@
 //! A document's keys as a front end shows and changes them. Like all else, this derives from the key table.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::edit::{Change, Edit};
+use super::edit::{Change, Edit, KeyframeChange};
 use super::key::{Key, Kind, Presence};
 use super::keys::ROOT;
 use super::slot::{KeySlot, Value};
 use super::track::Instant;
 use super::track_reader::{BEZIER, LINEAR, SMOOTH, STEP};
-use super::{Document, Ease, clock_text};
+use super::{Document, Ease, Keyframe, Track, clock_text};
 
 #[derive(Clone)]
 pub struct Control<'a> {
@@ -50,10 +50,14 @@ impl<'a> Control<'a> {
         std::iter::once(self).chain(children.into_iter().flat_map(Self::all)).collect()
     }
 
-    /// The path must name a key that is always there.
-    pub fn get(&self, path: &str) -> Self {
+    pub fn find(&self, path: &str) -> Option<Self> {
         let child = |parent: Self, name: &str| parent.children().into_iter().find(|child| child.name() == name);
-        path.split('.').try_fold(self.clone(), child).expect("the path names a key")
+        path.split('.').try_fold(self.clone(), child)
+    }
+
+    /// The path must name a key that is there.
+    pub fn get(&self, path: &str) -> Self {
+        self.find(path).expect("the path names a key")
     }
 
     pub fn name(&self) -> &str {
@@ -69,18 +73,24 @@ impl<'a> Control<'a> {
         self.slot.origin.is_some()
     }
 
+    /// Whether a file gives it or anything below it.
+    pub fn is_changed(&self) -> bool {
+        fn is_changed(slot: &KeySlot) -> bool {
+            slot.origin.is_some() || slot.children().iter().any(is_changed)
+        }
+        is_changed(self.slot)
+    }
+
+    pub fn track(&self) -> Option<&'a Track> {
+        if let Value::Track(track) = &self.slot.value { Some(track) } else { None }
+    }
+
     pub fn is_optional(&self) -> bool {
         self.key.presence != Presence::Always
     }
 
     pub fn keyed_frames(&self) -> Vec<i32> {
         self.slot.keyed_frames()
-    }
-
-    /// The file that gives it, and the one that it names.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let named = if let Value::Path(path) = &self.slot.value { Some(path.clone()) } else { None };
-        self.slot.origin.as_ref().map(|origin| PathBuf::from(&*origin.source)).into_iter().chain(named)
     }
 
     /// Its components on a frame. A choice has its index, and a list of names has theirs.
@@ -98,9 +108,10 @@ impl<'a> Control<'a> {
         }
     }
 
-    /// Where it is `auto`, a value to start from.
+    /// A value to start from, for a key that turns something on.
     pub fn first_numbers(&self) -> Vec<f64> {
-        let [zero, one] = [0.0, 1.0].map(|number: f64| number.clamp(self.key.min, self.key.max));
+        let Key { min, max, .. } = self.key;
+        let [zero, one] = [0.0, 1.0].map(|number: f64| number.clamp(min, max));
         match self.key.kind {
             Kind::Vector => vec![zero; 3],
             Kind::Place => vec![zero; 2],
@@ -108,7 +119,33 @@ impl<'a> Control<'a> {
             Kind::Corners => [[zero; 3], [one; 3]].concat(),
             Kind::Outline => vec![-3000.0, -3000.0, 3000.0, -3000.0, 3000.0, 3000.0, -3000.0, 3000.0],
             Kind::Size | Kind::Rate => vec![one; 2],
+            Kind::Number | Kind::Whole if min > 0.0 => vec![(min * max).sqrt()],
+            Kind::Number if min == 0.0 && max <= 100.0 => vec![(max / 2.0).min(4.0)],
             _ => vec![zero],
+        }
+    }
+
+    /// How far a drag of one point changes it, from these numbers. All its components go at one speed.
+    pub fn drag_speed(&self, numbers: &[f64]) -> f64 {
+        /// The parts of a file whose lengths are those of the sky, and not of a set.
+        const SKY: [&str; 8] = ["clouds", "contrails", "dust", "regions", "events", "towns", "aurora", "terrain"];
+
+        let (name, range) = (self.name(), self.key.max - self.key.min);
+        let size = numbers.iter().map(|number| number * number).sum::<f64>().sqrt();
+        match self.key.kind {
+            // A minute.
+            Kind::TimeOfDay => 100.0 / 60.0,
+            Kind::Size => 2.0,
+            Kind::Whole | Kind::Rate => 0.1,
+            _ if name.ends_with("elevation_deg") || name == "radius_deg" => 0.1,
+            _ if name.ends_with("_deg") => (range / 400.0).min(0.25),
+            // Coordinates pass through 0, and must not slow down there.
+            _ if name.ends_with("_m") && self.key.min < 0.0 => {
+                (size / 400.0).max(if SKY.iter().any(|part| self.path.starts_with(part)) { 10.0 } else { 0.02 })
+            }
+            _ if name.contains("phase") || name.ends_with("_s") && range > 1e6 => (size / 400.0).max(1.0),
+            _ if range <= 1.0 => range / 250.0,
+            _ => (size / 150.0).max(range.min(100.0) / 2000.0).min(range / 300.0),
         }
     }
 
@@ -138,7 +175,7 @@ impl<'a> Control<'a> {
             (Kind::Corners | Kind::Polyline, _) => {
                 list(numbers.chunks(3).map(|corner| list(corner.iter().map(number).collect())).collect())
             }
-            (Kind::Outline, _) => {
+            (Kind::Outline | Kind::Line, _) => {
                 list(numbers.chunks(2).map(|corner| list(corner.iter().map(number).collect())).collect())
             }
             (_, [one]) => number(one),
@@ -164,32 +201,135 @@ impl<'a> Control<'a> {
         }
     }
 
+    fn ease_yaml(ease: Ease) -> (&'static str, Option<String>) {
+        match ease {
+            Ease::Linear => (LINEAR, None),
+            Ease::Step => (STEP, None),
+            Ease::Smooth => (SMOOTH, None),
+            Ease::Bezier(handles) => (BEZIER, Some(format!("{:?}", handles.map(|part| (part * 1e3).round() / 1e3)))),
+        }
+    }
+
+    fn keyframes(&self) -> &[Keyframe] {
+        self.track().map_or(&[], |track| &track.keyframes)
+    }
+
+    fn track_yaml(&self, keyframes: &[Keyframe]) -> String {
+        let is_short = keyframes.iter().all(|keyframe| keyframe.ease == Ease::Linear);
+        let keyframe =
+            |keyframe: &Keyframe| match (keyframe.frame, self.yaml(&keyframe.value), Self::ease_yaml(keyframe.ease)) {
+                (frame, value, _) if is_short => format!("{frame}: {value}"),
+                (frame, value, (LINEAR, _)) => format!("{{frame: {frame}, value: {value}}}"),
+                (frame, value, (word, None)) => format!("{{frame: {frame}, value: {value}, ease: {word}}}"),
+                (frame, value, (word, Some(handles))) => {
+                    format!("{{frame: {frame}, value: {value}, ease: {word}, handles: {handles}}}")
+                }
+            };
+        let keyframes = keyframes.iter().map(keyframe).collect::<Vec<_>>().join(", ");
+        if is_short { format!("{{{keyframes}}}") } else { format!("[{keyframes}]") }
+    }
+
+    fn change_keyframe(&self, frame: i32, change: KeyframeChange) -> Edit {
+        self.edit(Change::Keyframe { frame, change, inherited: self.track_yaml(self.keyframes()) })
+    }
+
     /// `None` removes it, and the last one leaves its value behind.
     pub fn set_keyframe(&self, frame: i32, numbers: Option<&[f64]>) -> Edit {
-        let old = if let Value::Track(track) = &self.slot.value { &track.keyframes[..] } else { &[] };
-        if let ([last], None) = (old, numbers) {
-            return self.set_yaml(&self.yaml(&last.value));
+        match (self.keyframes(), numbers) {
+            ([last], None) => self.set_yaml(&self.yaml(&last.value)),
+            _ => self.change_keyframe(frame, KeyframeChange::Value(numbers.map(|numbers| self.yaml(numbers)))),
         }
-        let is_short = old.iter().all(|keyframe| keyframe.ease == Ease::Linear);
-        let keyframe = |keyframe: &super::Keyframe| {
-            let (frame, value) = (keyframe.frame, self.yaml(&keyframe.value));
-            let ease = match keyframe.ease {
-                _ if is_short => return format!("{frame}: {value}"),
-                Ease::Linear => LINEAR.into(),
-                Ease::Step => STEP.into(),
-                Ease::Smooth => SMOOTH.into(),
-                Ease::Bezier(handles) => format!("{BEZIER}, handles: {handles:?}"),
-            };
-            format!("{{frame: {frame}, value: {value}, ease: {ease}}}")
-        };
-        let keyframes = old.iter().map(keyframe).collect::<Vec<_>>().join(", ");
-        let inherited = if is_short { format!("{{{keyframes}}}") } else { format!("[{keyframes}]") };
-        self.edit(Change::Keyframe { frame, value: numbers.map(|numbers| self.yaml(numbers)), inherited })
+    }
+
+    pub fn move_keyframe(&self, from: i32, to: i32) -> Edit {
+        self.change_keyframe(from, KeyframeChange::Frame(to))
+    }
+
+    pub fn ease_keyframe(&self, frame: i32, ease: Ease) -> Edit {
+        let ((word, handles), mut keyframes) = (Self::ease_yaml(ease), self.keyframes().to_vec());
+        keyframes.iter_mut().filter(|keyframe| keyframe.frame == frame).for_each(|keyframe| keyframe.ease = ease);
+        self.change_keyframe(frame, KeyframeChange::Ease { word, handles, long: self.track_yaml(&keyframes) })
+    }
+
+    /// Whether it is a list that has room.
+    pub fn can_add(&self) -> bool {
+        matches!(self.key.kind, Kind::List(_)) && (self.slot.children().len() as f64) < self.key.max
     }
 
     /// To a list.
     pub fn add_item(&self, yaml: &str) -> Edit {
-        self.edit(Change::Append { item: yaml.into(), items: self.slot.children().len() })
+        Edit::append(self.path.clone(), yaml.into(), self.slot.children().len())
+    }
+
+    /// Whether it is a list whose items can name a file, or a section that is absent and can.
+    pub fn can_start_from_file(&self) -> bool {
+        self.key.children().iter().any(|key| key.name() == "file") && (self.can_add() || !self.has_value())
+    }
+
+    /// Adds such an item, or brings in such a section.
+    pub fn start_from_file(&self, path: &str) -> Edit {
+        let yaml = format!("{{file: {}}}", serde_json::Value::from(path));
+        if self.can_add() { self.add_item(&yaml) } else { self.set_yaml(&yaml) }
+    }
+
+    /// One that has just enough keys to be valid and to be seen.
+    pub fn add_usual_item(&self, frame: i32) -> Edit {
+        let count = self.slot.children().len();
+        self.add_item(&match self.name() {
+            "clouds" => "{type: cumulus}".into(),
+            "objects" => "{box_m: [[-1, 0, -1], [1, 2, 1]], position_m: [0, 0, -12]}".into(),
+            "volumes" => "{sphere: {centre_m: [0, 12, -50], radius_m: 8}, softness_m: 4, noise: {}}".into(),
+            "lamps" => "{position_m: [0, 3, -8]}".into(),
+            "lightning" => format!("{{frame: {frame}}}"),
+            "weather" => format!("{{frame: {frame}, type: rain}}"),
+            "regions" => "{type: rain}".into(),
+            "weather_types" => format!("{{name: own_{count}}}"),
+            "trails" => "{points: [{at_m: [0, -3]}, {at_m: [0, -20]}]}".into(),
+            "parts" => "{name: \"*\"}".into(),
+            _ => "{}".into(),
+        })
+    }
+
+    /// What the files give of it, on one line. Paths are as seen from `folder`.
+    fn given_yaml(&self, folder: &Path) -> String {
+        let joined = |parts: Vec<String>| parts.join(", ");
+        match (&self.slot.value, self.key.kind) {
+            (Value::Absent, Kind::Section(_)) => "none".into(),
+            (Value::Absent, _) => "auto".into(),
+            (_, Kind::Section(_)) => {
+                let given = self.children().into_iter().filter(Self::is_changed);
+                format!(
+                    "{{{}}}",
+                    joined(given.map(|key| format!("{}: {}", key.name(), key.given_yaml(folder))).collect())
+                )
+            }
+            (_, Kind::List(_)) => {
+                format!("[{}]", joined(self.children().iter().map(|item| item.given_yaml(folder)).collect()))
+            }
+            _ => self
+                .numbers(0)
+                .map_or_else(|| serde_json::Value::from(self.text(folder)).to_string(), |own| self.yaml(&own)),
+        }
+    }
+
+    /// Adds a copy of one of a list's items, with its tracks. A name is not copied.
+    pub fn duplicate(&self, number: usize, folder: &Path) -> Vec<Edit> {
+        let (items, copy) = (self.children(), format!("{}.{}", self.path, self.slot.children().len()));
+        let item = &items[number];
+        let keys = item
+            .children()
+            .into_iter()
+            .filter(|key| key.is_changed() && (key.name() != "name" || self.name() == "parts"));
+        let keys: Vec<_> = keys.map(|key| format!("{}: {}", key.name(), key.given_yaml(folder))).collect();
+        let tracks = item.clone().all().into_iter().filter_map(|key| {
+            let first = key.keyframes().first()?;
+            Some(Edit {
+                path: key.path.replacen(&item.path, &copy, 1),
+                rivals: Vec::new(),
+                ..key.set_keyframe(first.frame, Some(&first.value))
+            })
+        });
+        std::iter::once(self.add_item(&format!("{{{}}}", keys.join(", ")))).chain(tracks).collect()
     }
 
     /// Of a list's item.

@@ -60,6 +60,7 @@ fn shape(key: &Key) -> Value {
         Kind::Scale => json!({"anyOf": [number("number"), array(number("number"), 3)]}),
         Kind::Corners => array(array(number("number"), 3), 2),
         Kind::Polyline => json!({"type": "array", "items": array(number("number"), 3), "minItems": 2, "maxItems": 64}),
+        Kind::Line => json!({"type": "array", "items": array(number("number"), 2), "minItems": 1, "maxItems": 64}),
         Kind::Outline => json!({"type": "array", "items": array(number("number"), 2), "minItems": 3, "maxItems": 256}),
         Kind::Colour => {
             let hex = json!({"type": "string", "pattern": "^#([0-9a-fA-F]{3}){1,2}$"});

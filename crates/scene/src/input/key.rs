@@ -16,6 +16,8 @@ pub enum Kind {
     Outline,
     /// Points in space, in order.
     Polyline,
+    /// Points in a plane, in order.
+    Line,
     Size,
     TimeOfDay,
     /// True or false.

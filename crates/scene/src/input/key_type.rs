@@ -118,6 +118,17 @@ impl KeyType for Polygon {
     }
 }
 
+/// The points that a brush has passed through.
+pub struct Line(pub Vec<Vec2>);
+
+impl KeyType for Line {
+    const KIND: Kind = Kind::Line;
+
+    fn read(slot: &KeySlot, instant: Instant) -> Self {
+        Self(Polygon::read(slot, instant).0)
+    }
+}
+
 /// The points of an open line.
 pub struct Polyline(pub Vec<DVec3>);
 

@@ -42,6 +42,7 @@ pub fn numbers(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
         Kind::Colour => colour(key, node),
         Kind::Corners => corners(key, node),
         Kind::Polyline => polyline(key, node),
+        Kind::Line => line(key, node),
         Kind::Outline => outline(key, node),
         Kind::Size => size(key, node),
         Kind::TimeOfDay => Ok(vec![time::time_of_day(key, node.text(time::CLOCK_EXAMPLE)?)?]),
@@ -160,6 +161,16 @@ fn polyline(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
         return Err(Mistake::new("the points are all in one place", "move the last one"));
     }
     Ok(points.concat())
+}
+
+fn line(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
+    const WANTED: &str = "from 1 to 64 points, as in [[0, 0], [1, 0.5]]";
+    match &node.content {
+        YamlContent::List(points) if (1..=64).contains(&points.len()) => {
+            Ok(points.iter().map(|point| list(key, point, 2, WANTED)).collect::<Result<Vec<_>, _>>()?.concat())
+        }
+        _ => Err(node.is_not(WANTED)),
+    }
 }
 
 fn outline(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {

@@ -37,13 +37,14 @@ pub use json_schema::json_schema;
 pub use reference::reference_page;
 pub use sweep::Sweep;
 pub use time::{clock_text, sun_offset_s};
+pub use track::{Ease, Keyframe, Track};
 pub use yaml::to_text as yaml_text;
 #[cfg(feature = "editing")]
-pub use {control::Control, edit::Edit, key::Kind};
+pub use {control::Control, edit::Edit, key::Kind, track_reader::DEFAULT_HANDLES};
 
 pub(crate) use diagnostic::{Diagnostics, Origin, excerpt, nearest};
 pub(crate) use document::Document;
 pub(crate) use key_path::{KeyPath, key};
 pub(crate) use slot::{KeySlot, KeyType};
 pub(crate) use time::SECONDS_PER_UNIT;
-pub(crate) use track::{Ease, Instant, Keyframe, SunInterval, SunTime, Track};
+pub(crate) use track::{Instant, SunInterval, SunTime};

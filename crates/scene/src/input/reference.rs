@@ -62,6 +62,7 @@ fn value(key: &Key) -> String {
         Kind::Colour => format!("colour, {range}"),
         Kind::Corners => format!("two of `[x, y, z]`, {range}"),
         Kind::Polyline => format!("2 to 64 of `[x, y, z]`, {range}"),
+        Kind::Line => format!("1 to 64 of `[x, y]`, {range}"),
         Kind::Outline => format!("3 to 256 of `[x, z]`, {range}"),
         Kind::Size => format!("`[width, height]`, {range}"),
         Kind::TimeOfDay => format!("clock time, or {range}"),

@@ -56,7 +56,7 @@ fn numeric(key: &Key, numbers: &[f64]) -> Plain {
         (Kind::Switch, [is_on]) => (*is_on != 0.0).into(),
         (Kind::Whole, [whole]) => (whole.round() as i64).into(),
         (Kind::Corners | Kind::Polyline, _) => numbers.chunks(3).collect(),
-        (Kind::Outline, _) => numbers.chunks(2).collect(),
+        (Kind::Outline | Kind::Line, _) => numbers.chunks(2).collect(),
         (_, [one]) => (*one).into(),
         _ => numbers.into(),
     }

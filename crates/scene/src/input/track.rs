@@ -88,7 +88,12 @@ pub struct Track {
 }
 
 impl Track {
-    pub fn sample(&self, component: usize, instant: Instant) -> f64 {
+    /// At a time in frames.
+    pub fn at(&self, component: usize, time: f64) -> f64 {
+        self.sample(component, Instant::between_frames(time))
+    }
+
+    pub(crate) fn sample(&self, component: usize, instant: Instant) -> f64 {
         let time = instant.in_frames();
         let next = self.keyframes.partition_point(|keyframe| f64::from(keyframe.frame) <= time);
         let from = &self.keyframes[next.saturating_sub(1)];

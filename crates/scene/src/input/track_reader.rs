@@ -22,7 +22,7 @@ const EASE: &str = "ease";
 const HANDLES: &str = "handles";
 
 /// CSS's `ease-in-out`.
-const DEFAULT_HANDLES: [f64; 4] = [0.42, 0.0, 0.58, 1.0];
+pub const DEFAULT_HANDLES: [f64; 4] = [0.42, 0.0, 0.58, 1.0];
 
 const MAX_SUN_TIMES: usize = 64;
 

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3Swizzles};
 use welkin_core::math::{direction, level, smoothstep};
 use welkin_frame::cloud::direction::{Bank, Clearing, Direction};
-use welkin_frame::cloud::{CloudLayer, Genus, Motion, StageImage, Variety};
+use welkin_frame::cloud::{CloudLayer, Genus, Motion, StageImage, Stroke, Variety};
 use welkin_frame::film::{CloudName, Layer};
 use welkin_frame::volume::fog::{Fog, FogKind};
 
@@ -147,6 +147,7 @@ impl Sequence {
             let toward = direction(keys.bearing_deg + scene.location.north_yaw_deg, 0.0).xz().as_vec2();
             Bank { toward, amount: keys.amount, distance_m: keys.distance_m }
         };
+        let stroke = |keys: &keys::PlanStroke| Stroke::new(keys.points_m.0.clone(), keys.radius_m, keys.coverage);
         let image = keys.image.as_ref().and_then(plan);
         let motion = if image.is_some() { Motion::default() } else { motion };
         CloudLayer {
@@ -174,6 +175,7 @@ impl Sequence {
                 map: keys.coverage_map.as_ref().and_then(plan),
                 bank: keys.toward.as_ref().map(bank),
                 zones: None,
+                strokes: keys.strokes.iter().map(stroke).collect(),
             },
             image,
             motion: Motion { offset_m: keys.offset_m, rotation_deg: keys.rotation_deg, ..motion },

@@ -73,8 +73,10 @@ impl Sequence {
     }
 
     fn mask(&self, check: &mut SectionCheck, scene: &Scene, layer: &keys::Cloud) {
-        let Some(map) = layer.mask.as_ref().and_then(|mask| self.maps.get(mask.file.as_ref()?)) else { return };
-        let ([width, height], [own_width, own_height]) = (scene.render.size, map.size());
+        let Some(mask) = &layer.mask else { return };
+        let [width, height] = scene.render.size;
+        let image = mask.file.as_ref().and_then(|file| self.maps.get(file));
+        let [own_width, own_height] = image.map_or([width as usize, height as usize], |image| image.size());
         let stretch = (width as f32 / height as f32) / (own_width as f32 / own_height as f32);
         if self.still_camera(self.shot.start).projection == Projection::Orthographic {
             check.refuse(

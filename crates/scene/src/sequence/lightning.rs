@@ -71,6 +71,15 @@ impl Sequence {
         bolts
     }
 
+    /// Those of `events.lightning` whose first strokes fall between two times in frames, each with its place in that list.
+    #[cfg(feature = "editing")]
+    pub(super) fn keyed_bolts(&self, span: [f64; 2]) -> Vec<(usize, Bolt)> {
+        self.strikes(span)
+            .iter()
+            .filter_map(|strike| Some((strike.number?, self.bolt(strike, [-LEAD_S, LIFE_S]))))
+            .collect()
+    }
+
     /// The frames of the first strokes between two times in frames, in order.
     pub fn flash_frames(&self, span: [f64; 2]) -> Vec<i32> {
         let mut frames: Vec<i32> = self.strikes(span).iter().map(|strike| strike.first).collect();

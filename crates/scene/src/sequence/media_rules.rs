@@ -34,7 +34,8 @@ fn layer(item: &mut SectionCheck) {
         key!(Cloud, ["image", "image.file"]),
         key!(Cloud, ["mask", "mask.file"]),
     ] {
-        if item.has(name) && !item.has(file) {
+        let is_painted = name == key!(Cloud, "mask") && item.slot.get(key!(Cloud, "mask.strokes")).is_given();
+        if item.has(name) && !item.has(file) && !is_painted {
             item.refuse(name, "it names no image", "give its file");
         }
     }
@@ -43,7 +44,7 @@ fn layer(item: &mut SectionCheck) {
     } else if item.has(key!(Cloud, "image")) {
         let names = key!(Cloud, ["coverage", "scale", "detail", "seed", "wind", "clearings", "coverage_map", "toward"]);
         item.warn_unused(
-            &key!(Cloud, ["ripples", "streets", "stretch", "axis_deg", "horizon_gap_deg", "mask"]),
+            &key!(Cloud, ["ripples", "streets", "stretch", "axis_deg", "horizon_gap_deg", "mask", "strokes"]),
             "on a still image",
         );
         item.warn_unused(&names, "on a still image");

@@ -76,7 +76,7 @@ pub use crate::input::{Diagnostic, InputErrors};
 use crate::input::{Diagnostics, Document, Instant, key};
 use clock::StoryClock;
 #[cfg(feature = "editing")]
-pub use editing::FreeCamera;
+pub use editing::{Addition, AutoValues, Brush, FreeCamera, Handle, Place, SightLine, Subject};
 use elapsed::Elapsed;
 use grids::Grids;
 pub use inputs::Inputs;

@@ -1,7 +1,7 @@
 //! From a layer's keys to its gaps and its mask.
 
 use glam::{DVec3, Vec3Swizzles};
-use welkin_core::math::{PLANET_RADIUS_M, direction, planet};
+use welkin_core::math::{PLANET_RADIUS_M, direction};
 use welkin_frame::cloud::CloudLayer;
 use welkin_frame::cloud::openings::{Gap, Mask, Openings};
 
@@ -26,7 +26,7 @@ impl Sequence {
         let mask = |keys: &keys::FrameMask| {
             let frame = keys.frame.unwrap_or(self.shot.start);
             let then = self.undirected_layer(&self.scene(frame), number, [Instant::of_frame(frame); 3]);
-            let (map, camera) = (self.maps.get(keys.file.as_ref()?)?, self.still_camera(frame));
+            let (map, camera) = (self.maps.masks.get(&number)?.clone(), self.still_camera(frame));
             let mask = Mask { map, camera, size: scene.render.size, motion: then.motion, base_m: then.base_m };
             Some(keys.carried.iter().fold(mask, super::carry_directing::with_view))
         };
@@ -44,10 +44,11 @@ impl Sequence {
             (_, Some(azimuth_deg)) => direction(azimuth_deg + scene.location.north_yaw_deg, keys.elevation_deg),
             _ => {
                 let (sky, eye_m) = (self.sky(scene, frame), self.camera_pose(Instant::of_frame(frame)).position_m);
-                let way = lights::toward(scene, if keys.toward == Body::Sun { sky.sun } else { sky.moon });
-                let space = planet::world_from_tracing(eye_m);
-                let seen = plate::refraction(scene, eye_m).apparent(space.inverse().transform_vector3(way).as_vec3()).0;
-                space.transform_vector3(seen.as_dvec3())
+                plate::apparent(
+                    scene,
+                    eye_m,
+                    lights::toward(scene, if keys.toward == Body::Sun { sky.sun } else { sky.moon }),
+                )
             }
         }
     }

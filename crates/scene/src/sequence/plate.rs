@@ -63,9 +63,24 @@ pub fn angles_deg(way: DVec3, north_yaw_deg: f64) -> [f64; 2] {
     [azimuth_deg, libm::atan2(way.y, way.xz().length()).to_degrees()]
 }
 
-pub fn refraction(scene: &Scene, eye_m: DVec3) -> Refraction {
+fn refraction(scene: &Scene, eye_m: DVec3) -> Refraction {
     let bending = scene.atmosphere.0.as_ref().map_or(0.0, |air| air.refraction);
     Refraction::new(bending, planet::altitude_m(eye_m) as f32, super::clouds::ground_m(scene))
+}
+
+/// Where a light is seen through the air.
+pub fn apparent(scene: &Scene, eye_m: DVec3, way: DVec3) -> DVec3 {
+    let space = planet::world_from_tracing(eye_m);
+    space.transform_vector3(
+        refraction(scene, eye_m).apparent(space.inverse().transform_vector3(way).as_vec3()).0.as_dvec3(),
+    )
+}
+
+/// The azimuth and the elevation of a light that is seen in this direction.
+pub fn true_angles_deg(scene: &Scene, eye_m: DVec3, seen: DVec3) -> [f64; 2] {
+    let space = planet::world_from_tracing(eye_m);
+    let way = refraction(scene, eye_m).geometric(space.inverse().transform_vector3(seen).as_vec3());
+    angles_deg(space.transform_vector3(way.as_dvec3()), scene.location.north_yaw_deg)
 }
 
 impl Sequence {
@@ -94,10 +109,7 @@ impl Sequence {
     pub(super) fn place_sun(&mut self, diagnostics: &mut Diagnostics) {
         let Some(keys) = self.document.root().get(SUN_PIXEL).read::<Option<Pixel>>(ANY) else { return };
         let ray = self.pixel_ray(&keys);
-        let (scene, space) = (self.scene(ray.frame), planet::world_from_tracing(ray.origin_m));
-        let seen = space.inverse().transform_vector3(ray.direction).as_vec3();
-        let way = space.transform_vector3(refraction(&scene, ray.origin_m).geometric(seen).as_dvec3());
-        let angles = angles_deg(way, scene.location.north_yaw_deg);
+        let angles = true_angles_deg(&self.scene(ray.frame), ray.origin_m, ray.direction);
         for (key, deg) in key!(["sun.azimuth_deg", "sun.elevation_deg"]).into_iter().zip(angles) {
             self.document.apply_flag(SUN_PIXEL.as_str(), key.as_str(), &deg.to_string(), diagnostics);
         }

@@ -30,6 +30,31 @@ pub struct FirstHit {
     pub time: f32,
 }
 
+impl FirstHit {
+    pub fn along(world: &World, origin: Vec3, direction: Vec3, time: f32, is_for_depth: bool) -> Self {
+        let ground_m =
+            world.ground_distance::<Scalar>([origin.into(), direction.into()], time.into(), is_for_depth).get();
+        let mut first = Self { origin, direction, distance_m: ground_m, hit: None, time };
+        if let Some(set) = &world.set {
+            let ray = set.ray(
+                first.origin,
+                Vec3::ZERO,
+                first.direction,
+                time,
+                ground_m + FLOOR_TOLERANCE_M / first.direction.y.abs().max(LEAST_SINE),
+            );
+            set.bvh.cast(&ray, Sees::All, &mut |hit, limit_m| {
+                if set.showing(Some(hit)) == Showing::Hidden {
+                    return limit_m;
+                }
+                (first.hit, first.distance_m) = (Some(hit), hit.distance_m);
+                hit.distance_m
+            });
+        }
+        first
+    }
+}
+
 /// Means over a pixel, through the shutter and the lens.
 #[derive(Default)]
 pub struct PixelMeans {
@@ -82,27 +107,7 @@ impl<'a> AovSampler<'a> {
         if let Some((lens, spot)) = view.lens.zip(spot) {
             ray = view.thin_lens_ray(lens, ray, spot);
         }
-        let (origin, direction) = (ray.0, view.lifted(ray.1));
-        let ground_m = world.ground_distance::<Scalar>([origin, direction], time.into(), spot.is_none()).get();
-        let mut first =
-            FirstHit { origin: origin.get(), direction: direction.get(), distance_m: ground_m, hit: None, time };
-        if let Some(set) = &world.set {
-            let ray = set.ray(
-                first.origin,
-                Vec3::ZERO,
-                first.direction,
-                time,
-                ground_m + FLOOR_TOLERANCE_M / first.direction.y.abs().max(LEAST_SINE),
-            );
-            set.bvh.cast(&ray, Sees::All, &mut |hit, limit_m| {
-                if set.showing(Some(hit)) == Showing::Hidden {
-                    return limit_m;
-                }
-                (first.hit, first.distance_m) = (Some(hit), hit.distance_m);
-                hit.distance_m
-            });
-        }
-        first
+        FirstHit::along(world, ray.0.get(), view.lifted(ray.1).get(), time, spot.is_none())
     }
 
     /// Through a pinhole, at the frame's own time.

@@ -6,6 +6,7 @@ mod cloud_layers;
 pub mod deep;
 mod first_hit;
 mod motion;
+pub mod pick;
 
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;

@@ -42,6 +42,17 @@ const MOON_MARGIN: f32 = 1.2;
 /// In radians: more than refraction moves anything.
 const MOST_LIFT: f32 = 0.06;
 
+/// Those that a frame has.
+pub fn lights(frame: &Frame) -> impl Iterator<Item = LightGroup> + use<> {
+    let all = [
+        (LightGroup::Sky, true),
+        (LightGroup::Aurora, frame.aurora.is_some()),
+        (LightGroup::SunDisc, frame.sun.is_some() && frame.settings.has_sun_disc),
+        (LightGroup::MoonDisc, frame.moon.is_some()),
+    ];
+    all.into_iter().filter(|light| light.1).map(|light| light.0)
+}
+
 /// In cd/m², for each pixel of the frame's window. `open` is the share of each that sees past the clouds and the
 /// ground.
 pub fn draw(world: &World, frame: &Frame, lights: &[LightGroup], open: &[f32]) -> Vec<Vec3> {

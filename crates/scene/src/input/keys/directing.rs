@@ -6,7 +6,7 @@ use glam::DVec2;
 use welkin_core::color::Rgb;
 
 use super::{CarriedView, FAR_M, MAX_SEED, Pixel};
-use crate::input::key_type::{choice, section};
+use crate::input::key_type::{Line, choice, section};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum HeroKind {
@@ -102,10 +102,30 @@ section!(Gap {
 section!(FrameMask {
     /// A grey image, which is stretched over the frame.
     file: Option<PathBuf>;
+    /// Painted over that, or over mid grey. The preview's brushes write them.
+    strokes: Vec<MaskStroke> = "[]", at_most(256);
     /// The clouds drift and change from there. Left out, it is the first.
     frame: Option<i32>, range(-1e8, 1e8), fixed();
     /// That frame, if it was in an earlier shot. `welkin export state` writes it.
     carried: Option<CarriedView>, instead_of(&["frame"]);
+});
+
+section!(MaskStroke {
+    /// From [0, 0] at the frame's top left to [1, 1] at its bottom right.
+    points: Line = "[[0.5, 0.5]]", range(-1.0, 2.0);
+    /// As a share of the frame's width.
+    radius: f32 = "0.05", range(0.001, 1.0), fixed();
+    /// 1 is cloud, 0 is clear, and 0.5 rubs out what was painted.
+    grey: f32 = "1", range(0.0, 1.0), fixed();
+});
+
+section!(PlanStroke {
+    /// On the ground, as x and z.
+    points_m: Line = "[[0, -8000]]", range(-FAR_M, FAR_M);
+    /// Of the brush, whose edge is soft.
+    radius_m: f32 = "2000", range(1.0, 1e6);
+    /// Under the brush.
+    coverage: f32 = "0.8", range(0.0, 1.0);
 });
 
 section!(Clearing {

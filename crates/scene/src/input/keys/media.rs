@@ -9,7 +9,7 @@ use welkin_frame::geometry::Showing;
 use welkin_frame::volume::dust::DustKind;
 use welkin_frame::volume::fog::FogKind;
 
-use super::{Clearing, FAR_M, FrameMask, Gap, Hero, MAX_PHASE_S, MAX_SEED, Plan, Toward};
+use super::{Clearing, FAR_M, FrameMask, Gap, Hero, MAX_PHASE_S, MAX_SEED, Plan, PlanStroke, Toward};
 use crate::input::key_type::{Polyline, Scale, choice, section};
 
 section!(Ground {
@@ -81,6 +81,8 @@ section!(Cloud {
     coverage_map: Option<Plan>;
     /// More cloud toward one bearing, and less away from it.
     toward: Option<Toward>;
+    /// Coverage that is painted from above, over all of these. The preview's brushes write them.
+    strokes: Vec<PlanStroke> = "[]", at_most(256);
     /// For `flat`: a plan of the opacity, which stands still and replaces the noise.
     image: Option<Plan>;
 });

@@ -1,11 +1,21 @@
 //! What a front end needs to look around a sequence and to change it.
 
-use glam::{DQuat, DVec3, EulerRot};
-use welkin_frame::Frame;
-use welkin_optics::camera::{Pose, Projection};
+mod additions;
+mod auto_values;
+mod handles;
+#[cfg(test)]
+mod tests;
+
+use glam::{DQuat, DVec2, DVec3, EulerRot, Vec3Swizzles};
+use welkin_optics::camera::{Camera, Pose, Projection};
+
+pub use additions::{Addition, Brush};
+pub use auto_values::AutoValues;
+pub use handles::{Handle, Place, SightLine, Subject};
 
 use super::Sequence;
 use crate::input::{Control, Edit, Instant, KeyPath, key};
+use crate::weather::BUILT_IN_TYPES_YAML;
 
 /// A camera that no key moves. Its angles are those of the camera's keys, but from −Z wherever north is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,13 +33,12 @@ impl FreeCamera {
         DQuat::from_euler(EulerRot::YXZ, pan, tilt, roll)
     }
 
-    /// Takes the place of the frame's own camera, and keeps its lens.
-    pub fn shoot(&self, frame: &mut Frame) {
+    /// Takes the place of a camera, and keeps its lens.
+    pub fn shoot(&self, camera: &mut Camera) {
         let level = Self { elevation_deg: 0.0, roll_deg: 0.0, ..*self };
         let world_from_camera =
-            if frame.camera.projection == Projection::Latlong { &level } else { self }.world_from_camera();
-        frame.camera.poses = [Pose { position_m: self.position_m, world_from_camera, fov_x_deg: self.fov_x_deg }; 3];
-        frame.neighbours.iter_mut().flatten().for_each(|other| other.camera.poses = frame.camera.poses);
+            if camera.projection == Projection::Latlong { &level } else { self }.world_from_camera();
+        camera.poses = [Pose { position_m: self.position_m, world_from_camera, fov_x_deg: self.fov_x_deg }; 3];
     }
 }
 
@@ -42,8 +51,35 @@ impl Sequence {
         self.neighbours(&self.scene(frame), frame)
     }
 
-    pub fn intensity(&self, frame: i32) -> f64 {
-        self.weather_at(Instant::of_frame(frame), None).intensity
+    /// With no blur.
+    pub fn camera_of(&self, frame: i32) -> Camera {
+        self.rendered_camera([Instant::of_frame(frame); 3])
+    }
+
+    /// On each side, as shares of the whole image.
+    pub fn overscan_shares(&self) -> [f32; 2] {
+        let size: [u32; 2] = self.document.root().get(key!("render.size")).read(Instant::of_frame(0));
+        [0, 1].map(|axis| self.overscan[axis] as f32 / (size[axis] + 2 * self.overscan[axis]) as f32)
+    }
+
+    /// The keys that have keyframes on frames, and not at times of the sun.
+    pub fn tracked(&self) -> Vec<Control<'_>> {
+        self.written.controls().all().into_iter().filter(|control| control.track().is_some()).collect()
+    }
+
+    /// Where the wind blows to, in metres a second along x and z.
+    pub fn wind_m_s(&self, frame: i32) -> DVec2 {
+        let now = Instant::of_frame(frame);
+        let wind = self.weather_at(now, None).wind;
+        welkin_core::math::direction(wind.from_deg + self.north_yaw_deg(now), 0.0).xz() * -wind.speed_m_s
+    }
+
+    /// The built-in ones, and then the shot's own.
+    pub fn weather_types(&self) -> Vec<String> {
+        let built_in =
+            BUILT_IN_TYPES_YAML.split("{name: ").skip(1).filter_map(|rest| rest.split(',').next()).map(String::from);
+        let own = self.controls().get(key!("weather_types").as_str()).children();
+        built_in.chain(own.iter().map(|own| own.get("name").text("".as_ref()))).collect()
     }
 
     /// One for each layer of cloud.

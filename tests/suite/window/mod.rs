@@ -1,14 +1,16 @@
 //! Drives the real window as a user would. Screenshots are left in `target/tmp`.
 
+mod composing;
+mod desk;
+
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use image::RgbImage;
 
 use crate::common::{BINARY, Checked, assert_no_fault};
+use desk::{Desk, Process};
 
 const SHOT: &str = "\
 # A day in ten frames.
@@ -21,71 +23,10 @@ tracks:
 ";
 
 /// Places in the window.
-const SKY: [u32; 2] = [470, 300];
-const GROUND: [u32; 2] = [470, 570];
-const MESSAGE: [u32; 2] = [11, 45];
-const TIMELINE: [[u32; 2]; 2] = [[20, 700], [1262, 700]];
-
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        drop(self.0.kill().and_then(|()| self.0.wait()));
-    }
-}
-
-struct Desk {
-    display: String,
-    _server: Process,
-}
-
-impl Desk {
-    fn new() -> Self {
-        let server = Command::new("Xvfb")
-            .args("-displayfd 1 -noreset -screen 0 1280x720x24".split(' '))
-            .stdout(Stdio::piped())
-            .spawn();
-        let mut server = Process(server.expect("Xvfb is installed"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { display: format!(":{number}"), _server: server }
-    }
-
-    fn run(&self, line: &str) -> Vec<u8> {
-        let (program, words) = line.split_once(' ').unwrap();
-        Command::new(program).args(words.split(' ')).env("DISPLAY", &self.display).checked().stdout
-    }
-
-    fn act(&self, words: &str) {
-        self.run(&format!("xdotool {words}"));
-    }
-
-    /// The window must have a frame between each step and the next.
-    fn drag(&self, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
-        let half_way = format!("{} {}", (x + to_x) / 2, (y + to_y) / 2);
-        let steps = [
-            &format!("mousemove {x} {y}"),
-            "mousedown 1",
-            &format!("mousemove {half_way}"),
-            &format!("mousemove {to_x} {to_y}"),
-            "mouseup 1",
-        ];
-        self.act(&format!("{} sleep 1.5", steps.join(" sleep 1.5 ")));
-    }
-
-    /// Until the title starts so, and the screen passes the test.
-    fn expect(&self, name: &str, title: &str, test: impl Fn(&RgbImage) -> bool) {
-        let start = Instant::now();
-        loop {
-            let shown = String::from_utf8(self.run("xdotool search --name Welkin getwindowname")).unwrap();
-            let screen = image::load_from_memory(&self.run("import -window root png24:-")).unwrap().into_rgb8();
-            screen.save(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("window.{name}.png"))).unwrap();
-            if shown.starts_with(title) && test(&screen) {
-                return;
-            }
-            assert!(start.elapsed() < Duration::from_secs(120), "{name}: never shown; the title is {shown}");
-        }
-    }
-}
+const SKY: [u32; 2] = [530, 300];
+const GROUND: [u32; 2] = [530, 635];
+const MESSAGE: [u32; 2] = [11, 50];
+const TIMELINE: [[u32; 2]; 2] = [[20, 790], [1422, 790]];
 
 fn at(screen: &RgbImage, [x, y]: [u32; 2]) -> [i32; 3] {
     screen[(x, y)].0.map(i32::from)
@@ -132,7 +73,7 @@ fn a_shot_is_opened_scrubbed_edited_broken_mended_saved_and_closed() {
     fs::rename(folder.path().join("shot.new"), &path).unwrap();
     desk.expect("mended", "shot.yaml, frame 2 -", |screen| !is_red(screen, MESSAGE) && !is_red(screen, GROUND));
 
-    desk.drag([470, 200], [470, 450]);
+    desk.drag([300, 200], [300, 480]);
     desk.act("key k");
     desk.expect("turned", "shot.yaml*, frame 2 -", |screen| at(screen, GROUND)[2] > at(screen, GROUND)[0] + 15);
     fs::write(&path, format!("{SHOT}# Written meanwhile.\n")).unwrap();

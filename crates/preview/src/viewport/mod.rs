@@ -1,25 +1,24 @@
 //! The picture, what lies behind and over it, and what the mouse does there.
 
-use eframe::egui::{self, Color32, Key, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
-use glam::DVec3;
+mod canvas;
+mod handles;
+mod navigation;
+mod tools;
+mod top_view;
+
+use eframe::egui::{self, Color32, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
 use welkin_core::color::luminance;
 use welkin_frame::film::Window;
 
 use crate::app::{App, ViewTexture};
-
-const FLYING: [(Key, DVec3); 6] = [
-    (Key::W, DVec3::NEG_Z),
-    (Key::S, DVec3::Z),
-    (Key::A, DVec3::NEG_X),
-    (Key::D, DVec3::X),
-    (Key::Q, DVec3::NEG_Y),
-    (Key::E, DVec3::Y),
-];
+use canvas::Canvas;
+pub use handles::{Selection, label};
+pub use tools::{Tool, Tools};
 
 impl App<'_> {
     pub fn viewport(&mut self, ui: &mut Ui) {
         let room = ui.available_rect_before_wrap();
-        let (room, status) = room.split_top_bottom_at_y(room.bottom() - 20.0);
+        let (room, status) = (room.with_max_y(room.bottom() - 40.0), room.with_min_y(room.bottom() - 20.0));
         let [width, height] = self.shot.sequence.size().map(|side| side as f32);
         let scale = (room.width() / width).min(room.height() / height).max(1e-3);
         let rect = Rect::from_center_size(room.center(), vec2(width, height) * scale);
@@ -27,7 +26,9 @@ impl App<'_> {
         let size =
             [width, height].map(|side| ((side * (scale * ui.pixels_per_point()).min(1.0)).round() as u32).max(1));
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
-        let dragged = self.steer(ui, &response);
+        let canvas = self.inspection.as_ref().map(|inspection| Canvas::new(inspection, self.eye(), rect));
+        let dragged = canvas.as_ref().and_then(|canvas| self.follow_pointer(ui, &response, canvas));
+        self.fly(ui);
         let per_point = size[0] as f32 / rect.width();
         let region = dragged.filter(|_| response.drag_stopped()).and_then(|dragged| {
             let [low, high] = [dragged.min, dragged.max].map(|corner| (corner - rect.min) * per_point);
@@ -57,10 +58,17 @@ impl App<'_> {
         };
         let region = self.region.map(|region| place(region.0));
         let rendered =
-            self.region_picture.as_ref().filter(|picture| picture.rendered.request_id == self.request_id).zip(region);
+            self.region_picture.as_ref().filter(|picture| picture.rendered.answers(self.request_id)).zip(region);
         rendered.inspect(|(picture, region)| draw(picture, *region));
         for outline in dragged.into_iter().chain(region) {
             painter.rect_stroke(outline, 0.0, Stroke::new(1.0, Color32::WHITE), egui::StrokeKind::Outside);
+        }
+
+        if let Some(canvas) = &canvas {
+            let painter = &painter.with_clip_rect(rect);
+            self.draw_top_view(painter, canvas);
+            self.draw_handles(painter, canvas, response.hover_pos());
+            self.draw_tool(painter, response.hover_pos());
         }
 
         let mut words = vec![self.adapter.split(" (").next().unwrap_or_default().to_owned()];
@@ -68,7 +76,7 @@ impl App<'_> {
             let (Window { width, height, .. }, samples) = (picture.rendered.film.window, picture.rendered.samples);
             format!(
                 "{width}×{height}, {}",
-                if samples == 0 { "estimated light".into() } else { format!("{samples} samples") }
+                if samples < 2 { "estimated light".into() } else { format!("{samples} samples") }
             )
         }));
         words.extend(self.region.filter(|_| rendered.is_none()).map(|region| format!("CPU {:.0}%", 100.0 * region.1)));
@@ -90,6 +98,14 @@ impl App<'_> {
             ));
         }
         let font = egui::FontId::proportional(12.0);
+        let above = status.left_center() + vec2(8.0, -status.height());
+        painter.text(
+            above,
+            egui::Align2::LEFT_CENTER,
+            self.tools.tool.hint(),
+            font.clone(),
+            ui.visuals().strong_text_color(),
+        );
         painter.text(
             status.left_center() + vec2(8.0, 0.0),
             egui::Align2::LEFT_CENTER,
@@ -100,40 +116,6 @@ impl App<'_> {
         self.messages(ui, room);
     }
 
-    /// Returns the region that is being dragged out, if one is.
-    fn steer(&mut self, ui: &Ui, response: &Response) -> Option<Rect> {
-        let (modifiers, origin, scroll, seconds) = ui.input(|input| {
-            (input.modifiers, input.pointer.press_origin(), input.smooth_scroll_delta.y, input.stable_dt)
-        });
-        if response.drag_started() {
-            ui.data_mut(|data| data.insert_temp(response.id, origin.filter(|_| modifiers.shift)));
-        }
-        let corner = ui.data(|data| data.get_temp::<Option<Pos2>>(response.id)).flatten();
-        if let Some((corner, pointer)) =
-            corner.zip(response.interact_pointer_pos()).filter(|_| response.dragged() || response.drag_stopped())
-        {
-            return Some(Rect::from_two_pos(corner, pointer).intersect(response.rect));
-        }
-        if response.drag_delta() != egui::Vec2::ZERO {
-            let (camera, shares) = (self.free_camera(), response.drag_delta() / response.rect.width());
-            camera.azimuth_deg -= f64::from(shares.x) * camera.fov_x_deg;
-            camera.elevation_deg = (camera.elevation_deg + f64::from(shares.y) * camera.fov_x_deg).clamp(-90.0, 90.0);
-        }
-        if response.hovered() && scroll != 0.0 {
-            let camera = self.free_camera();
-            camera.fov_x_deg = (camera.fov_x_deg * libm::exp(f64::from(scroll) * -0.002)).clamp(0.1, 170.0);
-        }
-        let way: DVec3 =
-            FLYING.iter().filter(|(key, _)| ui.input(|input| input.key_down(*key))).map(|flight| flight.1).sum();
-        if way != DVec3::ZERO && !modifiers.command && !ui.ctx().egui_wants_keyboard_input() {
-            let distance_m = self.speed_m_s * f64::from(seconds.min(0.2)) * if modifiers.shift { 10.0 } else { 1.0 };
-            let camera = self.free_camera();
-            camera.position_m += (camera.world_from_camera() * way.with_y(0.0) + way * DVec3::Y) * distance_m;
-            ui.ctx().request_repaint();
-        }
-        None
-    }
-
     fn messages(&self, ui: &mut Ui, room: Rect) {
         let notes = self.picture.iter().flat_map(|picture| picture.rendered.notes.iter().cloned());
         let warnings = self.shot.sequence.warnings().iter().take(3).map(ToString::to_string);
@@ -141,6 +123,7 @@ impl App<'_> {
         let error = self
             .error
             .iter()
+            .chain(&self.gpu_error)
             .map(|error| (error.lines().take(8).collect::<Vec<_>>().join("\n"), Color32::from_rgb(150, 20, 20)));
         let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(room.shrink(8.0)));
         for (text, colour) in error.chain(lesser.map(|text| (text, Color32::from_black_alpha(200)))) {
