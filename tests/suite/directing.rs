@@ -167,6 +167,31 @@ fn a_mask_gives_cloud_that_then_drifts() {
 }
 
 #[test]
+fn strokes_paint_cloud_in_and_out_over_the_frame_and_on_the_map() {
+    // Each covers the left of the picture.
+    let (frame, map) =
+        ("points: [[0.2, 0], [0.2, 1]], radius: 0.25", "points_m: [[-4000, -6000], [-11000, -22000]], radius_m: 4000");
+    for genus in ["cumulus", "stratocumulus"] {
+        for (coverage, paint) in [(0, 1), (1, 0)] {
+            for strokes in [
+                format!("mask.strokes: [{{{frame}, grey: {paint}}}]"),
+                format!("strokes: [{{{map}, coverage: {paint}}}]"),
+            ] {
+                let picture =
+                    staged(&format!("clouds: [{{type: {genus}, base_m: 5000, coverage: {coverage}, {strokes}}}]"))
+                        .picture("");
+                let [left, right] = [8.0..20.0, 76.0..90.0]
+                    .map(|columns| opacity_where(&picture, |at| columns.contains(&at.x) && at.y < 24.0));
+                assert!(
+                    (left - f64::from(paint)).abs() < 0.2 && (right - f64::from(coverage)).abs() < 0.1,
+                    "{genus} {strokes}: {left} and {right}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn a_saved_state_keeps_what_the_last_camera_placed() {
     let shot = masked("cumulus");
     let text = fs::read_to_string(shot.folder().join("shot.yaml")).unwrap();

@@ -67,8 +67,8 @@ fn imported_models_and_their_blur_are_the_cpus() {
 #[test]
 #[ignore = "needs an adapter"]
 fn every_gallery_picture_is_the_cpus() {
-    /// In a flash, a room or a thick medium the first estimate of the light is poor, and the long paths mend it slowly.
-    const HARD: [&str; 6] = ["dry_ice", "room", "storm.200", "lightning", "hail", "day_to_night.260"];
+    /// In a flash or a town's glow the first estimate of the light is poor, and the long paths mend it slowly.
+    const HARD: [&str; 5] = ["town_glow", "storm.200", "lightning", "hail", "day_to_night.260"];
     /// One block, with the moon or a lamp in it, outweighs all the rest, so an error of exposure hardly counts.
     const GLARING: [&str; 2] = ["moonlight", "porch"];
     let (root, chosen) = (Path::new(env!("CARGO_MANIFEST_DIR")), std::env::var("WELKIN_GALLERY").ok());
@@ -82,11 +82,11 @@ fn every_gallery_picture_is_the_cpus() {
         };
         let shot = Shot::new(&format!("scene: {:?}", root.join(file)));
         let picture = |flags: &str| shot.picture(&format!("--size 64x32 {frames} {flags}"));
-        let (samples, limit) = if HARD.contains(&name) { (96, 0.2) } else { (32, 0.1) };
+        let samples = if HARD.contains(&name) { 96 } else { 32 };
         let (cpu, gpu) = (picture("--samples 32"), picture(&format!("--backend gpu --samples {samples}")));
         let [ours, dark, bright] = [1.0, 0.75, 1.3].map(|gain| difference(&gpu, &cpu, gain));
         // No difference at all would mean that the CPU drew both.
-        let holds = (1e-6..limit).contains(&ours) && (dark.min(bright) > 0.1 || GLARING.contains(&name));
+        let holds = (1e-6..0.08).contains(&ours) && (dark.min(bright) > 0.1 || GLARING.contains(&name));
         tally.holds(holds, format!("{name}: {ours:.3}, and {dark:.3} or {bright:.3} if it were 0.4 stops out"));
         count += 1;
     }

@@ -13,7 +13,8 @@ use crate::common::{BINARY, Checked, assert_no_fault};
 
 /// Places in the window. The picture has this corner and this size while the browser is open.
 const PICTURE: [u32; 4] = [276, 136, 792, 445];
-const HUMILIS: [u32; 2] = [70, 104];
+const CUMULUS: [u32; 2] = [200, 104];
+const KEEP: [u32; 2] = [933, 16];
 const SAVE: [u32; 2] = [28, 16];
 const UNDO: [u32; 2] = [83, 16];
 const REDO: [u32; 2] = [137, 16];
@@ -26,6 +27,11 @@ const PAINT_IN: [u32; 2] = [612, 16];
 const PAINT_OUT: [u32; 2] = [684, 16];
 const TOP_VIEW: [u32; 2] = [774, 16];
 const HOUR_KEYFRAME: [u32; 2] = [1084, 74];
+const EVENING: [u32; 2] = [1290, 74];
+/// In the picture, once the camera faces the sun.
+const BESIDE_SUN: [u32; 2] = [880, 250];
+const IN_BANK: [u32; 2] = [860, 480];
+const CORNER: [[u32; 2]; 2] = [[300, 160], [330, 300]];
 
 /// The text that saving would write, once it has these words so many times.
 fn wait_for(folder: &Path, words: &str, times: usize) -> String {
@@ -54,10 +60,10 @@ fn difference(a: &RgbImage, b: &RgbImage) -> f64 {
         / f64::from(a.width() * a.height())
 }
 
-/// Red over blue, at a place in the window.
-fn whiteness(screen: &RgbImage, [x, y]: [u32; 2]) -> f64 {
+/// Whether a place in the window is grey or white, and not blue.
+fn is_cloud(screen: &RgbImage, [x, y]: [u32; 2]) -> bool {
     let pixel = picture(screen)[((x - PICTURE[0]) * 32 / PICTURE[2], (y - PICTURE[1]) * 18 / PICTURE[3])];
-    f64::from(pixel[0]) / f64::from(pixel[2])
+    f64::from(pixel[0]) / f64::from(pixel[2]) > 0.62
 }
 
 #[test]
@@ -78,16 +84,63 @@ fn a_sky_is_composed_with_the_pointer_and_rendered_from_the_command_line() {
     desk.act("search --name Welkin windowfocus");
     let drawn = |name, test: &dyn Fn(&RgbImage) -> bool| desk.expect(name, "sky.yaml*, frame 1 -", test);
 
-    desk.click(HUMILIS);
-    wait_for(folder, "humilis", 1);
-    drawn("sky", &|_| true);
+    desk.click(CUMULUS);
+    wait_for(folder, "America/New_York", 1);
+    (0..2).for_each(|_| desk.drag([300, 200], [990, 283]));
+    desk.click(KEEP);
+    wait_for(folder, "azimuth_deg: -98", 1);
+    drawn("sky", &|screen| !is_cloud(screen, BESIDE_SUN) && is_cloud(screen, IN_BANK) && is_cloud(screen, CORNER[1]));
 
-    // STEPS
+    desk.click(HERO);
+    desk.click([560, 430]);
+    wait_for(folder, "heroes", 1);
+    drawn("added", &|_| true);
+    desk.drag([724, 556], [640, 492]);
+    wait_for(folder, "width_m: 1", 1);
+    drawn("sized", &|_| true);
+    desk.drag([560, 495], BESIDE_SUN);
+    drawn("hero", &|screen| is_cloud(screen, BESIDE_SUN));
+
+    desk.click(GAP);
+    desk.click(IN_BANK);
+    wait_for(folder, "gaps", 1);
+    desk.click(PAINT_OUT);
+    desk.drag(CORNER[0], CORNER[1]);
+    wait_for(folder, "grey: 0", 1);
+    desk.click(SELECT);
+    drawn("opened_up", &|screen| !is_cloud(screen, IN_BANK) && !is_cloud(screen, CORNER[1]));
+
+    desk.click(HOUR_KEYFRAME);
+    desk.act("key End");
+    desk.click(EVENING);
+    let keyed = wait_for(folder, "{1: \"16:40\", 120: \"1", 1);
+    desk.click(UNDO);
+    wait_for(folder, "120:", 0);
+    desk.click(REDO);
+    assert_eq!(wait_for(folder, "120:", 1), keyed);
+    desk.click(CURVES);
+    desk.drag([1416, 591], [720, 591]);
+    wait_for(folder, "120:", 0);
+    desk.click([24, 689]);
+    desk.click([410, 548]);
+    wait_for(folder, "ease: smooth", 1);
+    desk.expect("curve", "sky.yaml*, frame 120 -", |_| true);
+    desk.click(CURVES);
+
+    desk.act("key Home");
+    desk.click(TOP_VIEW);
+    desk.click(PAINT_IN);
+    desk.drag([850, 250], [950, 450]);
+    wait_for(folder, "points_m", 1);
+    desk.click(SEEDS);
+    drawn("top_view", &|screen| screen[(70, 90)][2] > 40);
+    desk.click(TOP_VIEW);
 
     desk.click(SAVE);
-    desk.act("key Escape Escape Home mousemove 700 100");
+    desk.act("key Escape Escape mousemove 700 100");
+    desk.expect("saved_new", "sky.yaml, frame 1 -", |_| true);
     let status = welkin("render sky.yaml --frames 1 --size 320x180 --png --out sky.exr").checked().status;
-    assert!(status.success() && !folder.join("sky.unsaved.yaml").exists());
+    assert!(status.success());
     let rendered = small(&image::open(folder.join("sky.png")).unwrap().into_rgb8());
     fs::copy(folder.join("sky.png"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("window.rendered.png")).unwrap();
     desk.expect("composed", "sky.yaml, frame 1 -", |screen| difference(&picture(screen), &rendered) < 8.0);
@@ -95,6 +148,6 @@ fn a_sky_is_composed_with_the_pointer_and_rendered_from_the_command_line() {
 
     desk.act("key ctrl+q");
     let (status, stderr) = (window.0.wait().unwrap(), fs::read_to_string(log.path()).unwrap());
-    assert!(status.success(), "{stderr}");
+    assert!(status.success() && !folder.join("sky.unsaved.yaml").exists(), "{stderr}");
     assert_no_fault(stderr.as_bytes());
 }

@@ -134,7 +134,8 @@ fn combine(@builtin(global_invocation_id) thread: vec3u) {
         // The relative variance of the mean. Few samples cannot tell their own, and evenly spread ones beat it.
         let plain = luminance(exact + estimated.rgb) + 1e-18;
         let variance = (max(estimated.w / plain / plain - 1.0, 0.0) * count + dispatch.noise) / pow(count, 2.3);
-        planes[plane_at(part, id)] = vec4f(light, min(variance, 1.0));
+        // The air has little detail to lose, and the pattern of its samples would show.
+        planes[plane_at(part, id)] = vec4f(light, min(variance * select(1.0, 8.0, part == AIR_PART), 1.0));
     }
     let shares = vec3f(sums[at].w, sums[at + 2u].w, sums[at + 4u].w);
     planes[plane_at(SHARES, id)] = vec4f(shares / count, sums[at + ALBEDO_SUM].w / (shares.x + 1e-9));

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec2;
-use rayon::prelude::*;
 use welkin_core::map::Map;
 use welkin_formats::elevation::{self, Elevation};
 use welkin_formats::map;
@@ -67,5 +66,5 @@ fn painted(image: Option<&Arc<Map>>, strokes: Vec<MaskStroke>, frame: [u32; 2]) 
             strokes.iter().fold(image.map_or(0.5, |image| image.at(at)), |under, own| own.over(under, at * in_widths));
         (grey * f32::from(u16::MAX)).round() as u16
     };
-    Map::new([width, height], (0..width * height).into_par_iter().map(value).collect()).into()
+    Map::new([width, height], (0..width * height).map(value).collect()).into()
 }
