@@ -192,6 +192,16 @@ fn strokes_paint_cloud_in_and_out_over_the_frame_and_on_the_map() {
 }
 
 #[test]
+fn a_narrow_stroke_clears_a_near_cumulus() {
+    let opacity = |strokes: &str| {
+        let keys = format!("clouds: [{{type: cumulus, coverage: 0.9, base_m: 900, mask.strokes: [{strokes}]}}]");
+        opacity_where(&staged(&keys).picture(""), |at| (46.0..50.0).contains(&at.x) && at.y < 24.0)
+    };
+    assert!(opacity("") > 0.7);
+    assert!(opacity("{grey: 0, radius: 0.05, points: [[0.5, 0], [0.5, 0.6]]}") < 0.3);
+}
+
+#[test]
 fn a_saved_state_keeps_what_the_last_camera_placed() {
     let shot = masked("cumulus");
     let text = fs::read_to_string(shot.folder().join("shot.yaml")).unwrap();

@@ -31,7 +31,8 @@ const EVENING: [u32; 2] = [1290, 74];
 /// In the picture, once the camera faces the sun.
 const BESIDE_SUN: [u32; 2] = [880, 250];
 const IN_BANK: [u32; 2] = [860, 480];
-const CORNER: [[u32; 2]; 2] = [[300, 160], [330, 300]];
+const CORNER: [[u32; 2]; 2] = [[300, 160], [310, 300]];
+const IN_CORNER: [u32; 2] = [295, 220];
 
 /// The text that saving would write, once it has these words so many times.
 fn wait_for(folder: &Path, words: &str, times: usize) -> String {
@@ -89,7 +90,7 @@ fn a_sky_is_composed_with_the_pointer_and_rendered_from_the_command_line() {
     (0..2).for_each(|_| desk.drag([300, 200], [990, 283]));
     desk.click(KEEP);
     wait_for(folder, "azimuth_deg: -98", 1);
-    drawn("sky", &|screen| !is_cloud(screen, BESIDE_SUN) && is_cloud(screen, IN_BANK) && is_cloud(screen, CORNER[1]));
+    drawn("sky", &|screen| !is_cloud(screen, BESIDE_SUN) && is_cloud(screen, IN_BANK) && is_cloud(screen, IN_CORNER));
 
     desk.click(HERO);
     desk.click([560, 430]);
@@ -108,7 +109,7 @@ fn a_sky_is_composed_with_the_pointer_and_rendered_from_the_command_line() {
     desk.drag(CORNER[0], CORNER[1]);
     wait_for(folder, "grey: 0", 1);
     desk.click(SELECT);
-    drawn("opened_up", &|screen| !is_cloud(screen, IN_BANK) && !is_cloud(screen, CORNER[1]));
+    drawn("opened_up", &|screen| !is_cloud(screen, IN_BANK) && !is_cloud(screen, IN_CORNER));
 
     desk.click(HOUR_KEYFRAME);
     desk.act("key End");

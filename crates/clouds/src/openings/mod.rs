@@ -112,7 +112,7 @@ impl Openings {
         })
     }
 
-    /// With gaps that are so much wider, for a model whose noise stands out into them.
+    /// With gaps and black paint that are so much wider, for a model whose noise stands out into them.
     pub fn widened(self, margin_m: f32) -> Self {
         Self { margin_m, ..self }
     }
@@ -146,9 +146,13 @@ impl Openings {
             edge.depth_m = edge.depth_m
                 + ((narrow.lerp(wide, share) + 0.3).max(-0.2) * edge.width_m * BAY_DEPTH).when(is_near, 0.0);
         }
-        match &self.painting {
-            Some(painting) => edge.union(painting.edge(Paint::Black, level)),
-            None => edge,
+        let Some(painting) = &self.painting else { return edge };
+        let mut black = painting.edge(Paint::Black, level);
+        if self.margin_m > 0.0 {
+            // The margin is taken from the grey, and never from the white.
+            let grey_m = -painting.edge(Paint::White, level).depth_m - black.depth_m;
+            black.depth_m = black.depth_m + grey_m.clamp(0.0, self.margin_m);
         }
+        edge.union(black)
     }
 }
