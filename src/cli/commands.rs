@@ -133,7 +133,8 @@ pub fn preview(_: PreviewArgs) -> Result<(), CliError> {
 
 pub fn schema(reference: bool) -> Result<(), CliError> {
     if reference {
-        result(input::reference_page().trim_end())
+        let pages: Vec<_> = input::reference_pages().into_iter().map(|(_, page)| page).collect();
+        result(pages.join("\n").trim_end())
     } else {
         result(format_args!("{:#}", input::json_schema()))
     }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt, nearest, suggest};
+use super::diagnostic::{Diagnostics, Mistake, Origin, excerpt};
 use super::files::{self, INCLUDE, SourceFile};
-use super::key::{Key, Kind, Presence, all_paths, item_key};
+use super::key::{Key, Kind, Presence, item_key};
 use super::key_path::key;
 use super::keys::ROOT;
 use super::slot::{KeySlot, Value};
+use super::unknown_key::unknown_key;
 use super::yaml::{YamlContent, YamlNode};
 use super::{literal, track_reader};
 
@@ -294,32 +295,6 @@ impl MergePass<'_> {
     }
 }
 
-fn joined(label: &str, name: &str) -> String {
+pub(super) fn joined(label: &str, name: &str) -> String {
     if label.is_empty() { name.into() } else { format!("{label}.{name}") }
-}
-
-/// `path` starts with a name that is not among `keys`.
-fn unknown_key(keys: &[Key], label: &str, path: &[&str]) -> Mistake {
-    let names: Vec<&str> = keys.iter().map(Key::name).collect();
-    let homes = all_paths(ROOT.children(), "[0]").into_iter().filter(|(_, key)| key.name() == path[0]);
-    let mut homes: Vec<String> = homes.map(|(home, _)| home).collect();
-    // The nearest are the likeliest.
-    homes.sort_by_key(|home| home.matches(['.', '[']).count());
-    homes.truncate(3);
-    let lacks_unit = names.iter().any(|name| name.strip_prefix(path[0]).is_some_and(|rest| rest.starts_with('_')));
-    let fix = if path[0].contains([':', '=']) {
-        "write `key: value`, with a space after the colon".into()
-    } else if let Some(name) = path[0].strip_suffix("_f").map(|stem| format!("{stem}_c"))
-        && names.contains(&name.as_str())
-    {
-        format!("write the unit after the number, as in `{name}: 41 °F`")
-    } else if !homes.is_empty() && !lacks_unit {
-        format!("move it to {}, and check the indentation", homes.join(" or "))
-    } else if let Some(name) = nearest(path[0], names.iter().copied()) {
-        let meant = joined(label, &[&[name], &path[1..]].concat().join("."));
-        format!("did you mean {}?", excerpt(meant.trim_start_matches("tracks.")))
-    } else {
-        suggest(path[0], &names)
-    };
-    Mistake::new("there is no such key", fix)
 }

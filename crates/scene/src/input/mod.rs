@@ -28,13 +28,14 @@ mod sweep;
 mod time;
 mod track;
 mod track_reader;
+mod unknown_key;
 mod yaml;
 
 pub use diagnostic::{Diagnostic, InputErrors, Mistake, suggest};
 pub use files::read_text;
 pub use frames::{parse as parse_frames, text as frames_text};
 pub use json_schema::json_schema;
-pub use reference::reference_page;
+pub use reference::reference_pages;
 pub use sweep::Sweep;
 pub use time::{clock_text, sun_offset_s};
 pub use track::{Ease, Keyframe, Track};

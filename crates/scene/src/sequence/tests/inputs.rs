@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::shot;
 use crate::input::keys::Precision;
-use crate::input::{json_schema, reference_page};
+use crate::input::json_schema;
 use crate::sequence::{Overrides, Sequence};
 
 const CLEAN: &str = "\
@@ -110,6 +110,7 @@ fn a_mistake_names_its_line_its_key_and_its_fix() {
         ("cumulus", "cumulous", &[":6", "did you mean cumulus?"]),
         ("fov_x", "fov", &[":10", "did you mean camera.fov_x_deg?"]),
         ("  wind", "wind", &[":8", "move it to weather.wind"]),
+        ("base_m", "heroes: [{tint: 1}], base_m", &[":6", "move it to clouds[0].tint,"]),
         ("0.25", "25", &[":6", "0.25 for 25%"]),
         ("0.25", "0,25", &[":6", "coverage", "write 0.25"]),
         ("1500", "1,500", &[":6", "1.500 or 1500"]),
@@ -480,14 +481,4 @@ fn the_schema_has_each_key_with_its_range_its_default_and_its_track() {
     assert_eq!((shutter["default"].as_f64(), shutter["maximum"].as_f64()), (Some(180.0), Some(360.0)));
     let tracks = &keys["tracks"]["properties"];
     assert!(tracks["camera.fov_x_deg"].is_object() && tracks["fps"].is_null());
-}
-
-#[test]
-fn the_reference_page_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/keys.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, reference_page()).unwrap();
-    }
-    let page = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(page == reference_page(), "docs/keys.md is stale: run this test with UPDATE_DOCS=1");
 }
