@@ -30,11 +30,6 @@ const OWN_VARIANCE: f32 = 0.7;
 /// The most that a pixel may outshine its brightest neighbour by, and still be believed.
 const LONE: f32 = 1.15;
 
-/// How far a pixel's result reaches, counting the pooling of the variance.
-pub fn denoiser_reach(has_set: bool) -> u32 {
-    (if has_set { 63 } else { 15 }) + 2
-}
-
 /// Bounced light comes from rare, bright rays, whose noise does not fall as fast as each pass expects.
 const BOUNCED_CAUTION: f32 = 1.7;
 
@@ -256,6 +251,11 @@ fn albedos(image: &SampledImage) -> Vec<Option<Vec3>> {
         .into_par_iter()
         .map(|at| if pixels[at].expected.ground + pixels[at].sampled.ground > 0.0 { albedo(at) } else { None })
         .collect()
+}
+
+/// How far a pixel's result reaches: 2ⁿ − 1 for the most passes that a part has, and 2 for the pooling of the variance.
+pub fn denoiser_reach(has_set: bool) -> u32 {
+    (if has_set { 63 } else { 15 }) + 2
 }
 
 /// `white` is a luminance near the picture's own, which keeps squares within f32.

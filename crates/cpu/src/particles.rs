@@ -8,9 +8,9 @@ use welkin_core::sampling::key;
 
 use crate::integrator::{CameraSample, Integrator, with_tracer};
 
-/// Streaks that are lit at once.
+/// Particles that are lit at once.
 const BATCH: usize = 512;
-/// A streak that is more opaque than this gets more samples, up to so many times.
+/// A particle that is more opaque than this gets more samples, up to so many times.
 const FAINT: f32 = 0.02;
 const MOST_EFFORT: f32 = 16.0;
 /// No denoiser sees a streak, so one path's scattered light counts for at most this many times the next brightest's.

@@ -24,7 +24,7 @@ const BLOCK: u32 = 4;
 const LAND_BLOCK_OTHERS: f32 = 2.0;
 /// Samples traced at once. More keep the pool full for longer, and fewer keep the path states in the cache.
 const BATCH: usize = 8192;
-const EXACT_BATCH: usize = 24_576;
+const UNBIASED_BATCH: usize = 24_576;
 
 /// The frame's window in pixels of the plan's size, grown by a margin and out to whole blocks.
 fn covering(frame: &Frame, plan: &SamplingPlan, margin: u32) -> Window {
@@ -58,7 +58,7 @@ pub fn sample_images(
     progress: &Progress,
 ) -> Result<Vec<SampledImage>, Cancelled> {
     let window = covering(frame, plan, margin);
-    let count = window.width as usize * window.height as usize;
+    let count = window.pixels();
     // Zeroed pages are first touched by the tiles, each of which locks one row at a time.
     let mut images: Vec<_> =
         integrators.iter().map(|_| SampledImage { window, pixels: bytemuck::zeroed_vec(count) }).collect();
@@ -67,7 +67,7 @@ pub fn sample_images(
         .map(|image| image.pixels.chunks_mut(window.width as usize).map(Mutex::new).collect())
         .collect();
     // Tiles should fill a batch, yet be many enough to keep every thread busy to the end.
-    let tile_pixels = (EXACT_BATCH / plan.least_samples as usize).min(count / (16 * rayon::current_num_threads()));
+    let tile_pixels = (UNBIASED_BATCH / plan.least_samples as usize).min(count / (16 * rayon::current_num_threads()));
     let side = (tile_pixels.isqrt() as u32).next_multiple_of(BLOCK).clamp(2 * BLOCK, 96);
     let side = journal.map_or(side, |journal| journal.tile_side(side));
     let (across, down) = (window.width.div_ceil(side), window.height.div_ceil(side));
@@ -186,7 +186,7 @@ impl ImageTile<'_> {
                 })
             })
             .peekable();
-        let batch = if integrator.is_unbiased() { EXACT_BATCH } else { BATCH };
+        let batch = if integrator.is_unbiased() { UNBIASED_BATCH } else { BATCH };
         while work.peek().is_some() {
             self.progress.add(0.0)?;
             let (samples, owners): (Vec<_>, Vec<_>) = work.by_ref().take(batch).unzip();

@@ -24,7 +24,7 @@ pub struct Device {
     pub queue: wgpu::Queue,
     pub name: String,
     pub is_software: bool,
-    /// For a job's buffers, and for a world.
+    /// For an accumulator's buffers, and for a world.
     layouts: [wgpu::BindGroupLayout; 2],
     /// The first thing that went wrong.
     fault: Arc<OnceLock<GpuError>>,

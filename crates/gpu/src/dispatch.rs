@@ -42,7 +42,9 @@ records! {
         vertices: u32,
         /// Of the pyramid: its columns, its rows and its first cell.
         level: UVec3,
+        /// The level that is read: the one below in summing, and the one above in estimating the ratios.
         other: UVec3,
+        /// Of the à-trous filter.
         round: u32,
     }
 }

@@ -71,12 +71,12 @@ pub static FIXED: LazyLock<String> = LazyLock::new(|| {
     writer.wgsl
 });
 
-/// Those of one world. `march` is the text that each medium gets a copy of.
-pub fn of_world(world: &World, view: &View, filter: Filter, moments: &ShutterCurve, march: &str) -> WgslWriter {
+/// Those of one world. Each medium gets a copy of the march.
+pub fn of_world(world: &World, view: &View, filter: Filter, shutter_curve: &ShutterCurve) -> WgslWriter {
     let mut writer = WgslWriter::default();
     for (number, medium) in world.media.iter().enumerate() {
         writer.medium(number, medium);
-        writer.wgsl += &march.replace("_N", &format!("_{number}"));
+        writer.wgsl += &include_str!("shaders/march.wgsl").replace("_N", &format!("_{number}"));
     }
     for (verb, kind) in [("sample_distance", "FreeFlight"), ("add_optical_depth", "ShadowRay")] {
         let calls: String = (0..world.media.len()).map(|number| format!("{verb}_{number}(own); ")).collect();
@@ -87,7 +87,7 @@ pub fn of_world(world: &World, view: &View, filter: Filter, moments: &ShutterCur
     writer.lights(world);
     writer.shading(world);
     writer.function("pixel_offset", "vec2f", |a| a.pair().map(|u| filter.sample(u)));
-    writer.function("sample_time", "f32", |a| [moments.at(a.float())]);
+    writer.function("sample_time", "f32", |a| [shutter_curve.at(a.float())]);
     writer.function("view_ray", "mat2x3f", |a| -> [Float; 6] {
         let ([x, y], time, spot) = (a.pair(), a.float(), a.pair());
         let ray = view.ray(x, y, time);

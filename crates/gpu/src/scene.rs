@@ -91,7 +91,6 @@ records! {
         owner: u32,
         is_airy: bool,
         is_haze: bool,
-
     }
 }
 

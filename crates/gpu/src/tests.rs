@@ -220,7 +220,7 @@ volumes: [{sphere: {centre_m: [0, 500, 0], radius_m: 100}}]",
     let world = build::world(SimdChoice::Auto.into(), &frame, &mut Store::default());
     assert_eq!(world.media.len(), 2);
     TAPE.with_borrow_mut(|tape| tape.words.start_frame(64 << 20));
-    let kernels = kernels::of_world(&world, &world.view, Filter::Box, &ShutterCurve::default(), shaders::march());
+    let kernels = kernels::of_world(&world, &world.view, Filter::Box, &ShutterCurve::default());
     let world_wgsl = shaders::switches(&world, false).replace("false", "true") + &kernels.wgsl;
     for is_software in [false, true] {
         for wgsl in [shaders::trace(&world_wgsl, is_software), shaders::resolve(is_software)] {

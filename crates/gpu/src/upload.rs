@@ -88,13 +88,7 @@ impl Uploader {
         swap_heap(&mut self.words);
         let steady = ShutterCurve::default();
         let writer = |(world, pass): (_, &Pass)| {
-            kernels::of_world(
-                world,
-                &view,
-                framing.filter,
-                pass.shutter_curve.as_ref().unwrap_or(&steady),
-                shaders::march(),
-            )
+            kernels::of_world(world, &view, framing.filter, pass.shutter_curve.as_ref().unwrap_or(&steady))
         };
         let writers: Vec<_> = worlds().zip(passes).map(writer).collect();
         swap_heap(&mut self.words);

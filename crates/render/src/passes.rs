@@ -18,7 +18,7 @@ use welkin_trace::world::World;
 use crate::build::world_lit_by;
 
 /// Of the usual cache paths, for lightning.
-const PART_SHARE: f32 = 0.5;
+const LIGHTNING_CACHE_SHARE: f32 = 0.5;
 
 pub struct Pass {
     /// The layer that it goes to. The sun's stands for all the steady lights when they are together.
@@ -49,7 +49,7 @@ pub fn passes(frame: &Frame, whole: &World, white_cd_m2: f32, store: &mut Store)
         bolts: Vec::new(),
         world: Some(world),
         shutter_curve: None,
-        cache_share: PART_SHARE,
+        cache_share: LIGHTNING_CACHE_SHARE,
         is_share: false,
     };
     let mut shares = Vec::new();

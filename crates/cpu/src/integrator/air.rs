@@ -97,7 +97,7 @@ impl PathTracer {
         );
     }
 
-    /// Leaves it in the points: the knots of the first segment, then those of the next.
+    /// Fills `points` with the fluence at the knots of the first segment, then at those of the next.
     #[inline(always)]
     fn fluence_at_knots<S: Simd>(&mut self, world: &World, sky: &Sky, segments: &[AirSegment<S>]) {
         self.points.clear();

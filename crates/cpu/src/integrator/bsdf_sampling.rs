@@ -24,11 +24,16 @@ const SHARP_WIDTH: f32 = 0.025;
 const ROUGHENING: f32 = 3.0;
 
 impl PathTracer {
+    /// Whether the camera sees a path's vertex, directly or by way of mirrors and glass alone.
+    fn is_seen(&self, path: usize) -> bool {
+        self.pool[DEPTH][path] == self.surface_states[self.state_of(path)].sharp_vertices
+    }
+
     /// Whether a path on a surface may end in a radiance cache. What the camera sees, even in a mirror, is too sharp for one, unless
     /// nothing stands on the ground.
     pub(super) fn may_stop(&self, set: &Surfaces, path: usize) -> bool {
-        let is_seen = self.pool[DEPTH][path] == self.surface_states[self.state_of(path)].sharp_vertices;
-        matches!(self.surface_vertices[path].lobe, Some((Lobe::Diffuse, _))) && (!is_seen || set.bvh.parts.is_empty())
+        matches!(self.surface_vertices[path].lobe, Some((Lobe::Diffuse, _)))
+            && (!self.is_seen(path) || set.bvh.parts.is_empty())
     }
 
     /// Calls `each` for the paths that are on a surface, with three numbers from 0 to 1.
@@ -69,7 +74,7 @@ impl PathTracer {
 
     #[inline(never)]
     fn choose_lobe(&mut self, path: usize, u: f32) {
-        let is_seen = self.pool[DEPTH][path] == self.surface_states[self.state_of(path)].sharp_vertices;
+        let is_seen = self.is_seen(path);
         let SurfaceVertex { interaction, lobe, .. } = &mut self.surface_vertices[path];
         *lobe = interaction.bsdf.sample_lobe(u, is_seen);
         match (*lobe, interaction.bsdf.base()) {
@@ -110,7 +115,7 @@ impl PathTracer {
             return;
         };
         let (state, depth) = (self.state_of(path), self.pool[DEPTH][path]);
-        let is_seen = depth == self.surface_states[state].sharp_vertices;
+        let is_seen = self.is_seen(path);
         let bounce = bsdf.sample(lobe, [u, turn], choice);
         let (mut direction, mut weight) = (bounce.direction, bounce.weight / chance);
         if lobe == Lobe::Diffuse {

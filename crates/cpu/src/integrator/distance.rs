@@ -1,18 +1,15 @@
 //! Distance sampling, which takes each path from one vertex to the next: a medium, the ground, or space.
 
-use welkin_core::color::Spectrum;
 use welkin_core::math::planet::{Chord, FAR_M};
 use welkin_core::sampling::{Dimension, Random, hash};
-use welkin_core::simd::{F, M, Simd, U, chunks};
+use welkin_core::simd::{M, Simd, U, chunks};
 use welkin_trace::kind;
-use welkin_trace::medium::{Detail, MediumColour, Rays, Tracking};
+use welkin_trace::medium::{Detail, Rays, Tracking};
 
 use super::{
-    DEPTH, DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, STATE, Sampler, Stream, THROUGHPUT, TIME,
+    DEPTH, DIRECTION, DISTANCE, Integrator, KIND, LAST_KIND, LIMIT, POSITION, PathTracer, STATE, Sampler, Stream,
+    THIN_STOP, TIME,
 };
-
-/// The column of the limits that holds the distance to a stop in thin cloud, or else 0.
-const THIN_STOP: usize = 2;
 
 impl PathTracer {
     /// Sets each path's `DISTANCE` and `KIND`, leaving the air aside.
@@ -31,10 +28,10 @@ impl PathTracer {
                     let kinds =
                         given.bits().when(is_aimed, U::from(kind::GROUND).when(distance.lt(FAR_M), kind::NOTHING));
                     let distance = given_m.min(distance).when(is_aimed, distance);
-                    self.limits.set(1, at, given);
+                    self.limits.set(LAST_KIND, at, given);
                     self.pool.set(DISTANCE, at, distance);
                     self.pool.set(KIND, at, kinds.as_float());
-                    self.limits.set(0, at, distance);
+                    self.limits.set(LIMIT, at, distance);
                     self.limits.set::<S>(THIN_STOP, at, 0.0.into());
                     for lane in (M::within(at, len) & self.sampler(at).is_first() & distance.lt(FAR_M)).lanes() {
                         let state = self.state_of(at + lane);
@@ -81,7 +78,7 @@ impl PathTracer {
     #[inline(always)]
     fn cross_medium<S: Simd>(&mut self, integrator: &Integrator, number: usize, mode: Tracking) {
         let (medium, is_veil) = (&integrator.world.media[number], integrator.world.media[number].is_veil);
-        self.aim_rays::<S>(integrator, number, 0);
+        self.aim_rays::<S>(integrator, number, LIMIT);
         self.tracker.track(integrator.world.level, medium, &self.rays, mode, |path, distance, transmittance| {
             let state = self.pool[STATE][path].to_bits() as usize;
             if distance < self.pool[DISTANCE][path] {
@@ -98,7 +95,7 @@ impl PathTracer {
                 is_estimating_opacity = transmittance > 0.0;
             }
             if !is_estimating_opacity {
-                self.limits[0][path] = self.pool[DISTANCE][path];
+                self.limits[LIMIT][path] = self.pool[DISTANCE][path];
             }
         });
     }
@@ -107,7 +104,7 @@ impl PathTracer {
     #[inline(always)]
     fn find_thin_stops(&mut self) {
         for path in 0..self.pool.len() {
-            let is_thin = self.pool[DEPTH][path] == 0.0 && self.pool[DISTANCE][path] < self.limits[0][path];
+            let is_thin = self.pool[DEPTH][path] == 0.0 && self.pool[DISTANCE][path] < self.limits[LIMIT][path];
             self.limits[THIN_STOP][path] = if is_thin { self.pool[DISTANCE][path] } else { 0.0 };
         }
     }
@@ -134,7 +131,7 @@ impl PathTracer {
             origin: self.pool.get3(POSITION, at),
             direction: self.pool.get3(DIRECTION, at),
             time: self.pool.get(TIME, at),
-            limit_m: self.limits.get(0, at),
+            limit_m: self.limits.get(LIMIT, at),
             threshold,
             truncation: sampler.truncation(integrator.is_unbiased()),
             detail: Detail::of_truncation(sampler.truncation(integrator.is_unbiased())),
@@ -143,83 +140,5 @@ impl PathTracer {
                 false => Rays::key_of_jitter(sampler.stratified(Dimension::FlightSteps, random.unit())),
             },
         }
-    }
-
-    /// Moves each path to its vertex and takes what is absorbed there. Those that reach space end.
-    pub(super) fn arrive<S: Simd>(&mut self, integrator: &Integrator) {
-        S::enable(
-            #[inline(always)]
-            || {
-                let (world, len) = (integrator.world, self.pool.len());
-                if world.set.as_ref().is_some_and(|set| set.shader.has_glass) {
-                    self.filter_by_panes();
-                }
-                for at in chunks::<S>(len) {
-                    let (live, kinds, sampler) =
-                        (M::<S>::within(at, len), self.pool.get(KIND, at).bits(), self.sampler(at));
-                    for path in (live & sampler.is_first()).lanes().map(|lane| at + lane) {
-                        let state = self.state_of(path);
-                        self.states[state].first_kind = self.pool[KIND][path].to_bits();
-                        let medium = world.media.get(self.states[state].first_kind.wrapping_sub(kind::MEDIUM) as usize);
-                        self.states[state].is_in_veil = medium.is_some_and(|medium| medium.is_veil);
-                        self.states[state].first_m = self.pool[DISTANCE][path];
-                    }
-                    let step =
-                        self.pool.get3(DIRECTION, at) * self.pool.get(DISTANCE, at).when(!kinds.eq(kind::NOTHING), 0.0);
-                    self.pool.set3(POSITION, at, self.pool.get3::<S>(POSITION, at) + step);
-                }
-                self.escape::<S>(world);
-                self.see_glowing_ground::<S>(world);
-                world.set.iter().for_each(|set| self.shade_surfaces(integrator, set));
-                for at in chunks::<S>(len) {
-                    let (live, kinds, sampler) =
-                        (M::<S>::within(at, len), self.pool.get(KIND, at).bits(), self.sampler(at));
-                    let stays = !kinds.eq(kind::NOTHING);
-                    for path in
-                        (live & kinds.eq(kind::GROUND) & world.set.is_none().into()).lanes().map(|lane| at + lane)
-                    {
-                        self.attenuate(path, world.ground_albedo.unwrap_or_default());
-                    }
-                    if world.colours.iter().any(Option::is_some) {
-                        let truncations = sampler.truncation(integrator.is_unbiased()).lanes();
-                        for lane in (live & kind::is_medium(kinds)).lanes() {
-                            if let Some(colour) = &world.colours[kind::medium(kinds).lanes()[lane] as usize] {
-                                self.colour(at + lane, colour, truncations[lane] as usize);
-                            }
-                        }
-                    }
-                    let albedo = F::gather(
-                        &world.albedos,
-                        super::scatter::phase_of(kinds, sampler.truncation(integrator.is_unbiased())),
-                    );
-                    self.pool.set(THROUGHPUT, at, (self.pool.get(THROUGHPUT, at) * albedo).when(stays, 0.0));
-                }
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn colour(&mut self, path: usize, colour: &MediumColour, truncation: usize) {
-        let (state, later) = (self.state_of(path), self.pool[DEPTH][path] > 0.0);
-        let state = &mut self.states[state];
-        if !later {
-            state.throughput[0] = state.throughput[0] * colour.tint;
-        }
-        let share = if state.first_kind == self.pool[KIND][path].to_bits() { colour.traced_emission } else { 1.0 };
-        state.radiance[usize::from(later)] +=
-            state.throughput[0] * colour.emissions[truncation] * (self.pool[THROUGHPUT][path] * share);
-        if colour.hues[truncation] != Spectrum::ONE {
-            self.attenuate(path, colour.hues[truncation]);
-        }
-    }
-
-    /// Multiplies a path's throughput, keeping the spectral part's mean as it was so that roulette sees the loss.
-    #[inline(always)]
-    pub(super) fn attenuate(&mut self, path: usize, factor: Spectrum) {
-        let state = self.state_of(path);
-        let spectral = &mut self.states[state].throughput[0];
-        let grey = (*spectral * factor).sum() / (spectral.sum() + 1e-30);
-        *spectral = *spectral * factor / (grey + 1e-30);
-        self.pool[THROUGHPUT][path] *= grey;
     }
 }

@@ -13,9 +13,10 @@ use welkin_optics::phase::delta_m::TRUNCATIONS;
 use welkin_trace::kind;
 use welkin_trace::light::{EquiangularRays, EquiangularSample};
 use welkin_trace::medium::{Detail, Rays, Tracking};
+use welkin_trace::shadow::{Receiver, Response};
 use welkin_trace::world::World;
 
-use super::{DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, Receiver, Response, Stream, TIME};
+use super::{DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, STATE, Stream, TIME};
 
 /// Beyond the air, and short enough to be precise.
 const LONGEST_M: f32 = 1e6;
@@ -78,7 +79,7 @@ impl PathTracer {
                 let mode = if integrator.is_unbiased() { Tracking::Ratio } else { Tracking::ShadowMarch };
                 self.shadows.resolve::<S>(world, &mut self.tracker, mode, |ray, _, light, _| {
                     let (Scratch { paths, samples, scattered, .. }, ray) = (&self.equiangular, ray as usize);
-                    let state = self.pool[super::STATE][paths[0][ray].to_bits() as usize].to_bits() as usize;
+                    let state = self.pool[STATE][paths[0][ray].to_bits() as usize].to_bits() as usize;
                     let response = scattered[ray].beam
                         * scattered[ray].transmittance
                         * world.lights.local_spectra[samples[ray].light];

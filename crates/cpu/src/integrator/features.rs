@@ -34,7 +34,7 @@ const HYPERBOLIC: f32 = 0.45;
 const LINING_GAIN: f32 = 6.0;
 const LINING_RATES: [f32; 3] = [0.5, 1.5, 5.0];
 
-/// What a vertex's features say of that: the phase function toward the light, and how much of the light that scatters ahead of it.
+/// What a vertex's features say of a silver lining: the phase function toward the light, and how much of the light that scatters ahead of it.
 #[inline(always)]
 pub(super) fn lining_terms(features: &Features) -> [f32; 2] {
     let (lit, thin) = (features[LOCAL_FEATURES - 1] / LINING_GAIN, features[LOCAL_FEATURES - 2] / LINING_GAIN);

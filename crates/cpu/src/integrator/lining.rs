@@ -14,7 +14,7 @@ use crate::cache::Features;
 /// that happens to turn toward the light would be a firefly.
 const LEAST_TERMS: [f32; 2] = [0.07, 0.012];
 
-/// A path state's part in one.
+/// A path state's part in a lining.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Lining {
     #[default]

@@ -5,6 +5,7 @@
 //! through media, scale their phase functions by delta-M, and end paths in the sky's tables or a radiance cache.
 
 mod air;
+mod arrival;
 mod bsdf_sampling;
 mod distance;
 mod emission;
@@ -29,7 +30,7 @@ use welkin_optics::camera::Filter;
 use welkin_optics::phase::delta_m::SECOND_TRUNCATION_DEPTH;
 use welkin_trace::light::{EscapedRays, LightSamples, LocalSamples, Points};
 use welkin_trace::medium::{RayBatch, Tracker};
-use welkin_trace::shadow::{Receiver, Response, Shadows};
+use welkin_trace::shadow::Shadows;
 use welkin_trace::shutter::ShutterCurve;
 use welkin_trace::world::World;
 
@@ -59,6 +60,14 @@ const KIND: usize = 13;
 /// The radiance cache that it comes to next.
 const STOP: usize = 14;
 const COLUMNS: usize = 15;
+
+// The columns of the limits.
+/// How far the flight must still be followed.
+const LIMIT: usize = 0;
+/// Of the vertex that the flight left.
+const LAST_KIND: usize = 1;
+/// The distance to a stop in thin cloud, or else 0.
+const THIN_STOP: usize = 2;
 
 /// One camera ray to trace.
 #[derive(Clone, Copy, Default)]
@@ -138,7 +147,7 @@ pub struct PathTracer {
     branches: Vec<[u32; 2]>,
     rays: RayBatch,
     tracker: Tracker,
-    /// For each path in the pool, how far its flight must still be followed, the kind of the vertex that it left, and its stop in thin cloud.
+    /// For each path in the pool.
     limits: Queue<3>,
     /// Both are empty without a set. One is for each path in the pool, and one for each path state.
     surface_vertices: Vec<surface::SurfaceVertex>,
@@ -170,7 +179,7 @@ pub struct PathTracer {
     records: [Vec<(usize, CacheRecord)>; 2],
     /// Path states that trace a silver lining, with the light that the cache has beyond it.
     cached_tails: Vec<(usize, Spectrum)>,
-    /// While the coarse solution is made: the vertices that it starts from, likewise.
+    /// While the coarse solution is made: the vertices that it starts from, each with its path state and its record.
     seen: Vec<(usize, CacheRecord, SeenVertex)>,
 }
 
@@ -316,7 +325,7 @@ impl PathTracer {
         self.records[stop].iter().map(completed).collect()
     }
 
-    /// Likewise.
+    /// Where the last trace's camera rays met a cloud, in the same kind of order.
     pub fn seen_vertices(&mut self) -> (Vec<CacheRecord>, Vec<SeenVertex>) {
         self.seen.sort_unstable_by_key(|seen| seen.0);
         self.seen.iter().map(|seen| (seen.1, seen.2)).unzip()
@@ -390,6 +399,16 @@ impl PathTracer {
 
     fn set_vector(&mut self, column: usize, path: usize, value: Vec3) {
         (0..3).for_each(|axis| self.pool[column + axis][path] = value[axis]);
+    }
+
+    /// Multiplies a path's throughput, keeping the spectral part's mean as it was so that roulette sees the loss.
+    #[inline(always)]
+    fn attenuate(&mut self, path: usize, factor: Spectrum) {
+        let state = self.state_of(path);
+        let spectral = &mut self.states[state].throughput[0];
+        let grey = (*spectral * factor).sum() / (spectral.sum() + 1e-30);
+        *spectral = *spectral * factor / (grey + 1e-30);
+        self.pool[THROUGHPUT][path] *= grey;
     }
 
     #[inline(always)]

@@ -11,15 +11,13 @@ use welkin_optics::phase;
 use welkin_trace::kind;
 use welkin_trace::light::{Highlight, LightSample, LocalLights, LocalVertex, Regularisation};
 use welkin_trace::medium::{Detail, Rays, Tracking};
+use welkin_trace::shadow::{Receiver, Response};
 use welkin_trace::world::World;
 
 use super::scatter::phase_of;
 use super::surface::SurfaceVertex;
 use super::truncation::LightTruncation;
-use super::{
-    DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, Receiver, Response, STATE, Sampler, Stream,
-    THROUGHPUT, TIME,
-};
+use super::{DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, STATE, Sampler, Stream, THROUGHPUT, TIME};
 
 /// A shadow ray plays roulette once it could bring less than this share of what an unshadowed, isotropic vertex
 /// would: at the first vertex, and at later ones.

@@ -13,7 +13,10 @@ use welkin_trace::kind;
 use welkin_trace::surfaces::{SurfaceInteraction, Surfaces, UNTURNED_RADIANS, surface_kind};
 use welkin_trace::world::World;
 
-use super::{DEPTH, DIRECTION, DISTANCE, Integrator, KIND, POSITION, PathTracer, Stream, THROUGHPUT, TIME};
+use super::{
+    DEPTH, DIRECTION, DISTANCE, Integrator, KIND, LAST_KIND, LIMIT, POSITION, PathTracer, STATE, Stream, THROUGHPUT,
+    TIME,
+};
 
 /// A floor that is laid on the ground wins over it by this much.
 const CARPET_M: f32 = 1e-3;
@@ -72,7 +75,7 @@ impl PathTracer {
             self.cross_waves::<S>(set, crests_m);
         }
         for at in chunks::<S>(self.pool.len()) {
-            let is_from_medium = kind::is_medium(self.limits.get::<S>(1, at).bits());
+            let is_from_medium = kind::is_medium(self.limits.get::<S>(LAST_KIND, at).bits());
             let due = M::within(at, self.pool.len()) & if from_media { is_from_medium } else { !is_from_medium };
             let chord = Chord::<S>::new(self.pool.get3(POSITION, at), self.pool.get3(DIRECTION, at));
             let (enter, leave) = chord.crossings(set.top_m);
@@ -113,7 +116,7 @@ impl PathTracer {
     #[inline(always)]
     fn end_on_set(&mut self, path: usize, distance_m: f32) {
         let state = self.state_of(path);
-        [self.pool[DISTANCE][path], self.limits[0][path]] = [distance_m; 2];
+        [self.pool[DISTANCE][path], self.limits[LIMIT][path]] = [distance_m; 2];
         self.pool[KIND][path] = f32::from_bits(kind::GROUND);
         self.states[state].is_grounded |= self.pool[DEPTH][path] == 0.0;
     }
@@ -121,8 +124,11 @@ impl PathTracer {
     #[inline(never)]
     fn cast(&mut self, set: &Surfaces, path: usize, mut u: f32) {
         let (state, direction) = (self.state_of(path), self.vector(DIRECTION, path));
-        let nudge =
-            if self.limits[1][path].to_bits() == kind::GROUND { self.surface_states[state].nudge } else { Vec3::ZERO };
+        let nudge = if self.limits[LAST_KIND][path].to_bits() == kind::GROUND {
+            self.surface_states[state].nudge
+        } else {
+            Vec3::ZERO
+        };
         let mut ray =
             set.ray(self.vector(POSITION, path), nudge, direction, self.pool[TIME][path], self.pool[DISTANCE][path]);
         if self.pool[KIND][path].to_bits() == kind::GROUND {
@@ -161,8 +167,7 @@ impl PathTracer {
                     (state.throughput.map(|throughput| throughput * hue), state.skylight * hue);
             }
         }
-        (0..self.pool.len())
-            .for_each(|path| self.surface_states[self.pool[super::STATE][path].to_bits() as usize].hue = None);
+        (0..self.pool.len()).for_each(|path| self.surface_states[self.pool[STATE][path].to_bits() as usize].hue = None);
     }
 
     /// Finds how the surfaces at the paths' vertices scatter, and adds what they emit.

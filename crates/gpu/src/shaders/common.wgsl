@@ -1,5 +1,5 @@
-// Bindings, spectra, random numbers and the planet. Names in capitals, the records and their `load_` functions are
-// generated from the Rust side, as is every function that is called here and defined in no file.
+// What tracing and the resolve share: the sums, the cells and spectra.
+// The constants, records and functions that no file defines are generated from the Rust side.
 
 @group(0) @binding(1) var<storage, read_write> sums: array<vec4f>;
 @group(0) @binding(2) var<storage, read_write> cells: array<vec4f>;

@@ -127,7 +127,7 @@ fn sample_equiangular(ray: Ray, length_m: f32, u: f32) -> EquiangularSample {
     return EquiangularSample(distance_m, incident);
 }
 
-// As `LocalLight::pass`.
+// As `LocalLight::closest_approach`.
 fn pass_lamp(lamp: LocalLight, ray: Ray, length_m: f32) -> vec4f {
     let along_m = dot(lamp.position - ray.origin, ray.direction);
     let aside = lamp.position - along(ray, along_m);

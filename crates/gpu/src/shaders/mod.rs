@@ -12,10 +12,6 @@ use crate::scene::{DiscRecord, LocalLightRecord, MediumPropertiesRecord, SceneRe
 use crate::surfaces::{DecalRecord, PartRecord, SurfacesRecord};
 pub use switches::switches;
 
-pub fn march() -> &'static str {
-    include_str!("march.wgsl")
-}
-
 fn common() -> String {
     [&constants::wgsl(), &DispatchRecord::wgsl()[0], include_str!("common.wgsl")].concat()
 }

@@ -10,6 +10,14 @@ pub(crate) mod overhead;
 mod resolve;
 mod separate;
 
+use welkin_core::sampling::{Dimension, lattice};
+use welkin_core::simd::{F, Scalar};
+
 pub use aov::pick::{Picked, pick};
 pub use resolve::Traced;
 pub use separate::Overlay;
+
+/// A sample's coordinate. It is the same in every pixel that has the same name.
+fn lattice_point(name: u32, index: u32, dimension: Dimension) -> F<Scalar> {
+    lattice(name.into(), index.reverse_bits().into(), dimension)
+}

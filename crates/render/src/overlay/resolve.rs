@@ -38,7 +38,7 @@ fn enlarged(flat: &[Vec3], traced: Window, window: Window, span: u32) -> Vec<Vec
             |y: usize| mix(flat[y * traced.width as usize + left], flat[y * traced.width as usize + right], across);
         mix(row(top), row(bottom), down)
     };
-    (0..window.width as usize * window.height as usize).into_par_iter().map(pixel).collect()
+    (0..window.pixels()).into_par_iter().map(pixel).collect()
 }
 
 impl Traced<'_> {

@@ -6,7 +6,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 use welkin_core::color::Spectrum;
 use welkin_core::math::planet::FAR_M;
-use welkin_core::sampling::{Dimension, Random, key, lattice};
+use welkin_core::sampling::{Dimension, Random, key};
 use welkin_core::simd::{M, Scalar, V3};
 use welkin_frame::geometry::Showing;
 use welkin_trace::bvh::top_level::{Hit, Ray, Sees};
@@ -17,6 +17,7 @@ use welkin_trace::surfaces::{SurfaceInteraction, Surfaces};
 use welkin_trace::world::World;
 
 use crate::overlay::backdrop::{VisibilityRay, VisibilityTester, toward};
+use crate::overlay::lattice_point;
 
 /// The plate has no shadows of these, and no light from them.
 const ADDED: &[Showing] = &[Showing::Shown, Showing::Hidden];
@@ -107,7 +108,7 @@ impl ShadowCatcher {
                 live: M::within(0, 1),
                 position: set.traced(point.position).0.into(),
                 highlight: Highlight { view: normal, normal, width2: 1.0.into(), strength: 0.0.into() },
-                u: lattice::<Scalar>(name.into(), index.reverse_bits().into(), Dimension::Pane),
+                u: lattice_point(name, index, Dimension::Pane),
                 random: Random::keyed([name, index]),
                 regularisation: (Regularisation::None as u32).into(),
                 least_distance_m: 0.0.into(),
@@ -147,8 +148,7 @@ fn gather(world: &World, set: &Surfaces, points: &mut Vec<LitPoint>, name: u32) 
     let share = 1.0 / (SKY_RAYS as usize * own) as f32;
     for index in 0..SKY_RAYS * own as u32 {
         let LitPoint { position, normal, .. } = points[index as usize % own];
-        let [u, turn] = [Dimension::Flight, Dimension::AirDistance]
-            .map(|axis| lattice::<Scalar>(name.into(), index.reverse_bits().into(), axis));
+        let [u, turn] = [Dimension::Flight, Dimension::AirDistance].map(|axis| lattice_point(name, index, axis));
         let ray = Ray::new(position, V3::from(normal).deflected(u.sqrt(), (1.0 - u).sqrt(), turn).get());
         let Some(nearest) = first_hit(set, &ray, &[]) else {
             lux = lux.map(|lux| lux + sky_lux * share);

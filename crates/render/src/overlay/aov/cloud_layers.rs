@@ -64,17 +64,7 @@ impl CloudLayers {
                     .collect();
                 let query = |&(x, ray): &(usize, u32)| {
                     let centre = settings.window.centre(y * width + x);
-                    let first = sampler.spread(centre, ray);
-                    let (origin, direction, time, limit_m) =
-                        (first.origin, first.direction, first.time, first.distance_m);
-                    DepthQuery {
-                        origin,
-                        direction,
-                        time,
-                        limit_m,
-                        threshold: OPAQUE,
-                        key: key([centre.x as u32, centre.y as u32, ray]),
-                    }
+                    sampler.spread(centre, ray).query(OPAQUE, key([centre.x as u32, centre.y as u32, ray]))
                 };
                 let queries: Vec<DepthQuery> = rays.iter().map(query).collect();
                 for ((&(x, _), query), met) in rays.iter().zip(&queries).zip(meetings(world, &queries, is_mixed)) {

@@ -2,16 +2,18 @@
 
 use glam::{Vec2, Vec3};
 use welkin_core::math::planet::{self, FAR_M};
-use welkin_core::sampling::{Dimension, key, lattice};
+use welkin_core::sampling::{Dimension, key};
 use welkin_core::simd::{F, Scalar};
 use welkin_frame::film::Layer;
 use welkin_frame::geometry::Showing;
 use welkin_frame::{Frame, Quality, matte};
 use welkin_trace::bvh::top_level::{Hit, Ray, Sees};
+use welkin_trace::medium::DepthQuery;
 use welkin_trace::surfaces::SurfaceInteraction;
 use welkin_trace::world::World;
 
 use super::catcher::ShadowCatcher;
+use crate::overlay::lattice_point;
 
 /// Of a pixel's rays, so many are shaded.
 const SHADED: u32 = 4;
@@ -52,6 +54,12 @@ impl FirstHit {
             });
         }
         first
+    }
+
+    /// Through the media in front of it.
+    pub fn query(&self, threshold: f32, key: u32) -> DepthQuery {
+        let &Self { origin, direction, time, distance_m: limit_m, .. } = self;
+        DepthQuery { origin, direction, time, limit_m, threshold, key }
     }
 }
 
@@ -119,7 +127,7 @@ impl<'a> AovSampler<'a> {
     pub fn spread(&self, centre: Vec2, index: u32) -> FirstHit {
         let settings = &self.frame.settings;
         let name = key([settings.seed, centre.x as u32, centre.y as u32]);
-        let point = |dimension| lattice::<Scalar>(name.into(), index.reverse_bits().into(), dimension);
+        let point = |dimension| lattice_point(name, index, dimension);
         let offset =
             Vec2::from([Dimension::PixelX, Dimension::PixelY].map(|axis| settings.filter.sample(point(axis)).get()));
         let spot = Some([Dimension::LensRadius, Dimension::LensTurn].map(point));

@@ -18,7 +18,7 @@ use welkin_frame::film::Component::{self, A, B, G, R, U, V, X, Y, Z};
 use welkin_frame::film::{Channel, ChannelName, Layer, NOTHING_M, RGB};
 use welkin_frame::{Frame, Quality, matte};
 use welkin_optics::atmosphere::{AirDensities, ChordPartition, TOP_M};
-use welkin_trace::medium::{DepthQuery, threshold_distances};
+use welkin_trace::medium::threshold_distances;
 use welkin_trace::world::World;
 
 use crate::passes::Pass;
@@ -149,16 +149,9 @@ fn media_depths(frame: &Frame, world: &World, first: usize, hits: &[FirstHit], c
             .filter(|&at| is_wanted && media_depths[at].opacity > LEAST_OPACITY && media_depths[at].distance_m >= FAR_M)
             .collect();
         let queries = cloudy.iter().flat_map(|&at| {
-            let (FirstHit { origin, direction, distance_m, .. }, opacity) = (hits[at], media_depths[at].opacity);
+            let (hit, opacity) = (hits[at], media_depths[at].opacity);
             let [x, y] = frame.settings.window.centre(first + at).as_uvec2().to_array();
-            shares.iter().map(move |share| DepthQuery {
-                origin,
-                direction,
-                time: 0.0,
-                limit_m: distance_m,
-                threshold: 1.0 - share * opacity,
-                key: key([x, y, share.to_bits()]),
-            })
+            shares.iter().map(move |share| hit.query(1.0 - share * opacity, key([x, y, share.to_bits()])))
         });
         let found = threshold_distances(world.level, &world.media, &queries.collect::<Vec<_>>());
         for (&at, found) in cloudy.iter().zip(found.chunks(shares.len())) {

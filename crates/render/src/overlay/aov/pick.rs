@@ -5,7 +5,7 @@ use welkin_core::math::planet::FAR_M;
 use welkin_frame::Frame;
 use welkin_frame::film::CloudName;
 use welkin_frame::geometry::Role;
-use welkin_trace::medium::{DepthQuery, threshold_distances};
+use welkin_trace::medium::threshold_distances;
 use welkin_trace::world::World;
 
 use super::first_hit::FirstHit;
@@ -27,13 +27,7 @@ pub fn pick(frame: &Frame, world: &World, origin_m: DVec3, direction: DVec3) -> 
     let space = world.world_from_tracing.inverse();
     let (origin, way) = (space.transform_point3(origin_m).as_vec3(), space.transform_vector3(direction).as_vec3());
     let first = FirstHit::along(world, origin, way, 0.0, true);
-    let query = DepthQuery {
-        origin,
-        direction: way,
-        limit_m: first.distance_m,
-        threshold: TRANSMITTANCE,
-        ..Default::default()
-    };
+    let query = first.query(TRANSMITTANCE, 0);
     let clouds = world.media.iter().zip(&world.sources).filter_map(|(medium, &source)| {
         let name = frame.clouds.get(source)?.name;
         Some((Picked::Cloud(name), threshold_distances(world.level, std::slice::from_ref(medium), &[query])[0].0))

@@ -88,11 +88,5 @@ pub fn draw(world: &World, frame: &Frame, bolts: &[Bolt], shutter: &ShutterCurve
         strokes.extend(shifts.iter().map(stroke));
     }
     let (halos, cores) = (halos.flattened(), canvas::draw(&strokes, window));
-    let centre = |i: usize| {
-        Vec2::new(
-            (window.x as usize + i % window.width as usize) as f32,
-            (window.y as usize + i / window.width as usize) as f32,
-        ) + 0.5
-    };
-    cores.into_par_iter().enumerate().map(|(i, core)| (core + halos.at(centre(i))).truncate()).collect()
+    cores.into_par_iter().enumerate().map(|(i, core)| (core + halos.at(window.centre(i))).truncate()).collect()
 }

@@ -33,7 +33,7 @@ impl Defocus {
     pub fn apply(&self, sharp: &[Vec3]) -> Vec<Vec3> {
         let (window, source) = (self.window, self.source);
         if sharp.iter().all(|&light| light == Vec3::ZERO) {
-            return vec![Vec3::ZERO; (window.width * window.height) as usize];
+            return vec![Vec3::ZERO; window.pixels()];
         }
         let pixel = |i: u32| {
             let centre = IVec2::new(

@@ -15,8 +15,8 @@ use welkin_optics::moon::Face;
 use welkin_trace::shadow::Receiver;
 use welkin_trace::world::World;
 
-use super::point;
 use super::visibility::{MOST_RAYS, VisibilityRay, VisibilityTester, toward};
+use crate::overlay::lattice_point;
 
 /// The corona shows once the moon leaves less than this share of the sun.
 const TOTALITY: f32 = 1e-3;
@@ -84,8 +84,8 @@ impl SkyDisc<'_> {
         pixels: &mut [Vec3],
     ) {
         let sample = |index| {
-            let sin = point(0, index, Dimension::Flight).sqrt() * sin_radius;
-            let turn = point(0, index, Dimension::AirDistance);
+            let sin = lattice_point(0, index, Dimension::Flight).sqrt() * sin_radius;
+            let turn = lattice_point(0, index, Dimension::AirDistance);
             let direction = V3::from(direction).deflected(sin, (1.0 - sin * sin).sqrt(), turn).get();
             (direction, radiance(direction) * (PI * sin_radius * sin_radius))
         };
@@ -110,7 +110,8 @@ impl SkyDisc<'_> {
         let samples: Vec<_> =
             (0..if radius_pixels < SMALL_RADIUS { MOST_RAYS } else { 0 }).map(self.sample).map(refracted).collect();
         let over_disc = |centre: Vec2, index: u32| {
-            let ((direction, light), time) = (samples[index as usize], point(0, index, Dimension::Time).get() - 0.5);
+            let ((direction, light), time) =
+                (samples[index as usize], lattice_point(0, index, Dimension::Time).get() - 0.5);
             let (offset, pixels_per_sr) = view.project(direction, time, centre)?;
             let (origin, central) = view.ray::<Scalar>(centre.x.into(), centre.y.into(), time.into());
             // Whoever lights with a probe weighs each pixel by its own solid angle, wherever in it the disc lies.
@@ -119,9 +120,9 @@ impl SkyDisc<'_> {
             (weight > 0.0).then(|| VisibilityRay { origin, direction, time, limit_m: FAR_M, light: light * weight })
         };
         let over_pixel = |centre: Vec2, index: u32, name: u32| {
-            let [x, y] =
-                [Dimension::PixelX, Dimension::PixelY].map(|axis| settings.filter.sample(point(name, index, axis)));
-            let time = point(name, index, Dimension::Time) - 0.5;
+            let [x, y] = [Dimension::PixelX, Dimension::PixelY]
+                .map(|axis| settings.filter.sample(lattice_point(name, index, axis)));
+            let time = lattice_point(name, index, Dimension::Time) - 0.5;
             let (origin, direction) = view.ray(x + centre.x, y + centre.y, time);
             let light =
                 radiance(world.refraction.geometric(direction.get())) * view.area_ratio(centre.y + y.get(), centre.y);

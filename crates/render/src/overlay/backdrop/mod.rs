@@ -13,8 +13,8 @@ mod visibility;
 use glam::{Mat3, Vec2, Vec3};
 use rayon::prelude::*;
 use welkin_core::color::Spectrum;
-use welkin_core::sampling::{Dimension, lattice};
-use welkin_core::simd::{F, Scalar};
+use welkin_core::sampling::Dimension;
+use welkin_core::simd::Scalar;
 use welkin_core::texture::Texture;
 use welkin_frame::Frame;
 use welkin_frame::film::LightGroup;
@@ -23,6 +23,7 @@ use welkin_optics::environment::Gradient;
 use welkin_optics::moon::{Face, Moon};
 use welkin_trace::world::World;
 
+use super::lattice_point;
 use aurora::AuroraImage;
 use defocus::Defocus;
 pub use visibility::{MOST_RAYS, VisibilityRay, VisibilityTester, illuminance_lux, toward};
@@ -84,15 +85,10 @@ pub fn draw(world: &World, frame: &Frame, lights: &[LightGroup], open: &[f32]) -
     };
     let mut wider = frame.clone();
     wider.settings.window = defocus.source;
-    let mut discs = vec![Vec3::ZERO; defocus.source.width as usize * defocus.source.height as usize];
+    let mut discs = vec![Vec3::ZERO; defocus.source.pixels()];
     disc::add(world, &wider, moon.as_ref(), lights, &mut discs);
     let (sky, discs) = (defocus.apply(&broad_sky(&wider, &vec![1.0; discs.len()])), defocus.apply(&discs));
     (0..open.len()).map(|i| sky[i] * open[i] + discs[i]).collect()
-}
-
-/// A sample's coordinate. It is the same in every pixel that has the same name.
-fn point(name: u32, index: u32, dimension: Dimension) -> F<Scalar> {
-    lattice(name.into(), index.reverse_bits().into(), dimension)
 }
 
 /// A picture on the sky.
@@ -208,7 +204,8 @@ impl<'a> BroadSky<'a> {
             let count = ((4.0 * across * across + (blur + map.sweep.length()) * texels) as u32).clamp(1, 64);
             for index in 0..count {
                 let offset = Vec2::from(
-                    [Dimension::PixelX, Dimension::PixelY].map(|axis| filter.sample(point(0, index, axis)).get()),
+                    [Dimension::PixelX, Dimension::PixelY]
+                        .map(|axis| filter.sample(lattice_point(0, index, axis)).get()),
                 );
                 let time = when(index, count);
                 let seen = if count > 1 { self.ray(centre + offset, time).1 } else { direction };

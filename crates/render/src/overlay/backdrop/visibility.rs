@@ -10,7 +10,7 @@ use welkin_trace::medium::{Detail, Rays, Tracker, Tracking};
 use welkin_trace::shadow::{Receiver, Response, Shadows};
 use welkin_trace::world::World;
 
-use super::point;
+use crate::overlay::lattice_point;
 
 /// The shadow queue's capacity.
 pub const MOST_RAYS: u32 = 2048;
@@ -85,7 +85,7 @@ impl VisibilityTester {
 
 /// One of a fixed set of directions, spread by the disc's luminance.
 pub fn toward(disc: &Disc, index: u32) -> Vec3 {
-    let (u, turn) = (point(0, index, Dimension::Flight), point(0, index, Dimension::AirDistance));
+    let (u, turn) = (lattice_point(0, index, Dimension::Flight), lattice_point(0, index, Dimension::AirDistance));
     Disc::sample(disc.direction.into(), disc.sin_radius.into(), u, turn).get()
 }
 

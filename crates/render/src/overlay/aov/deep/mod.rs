@@ -11,7 +11,7 @@ use welkin_core::simd::Scalar;
 use welkin_frame::Frame;
 use welkin_frame::film::{Component, DeepPart, DeepRow, Film, Layer};
 use welkin_optics::atmosphere::{AirDensities, TOP_M};
-use welkin_trace::medium::{DepthQuery, DepthTracer, OPAQUE, Step};
+use welkin_trace::medium::{DepthTracer, OPAQUE, Step};
 use welkin_trace::world::World;
 
 use super::depth_m;
@@ -61,26 +61,20 @@ pub fn rows(frame: &Frame, world: &World, film: &Film) -> Vec<DeepRow> {
         let mut queries = Vec::with_capacity(width);
         for (x, profile) in profiles.iter_mut().enumerate() {
             let first = find_surfaces(world, &sampler, centre(x), profile);
-            let FirstHit { origin, direction, time, distance_m: limit_m, .. } = first;
-            profile.depth_per_m = depth_m(world, direction, 1.0);
+            profile.depth_per_m = depth_m(world, first.direction, 1.0);
             profile.near_m =
                 NEAR_M.map(|distance_m| distance_m.min(profile.surfaces.first().map_or(FAR_M, |own| own.0)));
             profile.media.clear();
             profile.air.clear();
             extinctions.iter().for_each(|&extinctions| find_air(&first, extinctions, &mut profile.air));
-            let key = key(centre(x).as_uvec2().to_array());
-            queries.push(DepthQuery { origin, direction, time, limit_m, threshold: OPAQUE, key });
+            queries.push(first.query(OPAQUE, key(centre(x).as_uvec2().to_array())));
         }
         for attempt in 0..TRIES {
             let is_open = |&x: &usize| media[y * width + x] > LEAST_COVER && profiles[x].media.is_empty();
             let open: Vec<usize> = (0..width).filter(is_open).collect();
             let query = |&x: &usize| match attempt {
                 0 => queries[x],
-                _ => {
-                    let FirstHit { origin, direction, time, distance_m: limit_m, .. } =
-                        sampler.spread(centre(x), attempt);
-                    DepthQuery { origin, direction, time, limit_m, key: key([queries[x].key, attempt]), ..queries[x] }
-                }
+                _ => sampler.spread(centre(x), attempt).query(OPAQUE, key([queries[x].key, attempt])),
             };
             tracer.profile(world.level, &world.media, &open.iter().map(query).collect::<Vec<_>>(), |medium, step| {
                 add_step(&mut profiles[open[step.ray]].media, medium, world.media[medium].is_veil, step);
