@@ -13,7 +13,7 @@ pub fn hash<S: Simd>(x: U<S>) -> U<S> {
 /// A key made of several numbers.
 #[inline]
 pub fn key<const N: usize>(parts: [u32; N]) -> u32 {
-    parts.iter().fold(0x5bd1_e995, |key, &part| hash(U::<Scalar>::from(key) + part).lanes()[0])
+    parts.iter().fold(0x5bd1_e995, |key, &part| hash(U::<Scalar>::from(key) + part).get())
 }
 
 /// The high bits as a number strictly between 0 and 1.

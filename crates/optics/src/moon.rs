@@ -101,19 +101,19 @@ impl<'a> Face<'a> {
         let axes = [DVec3::X, DVec3::Y, DVec3::NEG_Z].map(|axis| turned(moon.world_from_moon * axis).to_array());
         let (phase, true_radius) = (moon.phase_angle(), (moon.angular_diameter_deg.to_radians() / 2.0) as f32);
         let degrees = phase.to_degrees().min(MAX_FIT_DEG);
+        // McEwen, "A precise lunar photometric function", LPSC 27 (1996).
+        let lommel_seeliger = 1.0 + degrees * (-0.019 + degrees * (2.42e-4 - 1.46e-6 * degrees));
         let mut face = Self {
             direction: turned(moon.direction),
             sin_radius: moon.drawn_sin_radius(),
             sunward: turned(moon.sunward),
             map: moon.texture.as_deref().unwrap_or(real_map),
             map_from_tracing: Mat3::from_cols_array_2d(&axes).transpose(),
-            // McEwen, "A precise lunar photometric function", LPSC 27 (1996).
-            lommel_seeliger: 1.0 + degrees * (-0.019 + degrees * (2.42e-4 - 1.46e-6 * degrees)),
+            lommel_seeliger: lommel_seeliger.max(LEAST_LOMMEL_SEELIGER),
             sunlit: 0.0,
             earthlit: 0.0,
             colour: if moon.texture.is_some() { Spectrum::filter(moon.tint) } else { moon.spectrum() },
         };
-        face.lommel_seeliger = face.lommel_seeliger.max(LEAST_LOMMEL_SEELIGER);
         let (albedo, lit) = face.integrals(phase);
         let earth = (libm::sinf(phase) - phase * libm::cosf(phase)) / PI;
         face.sunlit = moon.disc_brightness * moon.illuminance_lux() / (lit * true_radius * true_radius + 1e-20);

@@ -4,6 +4,23 @@
 //! World positions are f64 on a round planet. Rays are f32, in *tracing space*, whose origin is at sea level below the
 //! camera.
 
+/// For a batch that wraps a `Queue` and keeps its columns private.
+macro_rules! queue_methods {
+    () => {
+        pub fn len(&self) -> usize {
+            self.0.len()
+        }
+
+        pub fn is_empty(&self) -> bool {
+            self.0.is_empty()
+        }
+
+        pub fn clear(&mut self) {
+            self.0.drain();
+        }
+    };
+}
+
 pub mod bvh;
 pub mod clear_sky;
 pub mod gobo;

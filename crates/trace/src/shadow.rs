@@ -108,7 +108,7 @@ impl Shadows {
     #[inline(always)]
     fn cross_set<S: Simd>(&mut self, set: &Surfaces, live: M<S>, rays: Rays<S>) -> M<S> {
         let (enter, leave) = Chord::new(rays.origin, rays.direction).crossings(set.top_m);
-        let is_near = F::from(1.0).when(enter.lt(rays.limit_m) & leave.gt(0.0), 0.0).lanes();
+        let is_near = (enter.lt(rays.limit_m) & leave.gt(0.0)).share().lanes();
         let (origins, directions, times, limits_m) =
             (rays.origin.lanes(), rays.direction.lanes(), rays.time.lanes(), rays.limit_m.lanes());
         let mut passed = [0.0; MAX_LANES];

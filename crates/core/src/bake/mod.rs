@@ -60,10 +60,13 @@ impl Store {
         self.entries.retain_mut(|entry| std::mem::take(&mut entry.in_use));
     }
 
-    /// Like [`Self::start_frame`], for a long run of frames that each ask for little.
+    /// Like [`Self::start_frame`], for a long run of frames that each ask for little. Nothing is dropped until many are kept.
     pub fn start_query(&mut self) {
+        const MANY: usize = 24;
+
         self.stages.clear();
-        if self.entries.len() > 24 && self.entries.iter().all(|entry| entry.in_use) || self.entries.len() > 48 {
+        let count = self.entries.len();
+        if count > MANY && self.entries.iter().all(|entry| entry.in_use) || count > 2 * MANY {
             self.start_frame();
         }
     }

@@ -1,7 +1,7 @@
-//! Noise for shaping fog, showers and local volumes.
+//! Noise: repeating textures for media, and [`smooth`] functions for surfaces.
 //!
-//! Two 64³ textures serve them all: Worley billows, and Perlin noise drawn out by a curl flow. Each use is rotated
-//! its own way, which hides how small they are.
+//! Fog, showers and local volumes share two 64³ textures: Worley billows, and Perlin noise drawn out by a curl flow. Each
+//! use is rotated its own way, which hides how small they are.
 
 mod billows;
 pub mod cube;
@@ -40,7 +40,7 @@ pub fn standardise(values: &mut [f32]) {
     values.iter_mut().for_each(|value| *value = (*value - mean as f32) * per_deviation as f32);
 }
 
-/// The two textures that rays read. Both are read in texels, and have features about [`Self::LUMP`] wide.
+/// The two textures that rays read. Both are read in texels.
 pub struct Noise {
     billows: Cube,
     wisps: Cube,
@@ -60,13 +60,12 @@ impl Default for Noise {
 }
 
 impl Noise {
-    pub const LUMP: f32 = Cube::PERIOD / billows::LUMPS as f32;
+    /// The width of their features, in texels.
+    const LUMP: f32 = Cube::PERIOD / billows::LUMPS as f32;
     /// How far [`Self::billow`] reaches below 0.
     pub const BULGE: f32 = 0.42;
-    /// How far [`Self::wisp`] reaches either way.
-    pub const WISP_LIMIT: f32 = wisps::LIMIT;
 
-    /// The one that every medium reads.
+    /// Bakes it, unless the store has it.
     pub fn shared(store: &mut Store) -> Arc<Self> {
         store.get(&(), Self::default)
     }

@@ -3,9 +3,8 @@
 
 use glam::{IVec3, Vec3};
 
-use super::Cube;
 use super::cube::unpack;
-use super::standardise;
+use super::{Cube, standardise};
 use crate::sampling::Random;
 
 /// Standard deviations kept either side of the mean.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+
 /// In texels.
 pub const WIDTH: u32 = 8192;
 
@@ -37,8 +38,11 @@ where
     }
 
     fn claim(&mut self, texels: usize) -> Option<Range<usize>> {
-        self.has_overflowed |= !self.has_room(texels);
-        let range = Some(self.used..self.used + texels).filter(|_| self.has_room(texels))?;
+        if !self.has_room(texels) {
+            self.has_overflowed = true;
+            return None;
+        }
+        let range = self.used..self.used + texels;
         self.used = range.end;
         self.texels.resize(self.texels.len().max(range.end.next_multiple_of(WIDTH as usize)), [0; N]);
         Some(range)

@@ -4,13 +4,15 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::{MAX_LANES, Scalar, Simd};
 
+/// An `f32` in each lane.
 #[derive(Clone, Copy)]
 pub struct F<S: Simd>(pub S::Register);
 
-/// Integers that wrap.
+/// A `u32` in each lane. Its arithmetic wraps.
 #[derive(Clone, Copy)]
 pub struct U<S: Simd>(pub S::Register);
 
+/// A mask: a `bool` in each lane.
 #[derive(Clone, Copy)]
 pub struct M<S: Simd>(pub S::Mask);
 

@@ -131,7 +131,7 @@ impl<S: Simd> V3<S> {
 
     #[inline(always)]
     pub fn normalize(self) -> Self {
-        self * (1.0 / self.dot(self).sqrt())
+        self * (1.0 / self.length())
     }
 
     #[inline(always)]

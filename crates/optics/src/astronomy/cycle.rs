@@ -48,13 +48,13 @@ impl Cycle {
             Site::Real(place) => {
                 let (hour_angle, cos_sunset) = solar_day(*place, unix_s);
                 // As the day or the night shrinks to nothing, and near a pole, the clock comes to run evenly.
-                let grip = fade(cos_sunset.abs(), POLAR_COS_SUNSET[0], POLAR_COS_SUNSET[1])
+                let warping = fade(cos_sunset.abs(), POLAR_COS_SUNSET[0], POLAR_COS_SUNSET[1])
                     * fade(place.latitude_deg.abs(), POLAR_LATITUDE_DEG[0], POLAR_LATITUDE_DEG[1]);
-                if grip == 0.0 {
+                if warping == 0.0 {
                     return hour_angle;
                 }
                 let factor = at_sunset * ((1.0 + cos_sunset) / (1.0 - cos_sunset)).sqrt();
-                warped(hour_angle, libm::pow(factor, grip))
+                warped(hour_angle, libm::pow(factor, warping))
             }
         }
     }

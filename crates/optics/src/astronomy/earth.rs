@@ -11,7 +11,7 @@ const EQUATORIAL_RADIUS_KM: f64 = 6378.137;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_38;
 
 /// Terrestrial time less universal time, in seconds, by year. Ten seconds move the moon by 0.0015°.
-/// It is held at today's value from then on, as no one can foretell it.
+/// It is held at that of 2020 from then on, as no one can foretell it.
 const DELTA_T_S: [(f64, f64); 12] = [
     (1600.0, 120.0),
     (1700.0, 9.0),

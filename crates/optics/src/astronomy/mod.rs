@@ -55,20 +55,23 @@ impl Site {
         }
     }
 
+    /// The azimuth and the elevation of the sky's north pole.
+    fn pole_deg(&self) -> (f64, f64) {
+        match self {
+            Self::Real(place) => (0.0, place.latitude_deg),
+            Self::Invented(paths) => (paths.sun.bearing_deg - 90.0, paths.sun.tilt_deg),
+        }
+    }
+
     /// The north pole of the sky, in local space.
     pub fn pole(&self) -> DVec3 {
-        match self {
-            Self::Real(place) => direction(0.0, place.latitude_deg),
-            Self::Invented(paths) => direction(paths.sun.bearing_deg - 90.0, paths.sun.tilt_deg),
-        }
+        let (north_deg, latitude_deg) = self.pole_deg();
+        direction(north_deg, latitude_deg)
     }
 
     /// Of the pole that is above the horizon, clockwise from north.
     pub fn raised_pole_azimuth_deg(&self) -> f64 {
-        let (north_deg, latitude_deg) = match self {
-            Self::Real(place) => (0.0, place.latitude_deg),
-            Self::Invented(paths) => (paths.sun.bearing_deg - 90.0, paths.sun.tilt_deg),
-        };
+        let (north_deg, latitude_deg) = self.pole_deg();
         if latitude_deg < 0.0 { north_deg + 180.0 } else { north_deg }
     }
 }

@@ -8,7 +8,7 @@ pub mod sunlight;
 use serde::Serialize;
 use welkin_core::color::{Spectrum, WAVELENGTH_NM};
 use welkin_core::math::planet::Chord;
-use welkin_core::simd::{F, Simd};
+use welkin_core::simd::{F, M, Simd};
 
 pub use refraction::Refraction;
 
@@ -121,7 +121,7 @@ impl<S: Simd> AirDensities<S> {
     }
 
     #[inline(always)]
-    pub fn when(self, mask: welkin_core::simd::M<S>, other: Self) -> Self {
+    pub fn when(self, mask: M<S>, other: Self) -> Self {
         Self([self.0[0].when(mask, other.0[0]), self.0[1].when(mask, other.0[1]), self.0[2].when(mask, other.0[2])])
     }
 }

@@ -209,7 +209,7 @@ impl View {
             Projection::Orthographic => return (self.part(0, time) + right * x + up * y, forward.normalize()),
             Projection::Fisheye => {
                 let aside = right * x + up * y;
-                let radians = aside.dot(aside).sqrt().max(1e-9);
+                let radians = aside.length().max(1e-9);
                 let (sin, cos) = (radians * (1.0 / TAU)).min(0.4999).sin_cos_turns();
                 forward * cos + aside * (sin / radians)
             }

@@ -5,16 +5,17 @@
 
 pub mod bsdf;
 pub mod decal;
-pub mod farmland;
+mod farmland;
 pub mod land;
-pub mod microfacet;
+mod microfacet;
 pub mod pattern;
+mod ripples;
 pub mod shader;
 pub mod snow;
 pub mod trails;
 pub mod water;
 pub mod weathering;
-pub mod wet;
+mod wet;
 
 use glam::{DVec3, Vec3Swizzles};
 use serde::Serialize;

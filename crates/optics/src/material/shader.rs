@@ -9,6 +9,7 @@ use welkin_core::simd::{F, M, Record, Simd, U, V2, V3};
 use super::bsdf::{Behind, Bsdf};
 use super::land::{self, Land, LandVertex};
 use super::pattern::{self, SurfacePattern};
+use super::ripples::ripples;
 use super::water::{self, WaterSurface};
 use super::weathering::{RAIN, SNOW, Weathering};
 use super::{BsdfParams, ShadingPoint, snow, wet};
@@ -147,7 +148,7 @@ impl Shader {
         let (point, weathering, is_water) = (self.shading_point(hit), &self.weathering, hit.is(SurfaceKind::Water));
         let (mut params, lasting) = self.dry(hit, &point);
         let marks = weathering.trails.marks(self.origin_m, hit.position_m);
-        let ripples = water::ripples(&point, marks.wake, weathering);
+        let ripples = ripples(&point, marks.wake, weathering);
         let [rain, snow] = self.reach(hit, lasting);
         let mut wetness = rain * weathering.amounts[RAIN];
         if let Some(water) = &self.water {

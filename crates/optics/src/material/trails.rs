@@ -9,7 +9,7 @@ use crate::span::Span;
 /// How fast a wake's rings spread, how far apart they are, and how long they last.
 const WAKE_M_S: f32 = 0.35;
 const WAKE_WAVE_M: f32 = 0.07;
-pub const WAKE_S: f32 = 3.0;
+const WAKE_S: f32 = 3.0;
 
 /// Strokes under one bounding box.
 const RUN: usize = 16;

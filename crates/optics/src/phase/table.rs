@@ -24,9 +24,12 @@ fn w_at(node: f64) -> f64 {
     2.0 * node / BINS as f64 - 1.0
 }
 
-fn cos_at(node: usize) -> f64 {
-    let w = w_at(node as f64);
+fn cos_of(w: f64) -> f64 {
     -w * (2.0 - w * w).sqrt()
+}
+
+fn cos_at(node: usize) -> f64 {
+    cos_of(w_at(node as f64))
 }
 
 /// How far along a table an angle lies, from 0 to 1.
@@ -88,7 +91,7 @@ impl Phase {
         // Deflections on a Fibonacci spiral: the cosine of each, and its part along the plane of scattering.
         let deflection = |draw: usize| {
             let w = quantiles[(2 * draw + 1) * BINS / (2 * SAMPLES)];
-            (-w * (2.0 - w * w).sqrt(), (1.0 - w * w) * libm::cos(draw as f64 * 2.399_963))
+            (cos_of(w), (1.0 - w * w) * libm::cos(draw as f64 * 2.399_963))
         };
         let deflections: Vec<_> = (0..SAMPLES).map(deflection).collect();
         let at = |cos: f64| {

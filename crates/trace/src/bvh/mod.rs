@@ -1,5 +1,7 @@
-//! Bounding volume hierarchies (BVH): one for each mesh, and a top-level one over their instances. `bvh` builds a binary one, which is collapsed so that a ray meets a whole vector of
-//! boxes at once.
+//! Bounding volume hierarchies (BVH): one for each mesh, and a top-level one over their instances.
+//!
+//! The `bvh` crate builds a binary tree. The CPU's is collapsed, so that a ray meets a whole vector of boxes at once, and
+//! the GPU's is threaded.
 
 pub mod top_level;
 mod triangles;
@@ -57,6 +59,7 @@ struct Subtree {
     bounds: Aabb<f32, 3>,
 }
 
+/// A node of [`Bvh::threaded`].
 pub struct Threaded {
     pub bounds: [Vec3; 2],
     /// The node that follows all of its children.
@@ -87,30 +90,33 @@ impl Subtree {
     }
 }
 
+/// Its nodes, depth first, and its root. `None` if there are no boxes.
+fn binary_tree(boxes: impl Iterator<Item = [Vec3; 2]>) -> Option<(Vec<BvhNode<f32, 3>>, Subtree)> {
+    let mut items: Vec<BvhPrimitive> = boxes.map(BvhPrimitive).collect();
+    let bounds = items.iter().fold(Aabb::empty(), |bounds, item| bounds.join(&item.aabb()));
+    let root = Subtree { node: 0, first: 0, count: items.len(), bounds };
+    (root.count > 0).then(|| (BinaryBvh::build_par(&mut items).nodes, root))
+}
+
+fn leaf_order(binary: &[BvhNode<f32, 3>]) -> Vec<u32> {
+    binary.iter().filter_map(|node| Some(node.shape_index()? as u32)).collect()
+}
+
 impl Bvh {
     /// Also returns the boxes' numbers in the order in which leaves count them. A leaf holds at most `leaf` of them.
     pub fn new(boxes: impl Iterator<Item = [Vec3; 2]>, leaf: usize) -> (Self, Vec<u32>) {
-        let mut items: Vec<BvhPrimitive> = boxes.map(BvhPrimitive).collect();
         let mut bvh = Self::default();
-        if items.is_empty() {
-            return (bvh, Vec::new());
-        }
-        let binary = BinaryBvh::build_par(&mut items).nodes;
-        let bounds = items.iter().fold(Aabb::empty(), |bounds, item| bounds.join(&item.aabb()));
-        bvh.root = Some(bvh.collapse(&binary, Subtree { node: 0, first: 0, count: items.len(), bounds }, leaf));
-        // The binary nodes are stored depth first.
-        (bvh, binary.iter().filter_map(|node| Some(node.shape_index()? as u32)).collect())
+        let Some((binary, root)) = binary_tree(boxes) else { return (bvh, Vec::new()) };
+        bvh.root = Some(bvh.collapse(&binary, root, leaf));
+        (bvh, leaf_order(&binary))
     }
 
     /// A binary tree that needs no stack: its nodes in depth-first order, and the boxes' numbers as its leaves count them.
     pub fn threaded(boxes: impl Iterator<Item = [Vec3; 2]>, leaf: usize) -> (Vec<Threaded>, Vec<u32>) {
-        let mut items: Vec<BvhPrimitive> = boxes.map(BvhPrimitive).collect();
-        let (binary, mut nodes) = (BinaryBvh::build_par(&mut items).nodes, Vec::new());
-        let bounds = items.iter().fold(Aabb::empty(), |bounds, item| bounds.join(&item.aabb()));
-        if !items.is_empty() {
-            Subtree { node: 0, first: 0, count: items.len(), bounds }.thread(&binary, leaf, &mut nodes);
-        }
-        (nodes, binary.iter().filter_map(|node| Some(node.shape_index()? as u32)).collect())
+        let mut nodes = Vec::new();
+        let Some((binary, root)) = binary_tree(boxes) else { return (nodes, Vec::new()) };
+        root.thread(&binary, leaf, &mut nodes);
+        (nodes, leaf_order(&binary))
     }
 
     fn collapse(&mut self, binary: &[BvhNode<f32, 3>], top: Subtree, leaf: usize) -> u32 {

@@ -136,17 +136,7 @@ impl Points {
     const VALUE: usize = 3;
     const OWN: usize = 4;
 
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn clear(&mut self) {
-        self.0.drain();
-    }
+    queue_methods!();
 
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, live: M<S>, p: V3<S>, value: F<S>, own: F<S>) {

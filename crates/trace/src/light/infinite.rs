@@ -19,17 +19,7 @@ pub trait InfiniteLight: Any + Send + Sync {
 pub struct EscapedRays(Queue<7>);
 
 impl EscapedRays {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn clear(&mut self) {
-        self.0.drain();
-    }
+    queue_methods!();
 
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, live: M<S>, [o, d]: [V3<S>; 2], id: U<S>) {

@@ -93,7 +93,7 @@ impl LocalSamples {
     #[inline(always)]
     pub fn set_vertex<S: Simd>(&mut self, at: usize, vertex: LocalVertex<S>) {
         let LocalVertex { live, position: p, highlight, u, random, regularisation, least_distance_m } = vertex;
-        let (Highlight { view: v, normal: n, width2, strength }, live) = (highlight, F::from(1.0).when(live, 0.0));
+        let (Highlight { view: v, normal: n, width2, strength }, live) = (highlight, live.share());
         let (random, blur) = (random.0.as_float(), regularisation.as_float());
         let words =
             [p.x, p.y, p.z, v.x, v.y, v.z, n.x, n.y, n.z, width2, strength, live, u, random, blur, least_distance_m];
@@ -138,17 +138,7 @@ impl LocalSamples {
 pub struct EquiangularRays(Queue<11>);
 
 impl EquiangularRays {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn clear(&mut self) {
-        self.0.drain();
-    }
+    queue_methods!();
 
     /// `u` chooses the light, the distance along the ray, and the point on the light.
     #[inline(always)]

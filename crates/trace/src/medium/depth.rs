@@ -62,7 +62,7 @@ impl DepthTracer {
                 detail: Detail::fine(),
                 key: query.key.into(),
             };
-            self.rays.push(M::within(0, 1), ray);
+            self.rays.push(M::from(true), ray);
         }
     }
 

@@ -1,9 +1,11 @@
-//! A medium's density at given points, for all that does not track rays: voxel export, equiangular sampling and the GPU.
+//! A medium's density at given points, for all that does not track rays: voxel export, equiangular sampling, the GPU
+//! and tests.
 
 use std::any::Any;
 
 use glam::Vec3;
 use welkin_core::recorder::Recorder;
+use welkin_core::sampling::Random;
 use welkin_core::simd::{F, Level, M, MAX_LANES, Scalar, Simd, V3, chunks};
 use welkin_core::with_simd;
 
@@ -104,4 +106,23 @@ impl Rows<'_> {
             point = (point + (clear_m.max(0.0) / self.step_m).floor() + 1.0).when(going, point);
         }
     }
+}
+
+/// For a medium's tests. At random points between two altitudes: the mean density, and the mean density where the sure
+/// and the likely skips from those points land.
+pub fn skip_errors(density: &impl Density, [bottom_m, top_m]: [f32; 2]) -> [f32; 3] {
+    const POINTS: usize = 100_000;
+    let (mut random, mut sums, reach_m) = (Random::keyed([1]), [0.0; 3], (40.0 * top_m).min(2e4));
+    let exact = |p: Vec3| density.at::<Scalar, true>(p.into(), Detail::fine());
+    for _ in 0..POINTS {
+        let [x, z] = [(); 2].map(|()| random.between(-reach_m, reach_m));
+        let p = Vec3::new(x, random.between(bottom_m, top_m), z);
+        let direction = Vec3::from([(); 3].map(|()| random.between(-1.0, 1.0))).normalize();
+        let (here, sure) = exact(p);
+        sums[0] += here.get();
+        for (sum, skip) in sums[1..].iter_mut().zip([sure, density.at::<Scalar, false>(p.into(), Detail::fine()).1]) {
+            *sum += if skip.get() > 0.0 { exact(p + direction * skip.get()).0.get() } else { 0.0 };
+        }
+    }
+    sums.map(|sum| sum / POINTS as f32)
 }

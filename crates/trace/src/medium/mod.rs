@@ -26,11 +26,11 @@ pub use analytic::{Analytic, ClosedForm, Crossing, Homogeneous};
 pub use bounds::OrientedBox;
 pub use depth::{DepthQuery, DepthTracer, march_queries, threshold_distances};
 pub use detail::Detail;
-pub use field::{DensityField, Rows};
+pub use field::{DensityField, Rows, skip_errors};
 pub use piecewise::{Piecewise, Segmented};
 pub use properties::{MediumColour, MediumProperties};
 pub use rays::{RayBatch, Rays};
-pub use stepped::{Stepped, skip_errors};
+pub use stepped::Stepped;
 pub use tracker::{OPAQUE, Step, Tracker, Tracking};
 
 /// The shape of a medium, as a kernel for any instruction set.

@@ -13,7 +13,7 @@ use super::{
 };
 
 /// Each piece is read this much further along it than the last was, which spreads the points most evenly.
-const GOLDEN_RATIO: f32 = 0.618_034;
+const GOLDEN_FRACTION: f32 = 0.618_034;
 
 pub trait Segmented: Density {
     /// The length of the piece of a ray that begins at `t`, if the ray came in at `start`.
@@ -85,7 +85,7 @@ impl Tracker {
                 passed = (t + piece * ((transmittance / threshold).ln() / depth).clamp(0.0, 1.0)).when(passes, passed);
             }
             (transmittance, going) = (left, going & left.gt(stop) & piece.lt(end - t));
-            (t, within) = ((t + piece).when(going, t), within + GOLDEN_RATIO - (within + GOLDEN_RATIO).floor());
+            (t, within) = ((t + piece).when(going, t), (within + GOLDEN_FRACTION).fract());
         }
         self.finish(live, ray.bits(), passed, transmittance.when(transmittance.gt(stop), 0.0));
     }

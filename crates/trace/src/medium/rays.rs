@@ -44,17 +44,7 @@ const KEY: usize = 11;
 pub struct RayBatch(Queue<12>);
 
 impl RayBatch {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn clear(&mut self) {
-        self.0.drain();
-    }
+    queue_methods!();
 
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, live: M<S>, rays: Rays<S>) {

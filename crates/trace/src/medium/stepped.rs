@@ -1,10 +1,9 @@
 //! Media that rays step through, by ratio tracking or by ray marching, skipping the space that is empty.
 
-use glam::Vec3;
 use welkin_core::math::planet::FAR_M;
 use welkin_core::recorder::Recorder;
 use welkin_core::sampling::{Random, hash, unit};
-use welkin_core::simd::{F, Level, M, Scalar, Simd, U, chunks};
+use welkin_core::simd::{F, Level, M, Simd, U, chunks};
 use welkin_core::with_simd;
 
 use super::{
@@ -218,23 +217,4 @@ impl<S: Simd> Steps<S> {
 
 pub(super) fn record_step(medium: &MediumInstance, mode: Tracking, ray: &RecordedMarch) -> F<Recorder> {
     Steps::new(medium, mode, 1.0 / medium.majorant(ray.truncation), ray.detail).at(ray.t, ray.stride)
-}
-
-/// For a medium's tests. At random points between two altitudes: the mean density, and the mean density where the sure
-/// and the likely skips from those points land.
-pub fn skip_errors(density: &impl Density, [bottom_m, top_m]: [f32; 2]) -> [f32; 3] {
-    const POINTS: usize = 100_000;
-    let (mut random, mut sums, reach_m) = (Random::keyed([1]), [0.0; 3], (40.0 * top_m).min(2e4));
-    let exact = |p: Vec3| density.at::<Scalar, true>(p.into(), Detail::fine());
-    for _ in 0..POINTS {
-        let [x, z] = [(); 2].map(|()| random.between(-reach_m, reach_m));
-        let p = Vec3::new(x, random.between(bottom_m, top_m), z);
-        let direction = Vec3::from([(); 3].map(|()| random.between(-1.0, 1.0))).normalize();
-        let (here, sure) = exact(p);
-        sums[0] += here.get();
-        for (sum, skip) in sums[1..].iter_mut().zip([sure, density.at::<Scalar, false>(p.into(), Detail::fine()).1]) {
-            *sum += if skip.get() > 0.0 { exact(p + direction * skip.get()).0.get() } else { 0.0 };
-        }
-    }
-    sums.map(|sum| sum / POINTS as f32)
 }

@@ -184,7 +184,8 @@ impl Surfaces {
             let length = |to: usize| (from_mesh * (geometry.positions[to] - geometry.positions[a])).length_squared();
             ((turn(b) + turn(c)) / (length(b) + length(c) + 1e-20)).sqrt()
         });
-        (PIXEL_ROUGHNESS * self.pixel_radians * (0.5 + ray.origin.length() * curvature)).min(MOST_PIXEL_ROUGHNESS)
+        (PIXEL_ROUGHNESS * self.shader.pixel_radians * (0.5 + ray.origin.length() * curvature))
+            .min(MOST_PIXEL_ROUGHNESS)
     }
 
     /// For one hit. [`Self::shade`] does many in little more time.

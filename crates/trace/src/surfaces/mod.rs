@@ -61,7 +61,6 @@ pub struct Surfaces {
     pub set: Set,
     pub ground_albedo: Vec3,
     ground_m: f32,
-    pixel_radians: f32,
 }
 
 impl Surfaces {
@@ -104,7 +103,6 @@ impl Surfaces {
             set: set.clone(),
             ground_albedo: ground_albedo.into(),
             ground_m: ground_m as f32,
-            pixel_radians,
         }
     }
 

@@ -6,9 +6,9 @@ use glam::Vec2;
 use welkin_core::noise::smooth::{Fbm, Place};
 use welkin_core::simd::{F, Simd, V2, V3};
 
-use super::water::{self, Ripples};
+use super::ripples::Ripples;
 use super::weathering::Weathering;
-use super::{BsdfParams, ShadingPoint};
+use super::{BsdfParams, ShadingPoint, water};
 use crate::span::Span;
 pub use beads::bead;
 
