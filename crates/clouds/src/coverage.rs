@@ -58,7 +58,7 @@ fn optical_depths<S: Simd>(cloud: &impl CloudModel, places_m: &[Vec2], at: usize
             return depth;
         }
         let sample = cloud.sample::<S, false>(p, FOOTPRINT_M.into(), Detail::fine());
-        depth = depth + (sample.density * (step_m * cloud.majorant_per_m())).when(going, 0.0);
+        depth = depth + (sample.density * (step_m * cloud.envelope().majorant_per_m)).when(going, 0.0);
         p.y = p.y + ((sample.clear_m / step_m).floor() + 1.0) * step_m;
     }
 }

@@ -9,10 +9,10 @@ use welkin_core::sampling::Random;
 use welkin_frame::cloud::{CloudLayer, Genus, Hero, Motion};
 use welkin_frame::volume::dust::Dust;
 use welkin_frame::volume::extinction_per_m;
+use welkin_optics::span::Span;
 use welkin_trace::world::World;
 
 use crate::cumuliform::{Convection, Heap, Heaps, Puff};
-use crate::interval::Interval;
 use crate::model::LayerMedia;
 use crate::site::Stance;
 
@@ -52,18 +52,18 @@ pub fn add(world: &mut World, dust: &Dust, store: &mut Store) {
             * (0.75 + 0.4 * noise(4.0, 2.5) + 0.3 * noise(6.0, 0.7))
             * smoothstep(1.05 * half, 0.7 * half, z.abs()).sqrt();
         for billow in 0..BILLOWS {
-            let phase = Interval::UNIT.sample(&mut Random::keyed([dust.seed, column])) + billow as f32 / BILLOWS as f32;
+            let phase = Random::keyed([dust.seed, column]).between(0.0, 1.0) + billow as f32 / BILLOWS as f32;
             let (risen, generation) = convection.cycle(PACE as f32 * CLIMB_S / 2.0, phase);
             let random = &mut Random::keyed([dust.seed, column, billow, generation]);
             let (radius, up) =
-                (height * Interval(0.1, 0.26).sample(random) * lerp(0.6, 1.1, risen.sqrt()), risen * (2.0 - risen));
+                (height * Span(0.1, 0.26).sample(random) * lerp(0.6, 1.1, risen.sqrt()), risen * (2.0 - risen));
             let back = height
-                * (0.4 * risen.sqrt() - 0.12 + 1.1 * risen * risen * risen + Interval(0.0, 0.2).sample(random))
+                * (0.4 * risen.sqrt() - 0.12 + 1.1 * risen * risen * risen + Span(0.0, 0.2).sample(random))
                 + radius;
             let centre = Vec3::new(
                 front - back,
                 BURIED + up * (height - radius),
-                z + HEIGHT * Interval::within(SPACING).sample(random),
+                z + HEIGHT * random.between(-SPACING, SPACING),
             );
             let presence = smoothstep(0.0, 0.06, risen) * smoothstep(1.0, 0.8, risen);
             puffs.push(

@@ -10,7 +10,7 @@ use welkin_trace::medium::shell::{Shell, world_from_level};
 use welkin_trace::medium::{Analytic, Density, Detail, Homogeneous, MarchSample, MediumProperties, RaySpan};
 use welkin_trace::world::World;
 
-use crate::model::CloudModel;
+use crate::model::{CloudModel, Envelope};
 use crate::moisture::{LayerCloud, MoistureField};
 use crate::stratiform::Stratiform;
 use crate::{properties, shell};
@@ -114,7 +114,7 @@ impl Homogeneous for Flat {
 #[derive(Clone)]
 struct FlatNoise {
     sheet: Stratiform,
-    shell: Shell,
+    envelope: Envelope,
 }
 
 impl FlatNoise {
@@ -127,7 +127,8 @@ impl FlatNoise {
 
 impl LayerCloud for FlatNoise {
     fn new(simd: Level, layer: &CloudLayer, world_from_tracing: &DAffine3, store: &mut Store) -> Self {
-        Self { sheet: Stratiform::new(simd, layer, world_from_tracing, store), shell: shell(layer, world_from_tracing) }
+        let sheet = Stratiform::new(simd, layer, world_from_tracing, store);
+        Self { envelope: Envelope { shell: shell(layer, world_from_tracing), ..sheet.envelope().clone() }, sheet }
     }
 
     fn moisture(&mut self) -> &mut MoistureField {
@@ -138,21 +139,13 @@ impl LayerCloud for FlatNoise {
 /// For its calibration.
 impl CloudModel for FlatNoise {
     #[inline(always)]
-    fn shell(&self) -> &Shell {
-        &self.shell
-    }
-
-    fn majorant_per_m(&self) -> f32 {
-        self.sheet.majorant_per_m()
-    }
-
-    fn feature_m(&self) -> f32 {
-        self.shell.top_m - self.shell.bottom_m
+    fn envelope(&self) -> &Envelope {
+        &self.envelope
     }
 
     #[inline(always)]
     fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, _: F<S>, _: Detail<S>) -> MarchSample<S> {
-        let density = self.density(V3 { y: self.shell.bottom_m.into(), ..level });
+        let density = self.density(V3 { y: self.shell().bottom_m.into(), ..level });
         MarchSample { density, ..MarchSample::clear_for(0.0.into()) }
     }
 }

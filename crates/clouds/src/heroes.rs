@@ -7,12 +7,12 @@ use welkin_frame::cloud::direction::Direction;
 use welkin_frame::cloud::openings::Openings;
 use welkin_frame::cloud::{CloudForm, CloudLayer, Genus, Hero, HeroForm, Motion, Species};
 use welkin_optics::phase::Particles;
+use welkin_optics::span::Span;
 
 use crate::cirriform::Cirriform;
 use crate::cumuliform::{Convection, Cumuliform, Heap, Heaps, Puff};
 use crate::forms::Placed;
 use crate::forms::lenses::Lenses;
-use crate::interval::Interval;
 use crate::model::LayerMedia;
 use crate::precipitation::{PrecipitationSource, SheddingCloud};
 use crate::site::Stance;
@@ -116,8 +116,8 @@ fn add_banner(media: &mut LayerMedia, hero: &Hero) {
     let puff = |number: u32| {
         let (gone, generation) = convection.cycle(PASSAGE_S, number as f32 / PUFFS as f32);
         let random = &mut Random::keyed([hero.seed, 23, number, generation]);
-        let [low, aside] = [Interval::UNIT, Interval::within(1.0)].map(|range| range.sample(random));
-        let radius = HEIGHT * Interval(0.14, 0.3).sample(random) * lerp(1.0, 0.35, gone);
+        let [low, aside] = [random.between(0.0, 1.0), random.between(-1.0, 1.0)];
+        let radius = HEIGHT * Span(0.14, 0.3).sample(random) * lerp(1.0, 0.35, gone);
         let height = HEIGHT * (1.45 + 0.4 * gone * (1.0 - gone) - 0.75 * low * (1.0 - 0.75 * gone)) - radius;
         let centre =
             Vec3::new(length * (gone - 0.04) + 0.5 * radius + 0.3 * HEIGHT * low, height, 0.25 * HEIGHT * aside);

@@ -15,12 +15,12 @@
 mod cirriform;
 mod coverage;
 mod cumuliform;
+mod curves;
 mod dust_wall;
 mod flat;
 mod footprint;
 mod forms;
 mod heroes;
-mod interval;
 mod model;
 mod moisture;
 mod openings;

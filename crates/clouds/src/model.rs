@@ -16,32 +16,41 @@ use crate::footprint::Footprint;
 use crate::properties;
 use crate::site::Site;
 
-pub trait CloudModel: Send + Sync + 'static {
-    fn shell(&self) -> &Shell;
-
+/// What the tracker must know of a model before it samples it.
+#[derive(Clone)]
+pub struct Envelope {
+    pub shell: Shell,
+    /// Bounds it in x and z, unless it wraps the planet.
+    pub site: Option<Site>,
     /// The extinction where the density is 1.
-    fn majorant_per_m(&self) -> f32;
-
+    pub majorant_per_m: f32,
     /// The longest marching step that resolves its shapes.
-    fn feature_m(&self) -> f32;
+    pub feature_m: f32,
+    /// As in [`MediumProperties`].
+    pub is_veil: bool,
+}
+
+impl Envelope {
+    pub fn new(shell: Shell, majorant_per_m: f32, feature_m: f32) -> Self {
+        Self { shell, site: None, majorant_per_m, feature_m, is_veil: false }
+    }
+}
+
+pub trait CloudModel: Send + Sync + 'static {
+    fn envelope(&self) -> &Envelope;
 
     /// At a point in level coordinates, where a pixel is `footprint_m` wide. Its skip is sure if `EXACT`, or else very likely.
     fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, footprint_m: F<S>, detail: Detail<S>) -> MarchSample<S>;
 
-    /// As in [`MediumProperties`].
-    fn is_veil(&self) -> bool {
-        false
-    }
-
     #[inline(always)]
-    fn site(&self) -> Option<&Site> {
-        None
+    fn shell(&self) -> &Shell {
+        &self.envelope().shell
     }
 
     /// Narrows the part of a ray that is within the shell.
     #[inline(always)]
     fn clip<S: Simd>(&self, span: RaySpan<S>) -> RaySpan<S> {
-        match self.site() {
+        match &self.envelope().site {
             Some(site) => site.clip(span),
             None => span,
         }
@@ -79,13 +88,14 @@ impl<'a> LayerMedia<'a> {
     }
 
     fn add_of(&mut self, model: impl CloudModel, scatterer: Scatterer, albedo: Spectrum) {
+        let &Envelope { majorant_per_m, feature_m, is_veil, .. } = model.envelope();
         let properties = MediumProperties {
             scatterer,
             albedo,
-            majorant_per_m: model.majorant_per_m(),
-            is_veil: model.is_veil(),
+            majorant_per_m,
+            is_veil,
             owner: Some(self.first),
-            ..properties(self.layer, model.feature_m(), model.shell().top_m)
+            ..properties(self.layer, feature_m, model.shell().top_m)
         };
         let footprint = if self.layer.has_all_detail { Footprint::default() } else { Footprint::of(&self.world.view) };
         let medium = Stepped(InView(model, footprint));

@@ -12,12 +12,12 @@ use welkin_frame::cloud::CloudLayer;
 use welkin_trace::medium::shell::Drifting;
 
 use crate::coverage::{self, CoverageCurve};
+use crate::curves::wave;
 use crate::drifting;
 use crate::model::CloudModel;
 use crate::openings::{Openings, Paint};
 use crate::site::Site;
 use crate::synoptic::Synoptic;
-use crate::texture::stirring::wave;
 use crate::texture::{Wisps, texels};
 
 /// No pattern counts as higher, in standard deviations.

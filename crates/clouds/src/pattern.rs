@@ -8,8 +8,8 @@ use welkin_core::sampling::{Random, hash};
 use welkin_core::simd::{F, Level, Simd, U, chunks};
 use welkin_core::with_simd;
 
-use crate::interval::Interval;
-use crate::texture::stirring::{Stirring, WAVE_POWER, wave};
+use crate::curves::{WAVE_POWER, wave};
+use crate::texture::stirring::Stirring;
 
 /// Texels that are made at once.
 pub const RUN: usize = 256;
@@ -87,11 +87,11 @@ pub struct WavePacket(Vec<(Vec2, f32)>);
 impl WavePacket {
     /// A wavevector of 1 has so many `cycles` along the edge.
     pub fn new(seed: [u32; 2], waves: Waves, cycles: f32, lives: f64) -> Self {
-        let (random, either_way) = (&mut Random::keyed(seed), Interval::within(1.0));
+        let random = &mut Random::keyed(seed);
         let one = |_| {
-            let stray = Vec2::from(waves.spread.map(|spread| spread * either_way.sample(random)));
-            let phase = (lives * waves.speed * f64::from(either_way.sample(random))).fract() as f32
-                + Interval::UNIT.sample(random);
+            let stray = Vec2::from(waves.spread.map(|spread| spread * random.between(-1.0, 1.0)));
+            let phase =
+                (lives * waves.speed * f64::from(random.between(-1.0, 1.0))).fract() as f32 + random.between(0.0, 1.0);
             ((Vec2::from(waves.wavevector) * cycles).rotate(Vec2::X + stray).round(), phase)
         };
         Self((0..waves.count).map(one).collect())
@@ -185,31 +185,4 @@ impl Cells {
 #[inline(always)]
 pub fn vectors<S: Simd>() -> impl Iterator<Item = usize> {
     chunks::<S>(RUN)
-}
-
-/// From the first number to the second.
-#[inline(always)]
-pub fn mix<S: Simd>([from, to]: [f32; 2], share: F<S>) -> F<S> {
-    share * (to - from) + from
-}
-
-/// Rises from 0 to 1 as `x` goes from −1 to 1, level at both ends.
-#[inline(always)]
-pub fn rising<S: Simd>(x: F<S>) -> F<S> {
-    let x = x.clamp(-1.0, 1.0);
-    x * (0.75 - x * x * 0.25) + 0.5
-}
-
-/// The greater, with the corner rounded where they are within `blend` of each other.
-#[inline(always)]
-pub fn smooth_max<S: Simd>(a: F<S>, b: F<S>, blend: impl Into<F<S>>) -> F<S> {
-    let blend = blend.into();
-    let overlap = (blend - (a - b).abs()).max(0.0);
-    a.max(b) + overlap * overlap / (blend * 4.0)
-}
-
-/// As [`welkin_core::math::smoothstep`].
-#[inline(always)]
-pub fn ramp<S: Simd>(from: f32, to: f32, x: F<S>) -> F<S> {
-    rising((x - from) * (2.0 / (to - from)) - 1.0)
 }

@@ -1,7 +1,6 @@
 //! The place of a cloud that does not wrap the planet.
 
 use glam::{Affine3A, DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
-use serde::Serialize;
 use welkin_core::math::{direction, level, narrow};
 use welkin_core::simd::{Simd, V3};
 use welkin_frame::cloud::{CloudLayer, Hero};
@@ -13,7 +12,7 @@ use crate::drifting;
 
 /// How a hero stands. In its *own* space x runs downwind, y up from its base and z to the right of the wind, before it is
 /// stretched, leaned and turned.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Stance {
     /// Of its own origin, in the space that drifts with its layer.
     pub origin_m: DVec2,

@@ -6,6 +6,7 @@ use welkin_core::math::{lerp, narrow, sin_cos_turns, smoothstep};
 use welkin_core::sampling::{Random, key};
 use welkin_frame::cloud::{CloudLayer, Hero, Storm, Tornado};
 use welkin_optics::phase::Particles;
+use welkin_optics::span::Span;
 
 use crate::cumuliform::{Convection, Cumulus, Heap, Heaps, Puff};
 use crate::forms::Placed;
@@ -13,7 +14,6 @@ use crate::forms::anvil::{Anvil, AnvilShape};
 use crate::forms::mesocyclone::{Mesocyclone, WallCloud};
 use crate::forms::shelf::{Line, Shelf};
 use crate::forms::tornado::{Debris, Funnel, Vortex};
-use crate::interval::Interval;
 use crate::model::LayerMedia;
 use crate::precipitation::{Core, Cores, SheddingCloud};
 use crate::site::{Site, Stance};
@@ -194,11 +194,10 @@ fn updraught(parts: &mut Parts, radius: f32, bell_top: f32) {
     }
     parts.puff(Vec3::Y * (ANVIL_TOP * height), 0.25 * waist, 0.12 * height, 1.0, parts.spread);
     for number in 0..THERMALS + DOME_THERMALS {
-        let (is_dome, phase) =
-            (number >= THERMALS, Interval::UNIT.sample(&mut Random::keyed([parts.hero.seed, 20, number])));
+        let (is_dome, phase) = (number >= THERMALS, Random::keyed([parts.hero.seed, 20, number]).between(0.0, 1.0));
         let (risen, generation) = convection.cycle(if is_dome { ROLL_S } else { CLIMB_S }, phase);
         let random = &mut Random::keyed([parts.hero.seed, 21, number, generation]);
-        let (way, chance) = (sin_cos_turns(Interval::UNIT.sample(random) + turns), Interval::UNIT.sample(random));
+        let (way, chance) = (sin_cos_turns(random.between(0.0, 1.0) + turns), random.between(0.0, 1.0));
         let presence = smoothstep(0.0, 0.15, risen) * smoothstep(1.0, 0.85, risen);
         let (up, out, size) = match is_dome {
             true => {
@@ -223,7 +222,7 @@ fn add_tornado(media: &mut LayerMedia, hero: &Hero, stance: Stance, tornado: &To
     let to_top = narrow(stance.drifting_from_own().inverse()).transform_vector3(-tornado.foot_m.extend(0.0).xzy());
     let top_m = to_top.with_y((layer.base_m - drop_m - tornado.altitude_m).max(50.0));
     let stance = Stance { origin_m: stance.origin_m + tornado.foot_m.as_dvec2(), ..stance };
-    let grounded = welkin_frame::cloud::CloudLayer { base_m: tornado.altitude_m, ..layer.clone() };
+    let grounded = CloudLayer { base_m: tornado.altitude_m, ..layer.clone() };
     let media = &mut media.of_part(&grounded);
     let funnel = Placed::new(
         media,
@@ -257,8 +256,8 @@ pub fn add_squall_line(media: &mut LayerMedia, hero: &Hero, storm: &Storm) -> Sh
     let towers = (hero.width_m / (SPACING * size)).ceil().clamp(2.0, MOST_TOWERS) as u32;
     for number in 0..towers {
         let (random, share) = (&mut Random::keyed([hero.seed, 22, number]), number as f32 / (towers - 1) as f32);
-        parts.tower(number, on_line(share, 0.05 * size), 0.4 * size, height * Interval(0.75, 1.0).sample(random));
-        parts.tower(100 + number, on_line(share, 0.3 * size), 0.24 * size, height * Interval(0.3, 0.55).sample(random));
+        parts.tower(number, on_line(share, 0.05 * size), 0.4 * size, height * Span(0.75, 1.0).sample(random));
+        parts.tower(100 + number, on_line(share, 0.3 * size), 0.24 * size, height * Span(0.3, 0.55).sample(random));
         for (up, behind) in [(0.07, 0.0), (0.25, 0.1), (0.45, 0.12), (0.62, 0.1), (0.1, 0.55), (0.35, 0.5)] {
             let place = on_line(share, -behind * size);
             parts.puff(Vec3::new(place.x, up * height, place.y), 0.25 * size, 0.13 * height, 0.5, 1.0);

@@ -9,7 +9,7 @@ use welkin_core::simd::{F, Simd, V3};
 use welkin_frame::cloud::CloudLayer;
 use welkin_trace::medium::shell::{Drifting, world_from_level};
 
-use crate::texture::stirring::wave;
+use crate::curves::wave;
 use crate::texture::{Wisps, texels};
 
 /// From the origin: where the systems begin, and the distance over which they grow to half their strength.

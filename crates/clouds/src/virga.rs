@@ -1,13 +1,14 @@
 //! Streaks that fall from the thick parts of a layer, trail behind it, and evaporate in the air.
 
-use glam::{Affine3A, DVec3, Vec3};
 use std::sync::Arc;
+
+use glam::{Affine3A, DVec3, Vec3};
 use welkin_core::simd::{F, Simd, V3};
 use welkin_optics::phase::Particles;
 use welkin_trace::medium::shell::Shell;
 use welkin_trace::medium::{Detail, MarchSample};
 
-use crate::model::{CloudModel, LayerMedia};
+use crate::model::{CloudModel, Envelope, LayerMedia};
 use crate::precipitation::SheddingCloud;
 use crate::texture::{Wisps, texels};
 use crate::{drifting, level_direction};
@@ -34,11 +35,10 @@ const FRAYING: f32 = 0.12;
 const FOOTPRINT_SLOPE_M: f32 = 120.0;
 const STEPS: f32 = 12.0;
 
-pub struct Virga {
-    shell: Shell,
+struct Virga {
+    envelope: Envelope,
     cloud: SheddingCloud,
     wisps: Arc<Wisps>,
-    majorant_per_m: f32,
     /// In level coordinates: where a streak has got to at its end.
     trail: Vec3,
     streaks_from_level: [Affine3A; 2],
@@ -57,11 +57,13 @@ pub fn add(media: &mut LayerMedia, cloud: &SheddingCloud, amount: f32, shear: f3
         let width_m = STREAKS[octave].0 * layer.scale;
         texels(&space, 12 + octave as u32, Vec3::new(width_m, 2.0 * LONGEST_M, width_m), DVec3::NEG_Y * (0.5 * fallen))
     };
+    let shell = Shell::new([top_m - length_m, top_m], layer.motion.shutter_drift_m, &world.world_from_tracing);
+    let feature_m = (shell.top_m - shell.bottom_m) / STEPS;
+    let majorant_per_m = EXTINCTION_PER_M * amount * layer.density.min(1.0);
     let virga = Virga {
-        shell: Shell::new([top_m - length_m, top_m], layer.motion.shutter_drift_m, &world.world_from_tracing),
+        envelope: Envelope { is_veil: true, ..Envelope::new(shell, majorant_per_m, feature_m) },
         cloud: cloud.clone(),
         wisps: Wisps::shared(world.level, media.store),
-        majorant_per_m: EXTINCTION_PER_M * amount * layer.density.min(1.0),
         trail: level_direction(layer, layer.motion.downwind_deg) * -(MOST_TRAIL * shear * length_m),
         streaks_from_level: std::array::from_fn(streaks),
     };
@@ -70,25 +72,13 @@ pub fn add(media: &mut LayerMedia, cloud: &SheddingCloud, amount: f32, shear: f3
 
 impl CloudModel for Virga {
     #[inline(always)]
-    fn shell(&self) -> &Shell {
-        &self.shell
-    }
-
-    fn majorant_per_m(&self) -> f32 {
-        self.majorant_per_m
-    }
-
-    fn is_veil(&self) -> bool {
-        true
-    }
-
-    fn feature_m(&self) -> f32 {
-        (self.shell.top_m - self.shell.bottom_m) / STEPS
+    fn envelope(&self) -> &Envelope {
+        &self.envelope
     }
 
     #[inline(always)]
     fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, _: F<S>, detail: Detail<S>) -> MarchSample<S> {
-        let fall = (self.shell.top_m - level.y) * (1.0 / (self.shell.top_m - self.shell.bottom_m));
+        let fall = (self.shell().top_m - level.y) * (1.0 / (self.shell().top_m - self.shell().bottom_m));
         // In an even shear a streak is a parabola (Marshall, J. Meteorology 10, 1953).
         let source = level - V3::from(self.trail) * (fall * fall);
         let smooth = self.cloud.footprint(source).min(SHEDDING + EVAPORATION) - SHEDDING - fall * EVAPORATION;

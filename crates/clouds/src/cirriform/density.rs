@@ -5,17 +5,15 @@ use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3};
 use welkin_core::bake::Store;
 use welkin_core::simd::{F, Level, Simd, V3};
 use welkin_frame::cloud::{CloudLayer, Genus, Hero, Species};
-use welkin_trace::medium::shell::Shell;
 use welkin_trace::medium::{Detail, MarchSample};
 
 use super::pattern;
 use super::style::CirrusStyle;
-
-use crate::level_direction;
-use crate::model::CloudModel;
+use crate::model::{CloudModel, Envelope};
 use crate::moisture::{LayerCloud, MoistureField};
 use crate::site::Site;
 use crate::texture::texels;
+use crate::{level_direction, shell};
 
 /// A marching ray takes so many steps across a layer of the usual thickness, and at least the second number across any.
 const STEPS: [f32; 2] = [22.0, 5.0];
@@ -51,12 +49,9 @@ const TRAIL_STEEPENING: f32 = 0.3;
 
 #[derive(Clone)]
 pub struct Cirriform {
-    shell: Shell,
-    site: Option<Site>,
+    envelope: Envelope,
     moisture: MoistureField,
     style: CirrusStyle,
-    majorant_per_m: f32,
-    feature_m: f32,
     scale: f32,
     detail: f32,
     /// In level coordinates: where a streak has got to at the layer's base, and one thickness across the axis.
@@ -79,13 +74,15 @@ impl LayerCloud for Cirriform {
             let length_m = layer.genus.traits().thickness_m * FIBRES[octave][1];
             texels(&space, octave as u32, Vec3::new(2.0 * width_m, length_m, width_m), DVec3::NEG_Y * lives)
         };
+        let feature_m = (layer.genus.traits().thickness_m * layer.scale / STEPS[0]).min(thickness_m / STEPS[1]);
         Self {
-            shell: crate::shell(layer, world_from_tracing),
-            site: None,
+            envelope: Envelope::new(
+                shell(layer, world_from_tracing),
+                layer.extinction_per_m() * style.water,
+                feature_m,
+            ),
             moisture: MoistureField::new(simd, layer, style.moisture, pattern, world_from_tracing, store),
             style,
-            majorant_per_m: layer.extinction_per_m() * style.water,
-            feature_m: (layer.genus.traits().thickness_m * layer.scale / STEPS[0]).min(thickness_m / STEPS[1]),
             scale: layer.scale,
             detail: layer.detail,
             trail: along(style.veer_deg) * -style.trail,
@@ -140,7 +137,8 @@ impl Cirriform {
             swing: MEANDER * swing,
             ..cirrus.style
         };
-        Self { site: Some(site), trail: level_direction(layer, layer.motion.downwind_deg) * -trail_m, ..cirrus }
+        cirrus.envelope.site = Some(site);
+        Self { trail: level_direction(layer, layer.motion.downwind_deg) * -trail_m, ..cirrus }
     }
 }
 
@@ -154,21 +152,8 @@ fn eased<S: Simd>(x: F<S>) -> F<S> {
 
 impl CloudModel for Cirriform {
     #[inline(always)]
-    fn shell(&self) -> &Shell {
-        &self.shell
-    }
-
-    #[inline(always)]
-    fn site(&self) -> Option<&Site> {
-        self.site.as_ref()
-    }
-
-    fn majorant_per_m(&self) -> f32 {
-        self.majorant_per_m
-    }
-
-    fn feature_m(&self) -> f32 {
-        self.feature_m
+    fn envelope(&self) -> &Envelope {
+        &self.envelope
     }
 
     #[inline(always)]
@@ -178,8 +163,8 @@ impl CloudModel for Cirriform {
         const TUFT_LIFT: f32 = 0.012;
         const FADES: [f32; 2] = [0.05, 0.33];
 
-        let (style, wisps) = (&self.style, &self.moisture.wisps);
-        let down = (self.shell.top_m - level.y) * (1.0 / (self.shell.top_m - self.shell.bottom_m));
+        let (shell, style, wisps) = (self.shell(), &self.style, &self.moisture.wisps);
+        let down = (shell.top_m - level.y) * (1.0 / (shell.top_m - shell.bottom_m));
         let meander = wisps.at(level.transformed(&self.meanders_from_level));
         let below = down - GENERATING_DEPTH - meander * UNDULATION;
         let fall = below.max(0.0) * (1.0 / (1.0 - GENERATING_DEPTH));

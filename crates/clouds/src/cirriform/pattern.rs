@@ -8,7 +8,8 @@ use welkin_core::sampling::key;
 use welkin_core::simd::{F, Level, Simd};
 
 use super::style::Strands;
-use crate::pattern::{Cells, Pattern, RUN, Run, Stirred, WavePacket, Waves, mix, rising, vectors};
+use crate::curves::{mix, rising};
+use crate::pattern::{Cells, Pattern, RUN, Run, Stirred, WavePacket, Waves, vectors};
 use crate::texture::stirring::{Spectrum, Stirring};
 
 pub fn shared(simd: Level, strands: Strands, seed: u32, lives: f64, store: &mut Store) -> Arc<Plane> {

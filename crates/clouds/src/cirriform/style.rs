@@ -3,8 +3,8 @@
 use serde::Serialize;
 use welkin_core::sampling::Random;
 use welkin_frame::cloud::{CloudLayer, Genus, Species};
+use welkin_optics::span::Span;
 
-use crate::interval::Interval;
 use crate::moisture::MoistureStyle;
 
 /// The weights of the parts of the plan.
@@ -106,27 +106,27 @@ const NEBULOSUS: CirrusStyle = CirrusStyle { contrast: 0.1, head_depth: 0.01, ..
 /// What a seed may choose: a species, amounts, and factors on the species's numbers.
 const SPECIES: [Species; 5] =
     [Species::Fibratus, Species::Uncinus, Species::Fibratus, Species::Spissatus, Species::Floccus];
-const STRETCH: Interval = Interval(1.0, 1.6);
-const AXIS_VEER_DEG: Interval = Interval::within(90.0);
+const STRETCH: Span = Span(1.0, 1.6);
+const AXIS_VEER_DEG: Span = Span(-90.0, 90.0);
 
-const RIPPLES: Interval = Interval(-1.2, 0.6);
-const STREETS: Interval = Interval(-0.4, 1.0);
-const SHEAR: Interval = Interval(0.08, 0.7);
-const SIZE_LOG2: Interval = Interval(-0.5, 1.6);
-const WATER_LOG2: Interval = Interval(-1.3, 1.2);
-const PATCHINESS: Interval = Interval(0.4, 1.8);
-const CONTRAST: Interval = Interval(0.55, 1.3);
-const CLUMPING: Interval = Interval(0.1, 1.2);
+const RIPPLES: Span = Span(-1.2, 0.6);
+const STREETS: Span = Span(-0.4, 1.0);
+const SHEAR: Span = Span(0.08, 0.7);
+const SIZE_LOG2: Span = Span(-0.5, 1.6);
+const WATER_LOG2: Span = Span(-1.3, 1.2);
+const PATCHINESS: Span = Span(0.4, 1.8);
+const CONTRAST: Span = Span(0.55, 1.3);
+const CLUMPING: Span = Span(0.1, 1.2);
 /// From combed to tangled.
-const STRAIN: Interval = Interval(0.4, 1.7);
-const MEANDER: Interval = Interval(0.2, 2.4);
+const STRAIN: Span = Span(0.4, 1.7);
+const MEANDER: Span = Span(0.2, 2.4);
 /// The `virga` that gives a species's own streaks.
 const USUAL_VIRGA: f32 = 0.5;
 
 impl CirrusStyle {
     pub fn of(layer: &CloudLayer) -> Self {
         let (variety, random) = (layer.variety, &mut Random::keyed([layer.seed, 0]));
-        let chosen = SPECIES[(Interval::UNIT.sample(random) * SPECIES.len() as f32) as usize];
+        let chosen = SPECIES[(random.between(0.0, 1.0) * SPECIES.len() as f32) as usize];
         let mut style = match (layer.genus, variety.species.unwrap_or(chosen)) {
             (Genus::Cirrostratus, Species::Nebulosus) => NEBULOSUS,
             (Genus::Cirrostratus, _) => CIRROSTRATUS,
@@ -137,7 +137,7 @@ impl CirrusStyle {
         };
         let stretch = variety.stretch.unwrap_or(STRETCH.sample(random)).sqrt();
         let axis_deg = layer.motion.downwind_deg + f64::from(AXIS_VEER_DEG.sample(random));
-        let (size, turbulence) = (libm::exp2f(SIZE_LOG2.sample(random)), Interval::UNIT.sample(random));
+        let (size, turbulence) = (libm::exp2f(SIZE_LOG2.sample(random)), random.between(0.0, 1.0));
         style.moisture.axis_deg = variety.axis_deg.unwrap_or(axis_deg);
         style.moisture.tile_m = [style.moisture.tile_m[0] * size * stretch, style.moisture.tile_m[1] * size / stretch];
         style.moisture.weights[0] *= PATCHINESS.sample(random);
@@ -154,8 +154,8 @@ impl CirrusStyle {
         let shear = variety.shear.unwrap_or(SHEAR.sample(random));
         style.trail *= shear;
         style.streaks *= variety.virga.unwrap_or(USUAL_VIRGA) / USUAL_VIRGA;
-        style.swing *= Interval::within(1.0).sample(random) * (shear / SHEAR.0).min(1.0);
-        style.veer_deg *= f64::from(Interval::within(1.0).sample(random));
+        style.swing *= random.between(-1.0, 1.0) * (shear / SHEAR.0).min(1.0);
+        style.veer_deg *= f64::from(random.between(-1.0, 1.0));
         style
     }
 }

@@ -3,21 +3,21 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::Serialize;
-use welkin_core::math::lerp;
+use welkin_core::math::{lerp, sin_cos_turns, smoothstep};
 use welkin_core::sampling::{Random, key};
 use welkin_core::simd::Scalar;
+use welkin_optics::span::Span;
 
 use super::convection::Convection;
-use crate::interval::Interval;
 
 /// A puff that has shrunk to this radius is so far gone that no billow or shred can stand on it.
 pub const VANISHED_RADIUS: f32 = -super::surface::REACH;
 
 /// Thermals that are this small are all edge, and evaporate.
-const FEEBLE: Interval = Interval(40.0, 240.0);
+const FEEBLE: Span = Span(40.0, 240.0);
 
 /// The ages over which a plume grows.
-const GROWING: Interval = Interval(-0.2, 0.48);
+const GROWING: Span = Span(-0.2, 0.48);
 
 /// All within `radius` of a level disc, with y measured from the layer's base. Most discs are points.
 #[derive(Clone, Copy, Serialize)]
@@ -29,7 +29,7 @@ pub struct Puff {
     pub vigour: f32,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Cumulus {
     /// Keys its random numbers.
     pub id: u32,
@@ -66,13 +66,13 @@ impl Cumulus {
     /// At its present age and development, and how present it is.
     fn grown(&self) -> (Self, f32) {
         /// Ages over which it condenses and dissipates.
-        const CONDENSING: Interval = Interval(0.0, 0.14);
-        const DISSIPATING: Interval = Interval(1.0, 0.82);
+        const CONDENSING: Span = Span(0.0, 0.14);
+        const DISSIPATING: Span = Span(1.0, 0.82);
         /// Factors on its height and its radius, from undeveloped to fully developed.
-        const STUNTING: Interval = Interval(0.35, 1.0);
-        const NARROWING: Interval = Interval(0.6, 1.0);
+        const STUNTING: Span = Span(0.35, 1.0);
+        const NARROWING: Span = Span(0.6, 1.0);
         /// The ages over which it widens by as much.
-        const WIDENING: Interval = Interval(0.0, 0.45);
+        const WIDENING: Span = Span(0.0, 0.45);
 
         let radius = self.radius * NARROWING.lerp(self.development.min(WIDENING.smoothstep(self.age)));
         let presence = CONDENSING.smoothstep(self.age) * DISSIPATING.smoothstep(self.age) * self.development.sqrt();
@@ -89,11 +89,11 @@ impl Cumulus {
     /// `shelter` is how well the cloud could fare at a place, from 0 to 1.
     pub fn puffs(&self, convection: &Convection, shelter: &dyn Fn(Vec2) -> f32, puffs: &mut Vec<Puff>) {
         /// A factor on the width of its tallest plumes.
-        const STOUTNESS: Interval = Interval(1.0, 1.6);
+        const STOUTNESS: Span = Span(1.0, 1.6);
         /// A storm that reaches this share of the layer's thickness has one.
         const ANVIL_HEIGHT: f32 = 0.8;
         /// From the layer's axis to its own.
-        const SKEW_RADIANS: Interval = Interval::within(0.5);
+        const SKEW_RADIANS: Span = Span(-0.5, 0.5);
 
         let random = &mut Random::keyed([self.id, 1]);
         let (along, root) =
@@ -139,7 +139,7 @@ impl Body<'_> {
     /// The puff's centre is counted from the middle of the cloud's base, as if there were no wind.
     pub fn place(&mut self, puff: Puff, presence: f32) {
         /// The presences over which a puff turns from shreds to its full vigour.
-        const FIRMING: Interval = Interval(0.45, 0.95);
+        const FIRMING: Span = Span(0.45, 0.95);
 
         let at =
             self.cloud.centre + puff.centre.xz() + self.convection.downwind * (self.convection.lean() * puff.centre.y);
@@ -162,20 +162,20 @@ impl Body<'_> {
         const FIRST: f32 = 0.45;
         /// Its ceiling: a factor by chance, and what it loses at the cloud's rim. Uneven towers stand apart, where even ones
         /// would merge into a cone.
-        const BUOYANCY: Interval = Interval(0.4, 1.5);
+        const BUOYANCY: Span = Span(0.4, 1.5);
         const RIM_DROP: f32 = 0.8;
         /// Its radius over the cloud's: the least, the part that falls with the root of their number, and a factor by chance.
         const LEAST: f32 = 0.12;
         const SHARED: f32 = 0.62;
-        const SIZE: Interval = Interval(0.7, 1.15);
+        const SIZE: Span = Span(0.7, 1.15);
         /// A factor on that for the lowest.
         const LOW_WIDTH: f32 = 0.8;
         /// Its age, less the cloud's: by chance, and for each radius downwind.
-        const AGE_SPREAD: Interval = Interval::within(0.14);
+        const AGE_SPREAD: Span = Span(-0.14, 0.14);
         const AGE_DOWNWIND: f32 = 0.24;
         /// The ages over which it loses its vigour, and evaporates.
-        const AGEING: Interval = Interval(0.85, 0.55);
-        const EVAPORATING: Interval = Interval(1.2, 0.7);
+        const AGEING: Span = Span(0.85, 0.55);
+        const EVAPORATING: Span = Span(1.2, 0.7);
 
         let (cloud, id) = (self.cloud, key([self.cloud.id, 2, number]));
         let random = &mut Random::keyed([id]);
@@ -197,7 +197,7 @@ impl Body<'_> {
     /// The flat, ragged cloud at a plume's foot.
     fn skirt(&mut self, plume: Plume, random: &mut Random<Scalar>) {
         /// Over the plume's radius: its own, its distance from the plume, and its greatest half height.
-        const WIDTH: Interval = Interval(0.8, 1.5);
+        const WIDTH: Span = Span(0.8, 1.5);
         const ASIDE: f32 = 0.5;
         const DEEPEST: f32 = 0.45;
         const VIGOUR: f32 = 0.55;
@@ -215,19 +215,19 @@ impl Body<'_> {
 
     fn thermals(&mut self, plume: Plume, random: &mut Random<Scalar>) {
         /// Between one thermal and the next. At the spacing of a tower's, they rise at about 3 m/s.
-        const PERIOD_S: Interval = Interval(120.0, 170.0);
+        const PERIOD_S: Span = Span(120.0, 170.0);
         const STORM_PERIOD: f32 = 1.5;
         /// In their radii: from one to the next, and how far each strays from the plume's axis.
         const SPACING: f32 = 0.8;
         const STRAY: f32 = 0.75;
-        const SIZE: Interval = Interval(0.55, 1.1);
+        const SIZE: Span = Span(0.55, 1.1);
         /// The greatest radius over the plume's height.
         const WIDEST: f32 = 0.6;
         /// One that this holds down spreads to this share of the plume's radius.
         const FLATTENED: f32 = 0.8;
         /// Spacings that a thermal would have gone past the top: over which it loses its vigour, and evaporates.
-        const SPENT: Interval = Interval(2.2, 0.9);
-        const GONE: Interval = Interval(2.6, 1.3);
+        const SPENT: Span = Span(2.2, 0.9);
+        const GONE: Span = Span(2.6, 1.3);
         /// In its radii for each such spacing: how far it rolls outward, is blown downwind, and sinks.
         const ROLL: f32 = 0.3;
         const BLOWN: f32 = 0.15;
@@ -236,7 +236,7 @@ impl Body<'_> {
         const FOOT_VIGOUR: f32 = 0.7;
 
         let period_s = PERIOD_S.sample(random) * if self.convection.is_storm { STORM_PERIOD } else { 1.0 };
-        let (phase, newest) = self.convection.cycle(period_s, Interval::UNIT.sample(random));
+        let (phase, newest) = self.convection.cycle(period_s, random.between(0.0, 1.0));
         let usual = plume.width.min(WIDEST * plume.top);
         let (spacing, ceiling) = (SPACING * plume.width, plume.top - usual);
         for older in 0_u32.. {
@@ -262,7 +262,7 @@ impl Body<'_> {
                 radius,
                 vigour,
             };
-            let presence = plume.presence * GONE.smoothstep(past) * Interval::UNIT.smoothstep(risen);
+            let presence = plume.presence * GONE.smoothstep(past) * smoothstep(0.0, 1.0, risen);
             if self.cloud.is_hero {
                 self.turrets(id, puff, risen, presence);
             } else {
@@ -275,8 +275,8 @@ impl Body<'_> {
     fn turrets(&mut self, id: u32, thermal: Puff, risen: f32, presence: f32) {
         const COUNT: u32 = 9;
         /// The shares of its way over which a turret emerges and sinks back, and how deep it lies before that, in the thermal's radii.
-        const EMERGING: Interval = Interval(0.0, 0.2);
-        const SINKING: Interval = Interval(1.0, 0.75);
+        const EMERGING: Span = Span(0.0, 0.2);
+        const SINKING: Span = Span(1.0, 0.75);
         const BURIED: f32 = 0.2;
         /// The least that its size counts for.
         const LEAST_SHARE: f32 = 0.3;
@@ -286,13 +286,13 @@ impl Body<'_> {
         const CAP_RADIANS: f32 = 2.3;
         const ROLL: f32 = 0.16;
         /// In the thermal's radii: a turret's own, and the distance to its far side.
-        const RADIUS: Interval = Interval(0.28, 0.58);
-        const PROTRUSION: Interval = Interval(1.0, 1.28);
+        const RADIUS: Span = Span(0.28, 0.58);
+        const PROTRUSION: Span = Span(1.0, 1.28);
 
         self.place(Puff { radius: CORE * thermal.radius, ..thermal }, presence);
         let random = &mut Random::keyed([id, 1]);
         for _ in 0..COUNT {
-            let (azimuth, rolled) = (any_heading(random), (Interval::UNIT.sample(random) + ROLL * risen).fract());
+            let (azimuth, rolled) = (any_heading(random), (random.between(0.0, 1.0) + ROLL * risen).fract());
             let (polar, radius) = (Vec2::from_angle(CAP_RADIANS * rolled), RADIUS.sample(random));
             let emerged = EMERGING.smoothstep(rolled) * SINKING.smoothstep(rolled);
             let distance = lerp(CORE - BURIED, PROTRUSION.sample(random), emerged) - radius;
@@ -308,12 +308,12 @@ impl Body<'_> {
     /// What earlier thermals left: shreds beside the cloud, and shelves where a stable layer spread them.
     fn scraps(&mut self, random: &mut Random<Scalar>) {
         /// In the cloud's radii: their distance from its middle, and how far they blow in a life.
-        const DISTANCE: Interval = Interval(0.7, 1.35);
+        const DISTANCE: Span = Span(0.7, 1.35);
         const BLOWN: f32 = 0.3;
-        const LIFE_S: Interval = Interval(700.0, 1100.0);
+        const LIFE_S: Span = Span(700.0, 1100.0);
         /// A scrap's half width over the cloud's radius, and its half height.
-        const WIDTH: Interval = Interval(0.03, 0.3);
-        const RADIUS: Interval = Interval(-30.0, 45.0);
+        const WIDTH: Span = Span(0.03, 0.3);
+        const RADIUS: Span = Span(-30.0, 45.0);
         /// The share that are shelves, and how much wider those are.
         const SHELVES: f32 = 0.3;
         const SHELF_WIDENING: f32 = 1.7;
@@ -322,13 +322,13 @@ impl Body<'_> {
         const HIGHEST: f32 = 0.6;
         const TAPER: f32 = 0.6;
         /// Over its ages.
-        const FORMING: Interval = Interval(0.0, 0.25);
-        const FADING: Interval = Interval(1.0, 0.7);
+        const FORMING: Span = Span(0.0, 0.25);
+        const FADING: Span = Span(1.0, 0.7);
 
         for number in 0..self.cloud.plumes {
-            let (age, generation) = self.convection.cycle(LIFE_S.sample(random), Interval::UNIT.sample(random));
+            let (age, generation) = self.convection.cycle(LIFE_S.sample(random), random.between(0.0, 1.0));
             let random = &mut Random::keyed([self.cloud.id, 3, number, generation]);
-            let (chance, is_shelf) = (Interval::UNIT.sample(random), Interval::UNIT.sample(random) < SHELVES);
+            let (chance, is_shelf) = (random.between(0.0, 1.0), random.between(0.0, 1.0) < SHELVES);
             let share = if is_shelf { self.convection.inversion } else { HIGHEST * chance * chance };
             let at = self.in_plan(any_heading(random) * DISTANCE.sample(random) * (1.0 - TAPER * share))
                 + self.convection.downwind * (BLOWN * age * self.cloud.radius);
@@ -352,10 +352,10 @@ struct Plume {
     presence: f32,
 }
 
-pub fn any_heading(random: &mut Random<Scalar>) -> Vec2 {
-    welkin_core::math::sin_cos_turns(Interval::UNIT.sample(random))
+fn any_heading(random: &mut Random<Scalar>) -> Vec2 {
+    sin_cos_turns(random.between(0.0, 1.0))
 }
 
 fn in_disc(random: &mut Random<Scalar>) -> Vec2 {
-    any_heading(random) * Interval::UNIT.sample(random).sqrt()
+    any_heading(random) * random.between(0.0, 1.0).sqrt()
 }

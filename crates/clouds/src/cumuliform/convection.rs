@@ -5,25 +5,24 @@ use serde::Serialize;
 use welkin_core::math::direction;
 use welkin_core::sampling::Random;
 use welkin_frame::cloud::{CloudLayer, Genus, Species};
-
-use crate::interval::Interval;
+use welkin_optics::span::Span;
 
 /// A storm's unit, over a cumulus's.
 const STORM_UNIT: f32 = 2.6;
 
 /// What a seed may choose.
-const AXIS_VEER_DEG: Interval = Interval::within(35.0);
-const RIPPLES: Interval = Interval(-1.5, 0.4);
-const STREETS: Interval = Interval(-0.5, 0.6);
-const STRETCH: Interval = Interval(1.0, 1.6);
-const SHEAR: Interval = Interval(0.1, 0.55);
-const SIZE: Interval = Interval(0.75, 1.45);
-const CLUSTERING: Interval = Interval(0.4, 1.1);
-const DRYNESS: Interval = Interval(0.0, 0.45);
-const VIRGA: Interval = Interval(0.15, 0.8);
+const AXIS_VEER_DEG: Span = Span(-35.0, 35.0);
+const RIPPLES: Span = Span(-1.5, 0.4);
+const STREETS: Span = Span(-0.5, 0.6);
+const STRETCH: Span = Span(1.0, 1.6);
+const SHEAR: Span = Span(0.1, 0.55);
+const SIZE: Span = Span(0.75, 1.45);
+const CLUSTERING: Span = Span(0.4, 1.1);
+const DRYNESS: Span = Span(0.0, 0.45);
+const VIRGA: Span = Span(0.15, 0.8);
 /// The thicknesses over which drops grow large enough to fall.
-const RAINING_M: Interval = Interval(2500.0, 4000.0);
-const INVERSION: Interval = Interval(0.2, 0.5);
+const RAINING_M: Span = Span(2500.0, 4000.0);
+const INVERSION: Span = Span(0.2, 0.5);
 
 /// How far a tower leans for each unit of height, at a `shear` of 1.
 const MOST_LEAN: f32 = 0.7;
@@ -69,8 +68,8 @@ impl Convection {
             Some(Species::Mediocris) => (1.0, 1.2, dryness),
             Some(Species::Congestus) => (1.0, 2.2, 0.5 * dryness),
             _ => {
-                let deep = Interval(500.0, 4000.0).smoothstep(thickness).sqrt();
-                (1.0, Interval(1.0, 2.2).lerp(deep), dryness * (1.0 - 0.7 * deep))
+                let deep = Span(500.0, 4000.0).smoothstep(thickness).sqrt();
+                (1.0, Span(1.0, 2.2).lerp(deep), dryness * (1.0 - 0.7 * deep))
             }
         };
         Self {

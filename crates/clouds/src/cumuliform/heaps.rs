@@ -8,13 +8,13 @@ use welkin_core::sampling::key;
 use welkin_frame::cloud::openings::Mask;
 use welkin_frame::cloud::solid::{self, Solid};
 use welkin_frame::cloud::{CloudLayer, Hero};
+use welkin_optics::span::Span;
 
 use super::cloud::{Cumulus, Puff};
 use super::convection::Convection;
 use super::grid::{Grid, Layout, RANGE, Wanted};
 use super::painted;
 use super::surface::{Cumuliform, REACH};
-use crate::interval::Interval;
 use crate::model::LayerMedia;
 use crate::site::Stance;
 
@@ -113,13 +113,13 @@ impl Heaps<'_, '_> {
     /// Its billows are sized to the shape.
     pub fn shaped(&mut self, hero: &Hero, solid: &Solid, fidelity: f32) -> Cumuliform {
         /// Its longest side in units, from loose to faithful.
-        const LENGTH: Interval = Interval(2000.0, 15_000.0);
+        const LENGTH: Span = Span(2000.0, 15_000.0);
         /// It swells and dries in so many places along that side, and moves by this share of its shortest side at its loosest.
         const SWELLS: f32 = 3.0;
         const SWELL: f32 = 0.4;
         /// The vigour of an underside and of a top, and a factor on both as it ages.
-        const VIGOUR: Interval = Interval(0.4, 1.0);
-        const AGEING: Interval = Interval(0.95, 0.6);
+        const VIGOUR: Span = Span(0.4, 1.0);
+        const AGEING: Span = Span(0.95, 0.6);
 
         let (length, longest_m) = (LENGTH.0 * libm::powf(LENGTH.1 / LENGTH.0, fidelity), hero.height_m / solid.size.y);
         let (layer, simd) = (self.media.layer, self.media.world.level);

@@ -8,17 +8,17 @@ use welkin_core::sampling::{Random, key};
 use welkin_core::simd::Scalar;
 use welkin_frame::cloud::CloudLayer;
 use welkin_frame::cloud::openings::Mask;
+use welkin_optics::span::Span;
 
-use crate::interval::Interval;
 use crate::openings::{Paint, Painting};
 
 /// Rays across the frame's width.
 const COLUMNS: u32 = 96;
 const FARTHEST_M: f64 = 45_000.0;
 /// The bounds of a heap's height, over the layer's thickness, where the paint leaves room.
-const TALLNESS: Interval = Interval(0.55, 1.0);
+const TALLNESS: Span = Span(0.55, 1.0);
 /// Its radius over its height, likewise, and the least of both.
-const BREADTH: Interval = Interval(0.75, 1.1);
+const BREADTH: Span = Span(0.75, 1.1);
 const LEAST_M: f32 = 200.0;
 /// The share of its size that surely hides what is behind.
 const SOLID: f32 = 0.62;

@@ -10,12 +10,12 @@ use welkin_core::sampling::{Random, key};
 use welkin_core::simd::Level;
 use welkin_frame::cloud::CloudLayer;
 use welkin_frame::cloud::direction::Direction;
+use welkin_optics::span::Span;
 
 use super::cloud::{Cumulus, Puff, VANISHED_RADIUS};
 use super::convection::Convection;
 use super::grid::{Grid, Layout, RANGE, Wanted};
 use crate::coverage::CoverageCurve;
-use crate::interval::Interval;
 
 /// The width of the baked tile.
 pub const PERIOD: f32 = 163_840.0;
@@ -32,7 +32,7 @@ struct SizeClass {
     life_s: f32,
     /// They appear at a moisture that is lower by this much: in a shallow layer, and in a deep one, whose towers dry the air between
     /// them.
-    head_start: Interval,
+    head_start: Span,
 }
 
 const CLASSES: [SizeClass; 4] = [
@@ -42,7 +42,7 @@ const CLASSES: [SizeClass; 4] = [
         height: [1.0, 1.0],
         plumes: 12,
         life_s: 4800.0,
-        head_start: Interval(0.09, 0.12),
+        head_start: Span(0.09, 0.12),
     },
     SizeClass {
         cells: [56, 40],
@@ -50,7 +50,7 @@ const CLASSES: [SizeClass; 4] = [
         height: [0.85, 0.45],
         plumes: 7,
         life_s: 2700.0,
-        head_start: Interval(0.0, -0.03),
+        head_start: Span(0.0, -0.03),
     },
     SizeClass {
         cells: [104, 80],
@@ -58,7 +58,7 @@ const CLASSES: [SizeClass; 4] = [
         height: [0.5, 0.2],
         plumes: 3,
         life_s: 1500.0,
-        head_start: Interval(-0.13, -0.2),
+        head_start: Span(-0.13, -0.2),
     },
     SizeClass {
         cells: [170, 130],
@@ -66,25 +66,25 @@ const CLASSES: [SizeClass; 4] = [
         height: [0.3, 0.1],
         plumes: 1,
         life_s: 900.0,
-        head_start: Interval(-0.08, -0.18),
+        head_start: Span(-0.08, -0.18),
     },
 ];
 
 /// The thicknesses from a shallow layer to a deep one.
-const DEEP: Interval = Interval(1200.0, 3500.0);
+const DEEP: Span = Span(1200.0, 3500.0);
 
 /// A cloud's radius over that of its class.
-const SIZE: Interval = Interval(0.6, 1.3);
+const SIZE: Span = Span(0.6, 1.3);
 /// A factor on that, over these moistures.
-const WIDENING: Interval = Interval(1.0, 1.5);
-const WIDENING_OVER: Interval = Interval(0.3, 0.9);
+const WIDENING: Span = Span(1.0, 1.5);
+const WIDENING_OVER: Span = Span(0.3, 0.9);
 
 /// The excess of moisture over its inhibition, through which a cloud develops fully.
-const DEVELOPING: Interval = Interval(0.0, 0.14);
+const DEVELOPING: Span = Span(0.0, 0.14);
 
 /// Along the tile's edge. Each holds one slab of the deck.
 const DECK_CELLS: u32 = 96;
-const DECK_OVER: Interval = Interval(0.6, 1.0);
+const DECK_OVER: Span = Span(0.6, 1.0);
 
 /// All that decides a layer's puffs.
 #[derive(Serialize)]
@@ -132,7 +132,7 @@ impl Population {
 
     fn moisture(&self, at: Vec2) -> f32 {
         /// Each place is on the stage once, within half a period of its origin. The two sides blend at that seam.
-        const SEAM: Interval = Interval(0.45 * PERIOD, 0.55 * PERIOD);
+        const SEAM: Span = Span(0.45 * PERIOD, 0.55 * PERIOD);
 
         let Some((direction, drift)) = &self.direction else { return self.curve.moisture(self.coverage) };
         let on_stage = (at + *drift + PERIOD / 2.0).rem_euclid(Vec2::splat(PERIOD)) - PERIOD / 2.0;
@@ -205,25 +205,24 @@ impl Population {
     /// With its inhibition.
     fn cloud(&self, class: &SizeClass, cells: u32, cell: [u32; 2]) -> Option<(Cumulus, f32)> {
         /// A cloud's life over that of its class.
-        const LIFE: Interval = Interval(0.8, 1.25);
+        const LIFE: Span = Span(0.8, 1.25);
         /// The moisture by which the least inhibited have all appeared.
         const FIRST_CLOUDS: f32 = 0.1;
         /// Its height over the most that it might have. Storms all come near the tropopause.
-        const TALLNESS: Interval = Interval(0.5, 1.0);
-        const STORM_TALLNESS: Interval = Interval(0.85, 1.0);
+        const TALLNESS: Span = Span(0.5, 1.0);
+        const STORM_TALLNESS: Span = Span(0.85, 1.0);
 
         let (convection, cell_key) = (&self.convection, [self.seed, cells, cell[0], cell[1]]);
         let random = &mut Random::keyed(cell_key);
         let life_s = class.life_s * LIFE.sample(random) * if convection.is_storm { 2.0 } else { 1.0 };
-        let (age, generation) = convection.cycle(life_s, Interval::UNIT.sample(random));
+        let (age, generation) = convection.cycle(life_s, random.between(0.0, 1.0));
         let id = key([key(cell_key), generation]);
         let random = &mut Random::keyed([id, 0]);
-        let centre =
-            Vec2::from(cell.map(|corner| corner as f32 + Interval::UNIT.sample(random))) * (PERIOD / cells as f32);
+        let centre = Vec2::from(cell.map(|corner| corner as f32 + random.between(0.0, 1.0))) * (PERIOD / cells as f32);
         let moisture = self.moisture(centre);
         let head_start = class.head_start.lerp(DEEP.smoothstep(convection.thickness));
         // The few that need no moisture still appear one by one.
-        let chance = Interval::UNIT.sample(random);
+        let chance = random.between(0.0, 1.0);
         let inhibition = (self.inhibition(centre, chance) - head_start).max(FIRST_CLOUDS * chance);
         if moisture <= inhibition {
             return None;
@@ -250,14 +249,14 @@ impl Population {
     /// A slab of the stratocumulus into which the clouds spread. They overlap once all are grown.
     fn deck(&self, cell: [u32; 2]) -> Option<Puff> {
         /// How far through the deck's growth a slab begins, and what more it takes to finish.
-        const LAG: Interval = Interval(0.0, 0.6);
+        const LAG: Span = Span(0.0, 0.6);
         const GROWTH: f32 = 0.4;
         /// In cells: its distance from the middle of its own, and its radius.
-        const JITTER: Interval = Interval::within(0.3);
+        const JITTER: Span = Span(-0.3, 0.3);
         const DISC: f32 = 1.15;
         /// Half its thickness: a part that billows cannot pierce, and a share of the layer's thickness.
         const LEAST: f32 = 210.0;
-        const SHARE: Interval = Interval(0.02, 0.08);
+        const SHARE: Span = Span(0.02, 0.08);
         const VIGOUR: f32 = 0.55;
 
         let (random, width) = (&mut Random::keyed([self.seed, 0, cell[0], cell[1]]), PERIOD / DECK_CELLS as f32);

@@ -13,14 +13,13 @@ use welkin_trace::medium::{Detail, MarchSample, RaySpan};
 
 use super::convection::Convection;
 use super::grid::{Grid, HEADROOM, RANGE, Voxel};
+use crate::curves::{mix, ramp, smooth_max, wave};
 use crate::drifting;
 use crate::footprint::weight;
-use crate::model::CloudModel;
+use crate::model::{CloudModel, Envelope};
 use crate::openings::Openings;
-use crate::pattern::{mix, ramp, smooth_max};
 use crate::site;
 use crate::synoptic::Synoptic;
-use crate::texture::stirring::wave;
 use crate::texture::{Billows, PERIOD, Wisps, texels};
 
 /// A quantity on an evaporating surface, and on a vigorous one.
@@ -135,8 +134,7 @@ pub const FOOTPRINT_SOFTNESS: f32 = 260.0;
 
 #[derive(Clone)]
 pub struct Cumuliform {
-    shell: Shell,
-    majorant_per_m: f32,
+    envelope: Envelope,
     grid: Arc<Grid>,
     billows: Arc<Billows>,
     wisps: Arc<Wisps>,
@@ -190,9 +188,10 @@ impl Cumuliform {
         let (wisps, densest) =
             (Wisps::shared(simd, store), (layout.top * unit_m).clamp(LEAST_ADIABATIC_HEIGHT, ADIABATIC_HEIGHT));
         let wisp_lean = WISP_LEAN * convection.lean();
+        let shell = Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing);
+        let majorant_per_m = layer.extinction_per_m() * (densest / ADIABATIC_HEIGHT).sqrt();
         Self {
-            shell: Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing),
-            majorant_per_m: layer.extinction_per_m() * (densest / ADIABATIC_HEIGHT).sqrt(),
+            envelope: Envelope::new(shell, majorant_per_m, FEATURE * unit_m),
             billows: Billows::shared(store),
             synoptic: layout.repeats.then(|| Synoptic::new(layer, wisps.clone(), world_from_tracing)),
             openings: Openings::new(simd, layer, world_from_tracing, store)
@@ -223,15 +222,15 @@ impl Cumuliform {
 
     /// As dense at its foot as at its top.
     pub fn evenly_dense(self, majorant_per_m: f32) -> Self {
-        Self { majorant_per_m, adiabatic_height: 1.0, per_peak: 1.0, ..self }
+        Self { envelope: Envelope { majorant_per_m, ..self.envelope }, adiabatic_height: 1.0, per_peak: 1.0, ..self }
     }
 
     /// Takes away the part that is all ice, and returns it.
     pub fn split_frozen(&mut self) -> Option<Self> {
         let height_m =
-            Some(self.base_m + self.freezing?[1] * self.unit_m).filter(|&height_m| height_m < self.shell.top_m)?;
+            Some(self.base_m + self.freezing?[1] * self.unit_m).filter(|&height_m| height_m < self.shell().top_m)?;
         let mut frozen = Self { wisps_from_level: self.fibres_from_level, ..self.clone() };
-        (self.shell.top_m, frozen.shell.bottom_m) = (height_m, height_m);
+        (self.envelope.shell.top_m, frozen.envelope.shell.bottom_m) = (height_m, height_m);
         Some(frozen)
     }
 
@@ -333,23 +332,15 @@ struct SurfacePoint<S: Simd> {
 
 impl CloudModel for Cumuliform {
     #[inline(always)]
-    fn shell(&self) -> &Shell {
-        &self.shell
-    }
-
-    fn majorant_per_m(&self) -> f32 {
-        self.majorant_per_m
-    }
-
-    fn feature_m(&self) -> f32 {
-        FEATURE * self.unit_m
+    fn envelope(&self) -> &Envelope {
+        &self.envelope
     }
 
     #[inline(always)]
     fn clip<S: Simd>(&self, span: RaySpan<S>) -> RaySpan<S> {
         let ([least, most], layout) = (self.grid.bounds, self.grid.layout);
         let bounds = [least - RANGE, most + RANGE].map(|corner| corner / layout.tile());
-        if layout.repeats { span } else { site::clip(&self.shell, span, &self.tiles_from_level, bounds) }
+        if layout.repeats { span } else { site::clip(self.shell(), span, &self.tiles_from_level, bounds) }
     }
 
     #[inline(always)]
@@ -404,8 +395,8 @@ impl CloudModel for Cumuliform {
         let gap = (point.distance - self.bulge(1, vigour)).max(-point.above_base - BASE_BULGE);
         let (skip, near) = (skips[1].over(gap).when(is_around, skip), is_around & gap.lt(0.0));
         let densest = water.min(((height.max(0.0) + FOOTROOM) * (1.0 / self.adiabatic_height)).min(1.0).sqrt());
-        let longest =
-            (point.softness * STEP_SOFTNESS).max(footprint.min(LONGEST_STEP)) * (self.unit_m * self.majorant_per_m);
+        let longest = (point.softness * STEP_SOFTNESS).max(footprint.min(LONGEST_STEP))
+            * (self.unit_m * self.envelope.majorant_per_m);
         let stride = (STEP_DEPTH / densest).min(longest).max(1.0).when(is_around, 1.0) / core;
         if !near.any() {
             return MarchSample { density: 0.0.into(), clear_m: skip * metres, stride };

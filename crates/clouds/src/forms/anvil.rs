@@ -6,9 +6,9 @@ use welkin_core::simd::{F, Simd, V3};
 use welkin_trace::medium::Detail;
 
 use super::{Form, Octaves, Textures, skin};
-use crate::pattern::{ramp, smooth_max};
+use crate::curves::{ramp, smooth_max};
 
-/// Of the outflow, and at which pouches sink.
+/// The speeds of the outflow, and of the mamma as they sink.
 const OUTFLOW_M_S: f64 = 12.0;
 const SINKING_M_S: f64 = 1.2;
 

@@ -7,8 +7,7 @@ use welkin_core::simd::{F, Simd, V3};
 use welkin_trace::medium::Detail;
 
 use super::{Form, Octaves, Textures};
-use crate::pattern::ramp;
-use crate::texture::stirring::wave;
+use crate::curves::{ramp, wave};
 
 /// Its radius when new, what that gains each second, across and up, and the age that halves those gains.
 const FIRST_RADIUS_M: f32 = 20.0;

@@ -5,11 +5,11 @@ use welkin_core::math::lerp;
 use welkin_core::sampling::Random;
 use welkin_core::simd::{F, Simd, V3};
 use welkin_frame::cloud::{Hero, HeroForm};
+use welkin_optics::span::Span;
 use welkin_trace::medium::Detail;
 
 use super::{Form, Octaves, Textures, skin};
-use crate::interval::Interval;
-use crate::pattern::ramp;
+use crate::curves::ramp;
 
 /// Of the air, through them.
 const FLOW_M_S: f64 = 12.0;
@@ -46,10 +46,10 @@ impl Lenses {
         let mut stack = |foot: Vec3, size: f32, plates: u32, arch: f32| {
             for plate in 0..plates {
                 let up = (plate as f32 + 0.5) / plates as f32;
-                let own = size * radius * lerp(1.1, 0.55, up * up) * Interval(0.62, 1.05).sample(random);
-                let half = size * height / plates.max(2) as f32 * Interval(0.3, 0.66).sample(random);
-                let [x, z] = [(); 2].map(|()| Interval::within(0.24 * size * radius).sample(random));
-                let radii = Vec3::new(own, half, own * Interval(0.9, 1.25).sample(random));
+                let own = size * radius * lerp(1.1, 0.55, up * up) * Span(0.62, 1.05).sample(random);
+                let half = size * height / plates.max(2) as f32 * Span(0.3, 0.66).sample(random);
+                let [x, z] = [(); 2].map(|()| random.between(-0.24 * size * radius, 0.24 * size * radius));
+                let radii = Vec3::new(own, half, own * Span(0.9, 1.25).sample(random));
                 lenses.push(Lens {
                     centre: foot + Vec3::new(x, up * size * height, z),
                     radii,

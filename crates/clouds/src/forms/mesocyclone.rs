@@ -5,7 +5,7 @@ use welkin_core::simd::{F, Simd, V3};
 use welkin_trace::medium::Detail;
 
 use super::{Form, Octaves, Textures, skin, turned};
-use crate::pattern::{ramp, smooth_max};
+use crate::curves::{ramp, smooth_max};
 
 /// At its rim. Mesocyclones turn at 15 to 30 m/s (Markowski and Richardson, Mesoscale Meteorology in Midlatitudes, 2010).
 const RIM_M_S: f64 = 22.0;
@@ -13,7 +13,7 @@ const WALL_RIM_M_S: f64 = 28.0;
 const WALL_RISE_M_S: f64 = 7.0;
 
 /// To where the air was, in a column that turns anticlockwise from above and rises.
-pub fn unwound(radians: f64, risen_m: f64) -> DAffine3 {
+fn unwound(radians: f64, risen_m: f64) -> DAffine3 {
     DAffine3::from_translation(DVec3::NEG_Y * risen_m) * DAffine3::from_rotation_y(-radians)
 }
 

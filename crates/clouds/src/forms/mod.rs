@@ -12,10 +12,10 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use welkin_core::simd::{F, M, Simd, V3, outlined};
-use welkin_trace::medium::shell::{Drifting, Shell};
+use welkin_trace::medium::shell::Drifting;
 use welkin_trace::medium::{Detail, MarchSample};
 
-use crate::model::{CloudModel, LayerMedia};
+use crate::model::{CloudModel, Envelope, LayerMedia};
 use crate::openings::Openings;
 use crate::site::{Site, Stance};
 use crate::texture::{Billows, Wisps, texels};
@@ -146,12 +146,12 @@ any_form!(
 /// A form in its place.
 pub struct Placed {
     form: AnyForm,
-    site: Site,
+    envelope: Envelope,
+    own_from_level: Affine3A,
+    /// As in [`Site::least_scale`].
+    least_scale: f32,
     textures: Textures,
     openings: Option<Openings>,
-    majorant_per_m: f32,
-    feature_m: f32,
-    is_veil: bool,
 }
 
 impl Placed {
@@ -159,49 +159,33 @@ impl Placed {
     pub fn new<T: Form + Into<AnyForm>>(media: &mut LayerMedia, stance: Stance, form: T, density: f32) -> Self {
         let (simd, space) = (media.world.level, &media.world.world_from_tracing);
         let [extinction_per_m, feature_m] = form.extinction_and_feature();
+        let site = Site::new(media.layer, stance, form.bounds(), space);
+        let envelope = Envelope::new(site.shell.clone(), extinction_per_m * density * media.layer.density, feature_m);
         Self {
-            site: Site::new(media.layer, stance, form.bounds(), space),
+            own_from_level: site.own_from_level,
+            least_scale: site.least_scale(),
+            envelope: Envelope { site: Some(site), is_veil: T::IS_VEIL, ..envelope },
             form: form.into(),
             textures: Textures { wisps: Wisps::shared(simd, media.store), billows: Billows::shared(media.store) },
             openings: Openings::new(simd, media.layer, space, media.store),
-            majorant_per_m: extinction_per_m * density * media.layer.density,
-            feature_m,
-            is_veil: T::IS_VEIL,
         }
     }
 }
 
 impl CloudModel for Placed {
     #[inline(always)]
-    fn shell(&self) -> &Shell {
-        &self.site.shell
-    }
-
-    #[inline(always)]
-    fn site(&self) -> Option<&Site> {
-        Some(&self.site)
-    }
-
-    fn majorant_per_m(&self) -> f32 {
-        self.majorant_per_m
-    }
-
-    fn is_veil(&self) -> bool {
-        self.is_veil
-    }
-
-    fn feature_m(&self) -> f32 {
-        self.feature_m
+    fn envelope(&self) -> &Envelope {
+        &self.envelope
     }
 
     #[inline(always)]
     fn sample<S: Simd, const EXACT: bool>(&self, level: V3<S>, _: F<S>, detail: Detail<S>) -> MarchSample<S> {
-        let (mut density, clear_m) = self.form.at(level.transformed(&self.site.own_from_level), &self.textures, detail);
+        let (mut density, clear_m) = self.form.at(level.transformed(&self.own_from_level), &self.textures, detail);
         if let Some(openings) = self.openings.as_ref().filter(|_| density.gt(0.0).any()) {
             let left = 1.0 - openings.clear(level).share();
             density = density * left * left * left;
         }
-        let share = self.site.least_scale() * if EXACT { SURE_SKIP } else { 1.0 };
+        let share = self.least_scale * if EXACT { SURE_SKIP } else { 1.0 };
         MarchSample {
             density,
             clear_m: clear_m.max(0.0) * share,

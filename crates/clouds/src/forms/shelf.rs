@@ -5,7 +5,7 @@ use welkin_core::simd::{F, Simd, V3};
 use welkin_trace::medium::Detail;
 
 use super::{Form, Octaves, Textures, skin};
-use crate::pattern::{ramp, smooth_max};
+use crate::curves::{ramp, smooth_max};
 
 /// Up its face, and back along its underside.
 const LIFT_M_S: f64 = 4.0;

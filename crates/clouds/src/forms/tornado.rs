@@ -8,8 +8,7 @@ use welkin_frame::cloud::Tornado;
 use welkin_trace::medium::Detail;
 
 use super::{Form, Octaves, Textures, skin, turned};
-use crate::pattern::ramp;
-use crate::texture::stirring::wave;
+use crate::curves::{ramp, wave};
 
 /// At the funnel's wall: around it, and up it.
 const SWIRL_M_S: f64 = 55.0;

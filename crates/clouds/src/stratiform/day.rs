@@ -3,8 +3,7 @@
 use welkin_core::sampling::Random;
 use welkin_core::simd::Scalar;
 use welkin_frame::cloud::{Genus, Species};
-
-use crate::interval::Interval;
+use welkin_optics::span::Span;
 
 /// `ripples`, `streets` and `lace` are amounts from 0 to 1. The rest are factors on a genus's style.
 #[derive(Clone, Copy)]
@@ -138,8 +137,8 @@ const DECK_DAYS: [Day; 5] = [
 ];
 
 /// No two days of a kind are the same: a factor on its size, and on each of its weights.
-const SIZE: Interval = Interval(0.8, 1.25);
-const WEIGHT: Interval = Interval(0.75, 1.25);
+const SIZE: Span = Span(0.8, 1.25);
+const WEIGHT: Span = Span(0.75, 1.25);
 
 impl Day {
     pub fn of(genus: Genus, random: &mut Random<Scalar>) -> Self {
@@ -148,7 +147,7 @@ impl Day {
             Genus::Flat => &[PLAIN],
             _ => &DECK_DAYS,
         };
-        let mut day = days[(Interval::UNIT.sample(random) * days.len() as f32) as usize];
+        let mut day = days[(random.between(0.0, 1.0) * days.len() as f32) as usize];
         day.size *= SIZE.sample(random);
         for weight in [&mut day.patchiness, &mut day.cells, &mut day.ripples, &mut day.streets, &mut day.folds] {
             *weight *= WEIGHT.sample(random);

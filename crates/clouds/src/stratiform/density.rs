@@ -13,12 +13,12 @@ use welkin_trace::medium::{Detail, MarchSample};
 
 use super::pattern::{CELLS, SheetPattern};
 use super::style::SheetStyle;
+use crate::curves::wave;
 use crate::footprint::weight;
 use crate::level_direction;
-use crate::model::CloudModel;
+use crate::model::{CloudModel, Envelope};
 use crate::moisture::{ISLAND_REACH, LayerCloud, Moisture, MoistureField};
 use crate::site::Site;
-use crate::texture::stirring::wave;
 use crate::texture::{Billows, texels};
 
 /// Each size of wisp over the next, and the next one's depth over its own.
@@ -53,11 +53,9 @@ const MOST_BULGE: f32 = 0.45;
 
 #[derive(Clone)]
 pub struct Stratiform {
-    shell: Shell,
-    site: Option<Site>,
+    envelope: Envelope,
     pub moisture: MoistureField,
     pub style: SheetStyle,
-    majorant_per_m: f32,
     lifts: Arc<Plane>,
     billows: Arc<Billows>,
     base_m: f32,
@@ -87,12 +85,13 @@ impl LayerCloud for Stratiform {
                 DVec3::Y * (lives * TURNOVER * f64::from(finer.sqrt())),
             )
         };
+        let shell = Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing);
+        let feature_m =
+            (layer.thickness_m * (1.0 - style.undulation) / STEPS_PER_THICKNESS).min(wisp_m / STEPS_PER_WISP);
         Self {
-            shell: Shell::new(bounds, layer.motion.shutter_drift_m, world_from_tracing),
-            site: None,
+            envelope: Envelope::new(shell, layer.extinction_per_m() * style.water, feature_m),
             moisture: MoistureField::new(simd, layer, style.moisture, moistures, world_from_tracing, store),
             style,
-            majorant_per_m: layer.extinction_per_m() * style.water,
             lifts,
             billows: Billows::shared(store),
             base_m: layer.base_m,
@@ -129,7 +128,8 @@ impl Stratiform {
         let site = Site::of_hero(layer, hero, [-reach.with_y(0.0), reach.with_y(hero.height_m)], world_from_tracing);
         sheet.moisture.set_island(&site, 0.0, Vec2::splat(radius_m), hero.presence());
         sheet.lean = hero.lean.map_or(sheet.lean, |lean| level_direction(layer, layer.motion.downwind_deg) * lean);
-        Self { site: Some(site), ..sheet }
+        sheet.envelope.site = Some(site);
+        sheet
     }
 
     /// Above a point in level coordinates, at the height of its middle.
@@ -194,21 +194,8 @@ impl Stratiform {
 
 impl CloudModel for Stratiform {
     #[inline(always)]
-    fn shell(&self) -> &Shell {
-        &self.shell
-    }
-
-    #[inline(always)]
-    fn site(&self) -> Option<&Site> {
-        self.site.as_ref()
-    }
-
-    fn majorant_per_m(&self) -> f32 {
-        self.majorant_per_m
-    }
-
-    fn feature_m(&self) -> f32 {
-        (self.thickness_m * (1.0 - self.style.undulation) / STEPS_PER_THICKNESS).min(self.wisp_m / STEPS_PER_WISP)
+    fn envelope(&self) -> &Envelope {
+        &self.envelope
     }
 
     #[inline(always)]
@@ -245,7 +232,7 @@ impl CloudModel for Stratiform {
         let density = self.eroded(level, smooth, up, moisture.weather, footprint_m, detail);
         let edge = ((MARGIN + 0.5) - (height - 0.5).abs()) * (1.0 / MARGIN);
 
-        let longest = STEP_FEATURES * self.feature_m() * self.majorant_per_m;
+        let longest = STEP_FEATURES * self.envelope.feature_m * self.envelope.majorant_per_m;
         let stride = (STEP_DEPTH / (density + 1e-3)).min(longest).max(1.0).when(detail.is_fine(), 1.0);
         let apart_m = ((-reach - smooth) * SHALLOWNESS).min(up.abs() - 1.0) * half * (self.thickness_m * VERTICAL_SKIP);
         let clear_m = beside_m.max(apart_m) * if EXACT { SURE_SKIP } else { 1.0 };

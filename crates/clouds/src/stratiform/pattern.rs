@@ -9,7 +9,8 @@ use welkin_core::sampling::key;
 use welkin_core::simd::{F, Level, Simd};
 
 use super::style::Weave;
-use crate::pattern::{Cells, Pattern, RUN, Run, Stirred, WavePacket, Waves, mix, rising, vectors};
+use crate::curves::{mix, rising};
+use crate::pattern::{Cells, Pattern, RUN, Run, Stirred, WavePacket, Waves, vectors};
 use crate::texture::stirring::{Spectrum, Stirring};
 
 /// Of the middle size, along the edge.

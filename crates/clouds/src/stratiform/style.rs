@@ -4,10 +4,10 @@
 use serde::Serialize;
 use welkin_core::sampling::Random;
 use welkin_frame::cloud::{CloudLayer, Genus, Species};
+use welkin_optics::span::Span;
 
 use super::day::Day;
 use super::pattern::CELLS;
-use crate::interval::Interval;
 use crate::moisture::MoistureStyle;
 
 /// The weights of a pattern's parts.
@@ -191,9 +191,9 @@ const FLAT: SheetStyle = SheetStyle {
 };
 
 /// What a seed may choose, beside the day.
-const AXIS_VEER_DEG: Interval = Interval::within(60.0);
-const STRETCH: Interval = Interval(1.0, 1.3);
-const SHEAR: Interval = Interval(0.2, 0.7);
+const AXIS_VEER_DEG: Span = Span(-60.0, 60.0);
+const STRETCH: Span = Span(1.0, 1.3);
+const SHEAR: Span = Span(0.2, 0.7);
 
 /// How far an element leans for each unit of height, at a `shear` of 1.
 const MOST_LEAN: f32 = 0.8;

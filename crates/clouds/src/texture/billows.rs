@@ -9,15 +9,15 @@ use welkin_core::bake::{Bake, Store};
 use welkin_core::noise::cube::unpack;
 use welkin_core::sampling::Random;
 use welkin_core::simd::{F, Simd, V3};
+use welkin_optics::span::Span;
 
 use super::{Cube, LUMPS, SIDE};
-use crate::interval::Interval;
 
 /// Points along the edge, and each octave's height over its spacing. The counts share no factor, so the grids do not line up.
 const OCTAVES: [(usize, f32); 2] = [(LUMPS, 1.0), (12, 1.25)];
 
 /// In cells. A lump falls off faster if its radius is smaller.
-const RADIUS: Interval = Interval(0.78, 1.15);
+const RADIUS: Span = Span(0.78, 1.15);
 /// Of the squared distance in radii. Hardly any place is farther than this from a point.
 const DEEPEST: f32 = 0.9;
 /// The sum of the octaves that a byte's 255 stands for.
@@ -62,7 +62,7 @@ fn lumps(cells: usize) -> Vec<(Vec3, f32)> {
     let cell = (SIDE as f32) / cells as f32;
     let lump = |number: usize| {
         let random = &mut Random::keyed([cells as u32, number as u32]);
-        let jitter = Vec3::from([(); 3].map(|()| Interval::UNIT.sample(random)));
+        let jitter = Vec3::from([(); 3].map(|()| random.between(0.0, 1.0)));
         ((unpack(number as i32, cells as i32).as_vec3() + jitter) * cell, RADIUS.sample(random) * cell)
     };
     (0..cells * cells * cells).map(lump).collect()

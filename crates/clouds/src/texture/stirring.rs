@@ -7,8 +7,9 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use welkin_core::sampling::Random;
 use welkin_core::simd::{F, Simd, chunks};
+use welkin_optics::span::Span;
 
-use crate::interval::Interval;
+use crate::curves::{WAVE_POWER, wave};
 
 #[derive(Clone, Copy)]
 pub struct Spectrum {
@@ -30,16 +31,6 @@ struct ShearWave {
 }
 
 pub struct Stirring(Vec<ShearWave>);
-
-/// Two parabolas in place of a sine, of an angle in turns.
-#[inline(always)]
-pub fn wave<S: Simd>(turns: F<S>) -> F<S> {
-    let off = turns - (turns + 0.5).floor();
-    off * (8.0 - off.abs() * 16.0)
-}
-
-/// The mean square of [`wave`].
-pub const WAVE_POWER: f32 = 8.0 / 15.0;
 
 impl Stirring {
     pub fn in_space(spectrum: Spectrum, seed: u32) -> Self {
@@ -73,14 +64,14 @@ impl Stirring {
             let wavevector = (along * least * libm::powf(most / least, share)).round();
             let wavenumber = wavevector.length();
             // Small eddies turn over sooner, by Kolmogorov's two thirds.
-            let frequency = libm::powf(wavenumber / least, 2.0 / 3.0) * Interval::within(1.0).sample(random);
+            let frequency = libm::powf(wavenumber / least, 2.0 / 3.0) * random.between(-1.0, 1.0);
             let wave = ShearWave {
                 wavevector,
-                phase: (turnovers * f64::from(frequency)).fract() as f32 + Interval::UNIT.sample(random),
+                phase: (turnovers * f64::from(frequency)).fract() as f32 + random.between(0.0, 1.0),
                 displacement: wavevector.cross(other).normalize_or_zero() * strain / (TAU * wavenumber),
                 scalar: libm::powf(wavenumber, -slope),
             };
-            (Interval(share, Interval::UNIT.sample(random)).lerp(mixing), wave)
+            (Span(share, random.between(0.0, 1.0)).lerp(mixing), wave)
         };
         let mut waves: Vec<_> = (0..waves).map(shear_wave).collect();
         waves.sort_by(|a, b| a.0.total_cmp(&b.0));
