@@ -1,4 +1,4 @@
-//! The infinite light: the broad light from beyond the air: the environment, starlight, airglow and aurora. Only paths
+//! The infinite light is the broad light from beyond the air: the environment, starlight, airglow and aurora. Only paths
 //! that have scattered see this blurred form of it. The camera sees the backdrop.
 
 use std::f32::consts::PI;

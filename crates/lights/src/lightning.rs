@@ -143,16 +143,18 @@ impl Lightning {
         LightSample { direction: chosen * (1.0 / distance_m), sin_radius: 0.0.into(), distance_m, lux }
     }
 
+    fn point(&self, index: usize) -> Vec3 {
+        self.points.each_ref().map(|axis| axis[index]).into()
+    }
+
     /// Run by run: each point, and the radius of its bolt's tightest run.
     pub fn points(&self) -> impl Iterator<Item = (Vec3, f32)> {
-        let point = |index: usize| Vec3::from(self.points.each_ref().map(|axis| axis[index]));
-        (0..self.points[0].len()).map(move |index| (point(index), self.tightest_radii_m[index / RUN as usize]))
+        (0..self.points[0].len()).map(move |index| (self.point(index), self.tightest_radii_m[index / RUN as usize]))
     }
 
     /// The point of a run that `u` in 0..1 chooses, with the whole run's intensity.
-    fn point_light(&self, run: usize, u: f32, tint: Spectrum) -> LocalLight {
-        let index = run * RUN as usize + (u * RUN as f32) as usize;
-        let position = Vec3::from(self.points.each_ref().map(|axis| axis[index]));
+    fn point_light(&self, run: usize, u: f32) -> LocalLight {
+        let (position, tint) = (self.point(run * RUN as usize + (u * RUN as f32) as usize), self.balls[run].tint);
         LocalLight::ball(position, CORES[0] * self.tightest_radii_m[run], self.intensities_cd[run], tint)
     }
 }
@@ -167,13 +169,7 @@ impl LocalLights for Lightning {
     }
 
     fn sample_equiangular(&self, level: Level, rays: &EquiangularRays, samples: &mut Vec<EquiangularSample>) {
-        light_sampler::sample_equiangular(
-            level,
-            &self.balls,
-            &|run, u| self.point_light(run, u, self.balls[run].tint),
-            rays,
-            samples,
-        );
+        light_sampler::sample_equiangular(level, &self.balls, &|run, u| self.point_light(run, u), rays, samples);
     }
 
     fn hit(&self, _: usize, _: Vec3, _: f32) -> Option<(f32, f32)> {

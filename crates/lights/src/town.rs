@@ -56,12 +56,17 @@ impl TownLight {
         }
     }
 
+    /// Straight up.
+    #[inline(always)]
+    fn intensity_cd(&self) -> f32 {
+        self.luminance_cd_m2 * PI / 2.0 * self.radius_m * self.radius_m
+    }
+
     #[inline(always)]
     fn lux<S: Simd>(&self, offset: V3<S>, footprint_m: f32) -> F<S> {
         let (square, rise) = (offset.dot(offset), -offset.dot(self.up));
-        let candela = self.luminance_cd_m2 * PI / 2.0 * self.radius_m * self.radius_m;
         let lobe = (rise / (square + 1e-6).sqrt() * (1.0 - SIDEWAYS) + SIDEWAYS).when(rise.gt(1.0), 0.0);
-        lobe * candela / (square + footprint_m * footprint_m)
+        lobe * self.intensity_cd() / (square + footprint_m * footprint_m)
     }
 }
 
@@ -79,9 +84,8 @@ impl Emitter for TownLight {
     #[inline(always)]
     fn fluence_lux<S: Simd>(&self, position: V3<S>) -> F<S> {
         let offset = V3::from(self.centre) - position;
-        let candela = self.luminance_cd_m2 * PI / 2.0 * self.radius_m * self.radius_m;
         let square = offset.dot(offset) + 0.5 * self.radius_m * self.radius_m;
-        (offset.dot(self.up).abs() / square.sqrt() + SIDEWAYS) * candela / square
+        (offset.dot(self.up).abs() / square.sqrt() + SIDEWAYS) * self.intensity_cd() / square
     }
 
     /// Toward a point drawn by its glow.

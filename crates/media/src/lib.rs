@@ -1,4 +1,4 @@
-//! The media that are not cloud layers: fog, precipitation, and the user's boxes, spheres and voxel grids.
+//! The media that are not cloud layers: fog, precipitation, blowing dust, spindrift, and the user's boxes, spheres and voxel grids.
 //!
 //! | Medium | Model | Baked | Rays |
 //! | --- | --- | --- | --- |

@@ -314,10 +314,14 @@ impl Density for Shower {
     }
 
     fn at_point(&self, p: Vec3) -> f32 {
-        let altitude_m = self.shell.level::<Scalar>(p.into()).y.get();
-        let is_within = (self.shell.bottom_m..self.shell.top_m).contains(&altitude_m);
-        if is_within { self.at::<Scalar, true>(p.into(), Detail::fine()).0.get() } else { 0.0 }
+        density_in_shell(self, &self.shell, p)
     }
+}
+
+/// At a point of tracing space, and 0 outside the shell.
+pub fn density_in_shell(medium: &impl Density, shell: &Shell, p: Vec3) -> f32 {
+    let is_within = (shell.bottom_m..shell.top_m).contains(&shell.level::<Scalar>(p.into()).y.get());
+    if is_within { medium.at::<Scalar, true>(p.into(), Detail::fine()).0.get() } else { 0.0 }
 }
 
 impl Segmented for Shower {

@@ -7,13 +7,15 @@ use rayon::prelude::*;
 use welkin_core::bake::Store;
 use welkin_core::math::{level, smoothstep};
 use welkin_core::noise::Noise;
-use welkin_core::simd::{F, Scalar, Simd, V3};
+use welkin_core::simd::{F, Simd, V3};
 use welkin_core::zone::{NodeGrid, Patchwork};
 use welkin_optics::material::water::WaterSurface;
 use welkin_optics::phase::delta_m::Scatterer;
 use welkin_trace::medium::shell::{Drifting, Shell, world_from_level};
 use welkin_trace::medium::{Density, Detail, MediumProperties, Piecewise, RaySpan, Segmented};
 use welkin_trace::world::World;
+
+use crate::shower::density_in_shell;
 
 /// Spindrift starts in a gale, Beaufort 8, and fills the air in a hurricane.
 const WIND_M_S: [f32; 2] = [15.0, 34.0];
@@ -118,8 +120,7 @@ impl Density for Spray {
     }
 
     fn at_point(&self, p: Vec3) -> f32 {
-        let is_within = (self.shell.bottom_m..self.shell.top_m).contains(&self.shell.level::<Scalar>(p.into()).y.get());
-        if is_within { self.at::<Scalar, true>(p.into(), Detail::fine()).0.get() } else { 0.0 }
+        density_in_shell(self, &self.shell, p)
     }
 }
 

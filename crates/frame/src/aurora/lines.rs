@@ -19,7 +19,7 @@ pub const CD_M2_PER_KR: [Spectrum; 4] = [
 ];
 
 /// The electrons that come down one line of the field.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct ElectronBeam {
     /// In kilorayleighs, of the curtain seen face on, at the brightest height of each.
     pub green: f32,

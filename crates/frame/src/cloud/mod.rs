@@ -180,6 +180,7 @@ impl CloudLayer {
         DAffine3::from_translation(level(drift_m)) * place(then) * place(self).inverse()
     }
 
+    /// An estimate, which counts its mask and the weather's regions but no other direction.
     pub fn coverage_at(&self, place_m: Vec2) -> f32 {
         let painted = self.openings.mask.as_ref().map_or(1.0, |mask| (2.0 * mask.map.mean()).min(1.0));
         self.coverage * painted * self.direction.zones.as_ref().map_or(1.0, |zones| zones.at(place_m))

@@ -41,7 +41,7 @@ impl Class {
 }
 
 /// The terminal velocity of a drop, a flake or a stone of this true diameter.
-pub fn speed_m_s(form: PrecipitationForm, diameter_mm: f32) -> f32 {
+fn speed_m_s(form: PrecipitationForm, diameter_mm: f32) -> f32 {
     /// Small drops fall in proportion to their size, up to this one.
     const DRIZZLE_MM: f32 = 0.5;
     const DRIZZLE_M_S_PER_MM: f32 = 4.0;

@@ -14,7 +14,7 @@ const DIMMING: f32 = 8.0;
 const KELVINS: [f32; 2] = [600.0, 40_000.0];
 
 /// A black body's colour, in cd/m².
-pub fn glow_cd_m2(kelvin: f32) -> Vec3 {
+fn glow_cd_m2(kelvin: f32) -> Vec3 {
     /// That of freezing platinum, which once defined the candela.
     const PLATINUM: (f32, f32) = (2042.0, 600_000.0);
     /// A spectrum is measured against the sun's.

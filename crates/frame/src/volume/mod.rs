@@ -1,4 +1,4 @@
-//! Volumes that the user places: boxes, spheres, voxel grids and fog.
+//! Volumes that the user places: boxes, spheres, voxel grids, fog and dust.
 
 pub mod dust;
 pub mod fog;

@@ -17,8 +17,9 @@ pub enum Property {
     Column(usize),
     /// Of one morph target.
     Weight(usize),
-    /// The one number of a [`super::ModelCamera`], or one of a film camera's.
+    /// A [`super::ModelCamera`]'s vertical field of view, or its height if it is orthographic.
     Sight,
+    /// Of a film camera.
     Setting(super::Setting),
     /// These two are a light's.
     Intensity,

@@ -132,7 +132,7 @@ impl Model {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
-    /// A camera's place in the model, and its sight.
+    /// A camera's place in the model, and its optics.
     pub fn camera(&self, index: usize, playback: &Playback) -> Option<(DAffine3, ModelCamera)> {
         let node = *self.cameras.get(index)?;
         let sight =
