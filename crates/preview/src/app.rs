@@ -11,13 +11,13 @@ use welkin_formats::pattern::Pattern;
 use welkin_frame::film::{Layer, Window};
 use welkin_gpu::BakedFrame;
 use welkin_scene::input::Edit;
-use welkin_scene::sequence::{Addition, FreeCamera};
+use welkin_scene::sequence::{Addition, FreeCamera, Subject};
 
 use crate::browser::{Browser, GallerySky};
 use crate::curves::CurveEditor;
 use crate::edited_file::FileState;
 use crate::messages::{DisplayImage, DisplayInput, LiveInput, LoaderCommand, RenderRequest, SheetRequest, UiEvent};
-use crate::panel::KeyPanel;
+use crate::panel::{KeyPanel, next_item_path};
 use crate::rendered_view::RenderedView;
 use crate::shortcuts::{self, UiCommand};
 use crate::shot::{Inspection, LoadedShot};
@@ -26,13 +26,13 @@ use crate::viewport::{Selection, Tool, Tools};
 
 const NOTICE_LIFE: Duration = Duration::from_secs(8);
 
-/// The ways to the threads. They outlive the window, so nothing that is sent is lost.
+/// To and from the threads, which outlive the window, so nothing that is sent is lost.
 pub struct Channels<'a> {
     pub events: Receiver<UiEvent>,
     pub loader: Sender<LoaderCommand>,
     pub views: Sender<LiveInput>,
     pub sheets: Sender<SheetRequest>,
-    pub regions: Sender<RenderRequest>,
+    pub regions: Sender<(RenderRequest, Window)>,
     pub display: Sender<DisplayInput>,
     pub latest: &'a AtomicU64,
 }
@@ -50,6 +50,14 @@ pub struct Plate {
     pub texture: Option<TextureHandle>,
     /// Of the frame in front of it.
     pub opacity: f32,
+}
+
+/// What becomes of unsaved changes when the window is told to close.
+#[derive(PartialEq)]
+enum Closing {
+    No,
+    Asking,
+    Discarding,
 }
 
 pub struct App<'a> {
@@ -92,8 +100,7 @@ pub struct App<'a> {
     presses: u64,
     gesture: Option<u64>,
     pub shows_shortcuts: bool,
-    /// `Some(false)` while the user is asked whether to close, and `Some(true)` once the changes may be lost.
-    closing: Option<bool>,
+    closing: Closing,
     title: String,
 }
 
@@ -139,7 +146,7 @@ impl<'a> App<'a> {
             presses: 0,
             gesture: None,
             shows_shortcuts: false,
-            closing: None,
+            closing: Closing::No,
             title: String::new(),
         }
     }
@@ -161,6 +168,11 @@ impl<'a> App<'a> {
             self.notice("The weather's clouds are now layers of your own, and no longer follow it".into());
         }
         self.edit(edits);
+        self.select(subject);
+    }
+
+    /// A layer that is selected already keeps the point at which it was clicked.
+    pub fn select(&mut self, subject: Subject) {
         self.selection.take_if(|selection| selection.subject != Some(subject));
         self.selection.get_or_insert_with(|| subject.into());
     }
@@ -263,12 +275,8 @@ impl<'a> App<'a> {
         else {
             return;
         };
-        self.edit(if removes {
-            vec![item.remove()]
-        } else {
-            list.duplicate(number, self.file.path.parent().unwrap_or("".as_ref()))
-        });
-        self.selection = (!removes).then(|| Selection::of_path(format!("{}.{}", list.path, list.children().len())));
+        self.edit(if removes { vec![item.remove()] } else { list.duplicate(number, self.file.folder()) });
+        self.selection = (!removes).then(|| Selection::of_path(next_item_path(&list)));
     }
 
     /// Keeps to the clock by skipping frames, but never a flash.
@@ -305,27 +313,25 @@ impl<'a> App<'a> {
         if self.asked.as_ref() != Some(&view) || region.is_some() && self.region.is_some() {
             (self.request_id, self.region, self.asked) = (self.request_id + 1, None, Some(view.clone()));
             self.channels.latest.store(self.request_id, Ordering::Relaxed);
-            drop(self.channels.views.send(LiveInput::Request(RenderRequest {
-                id: self.request_id,
-                view: view.clone(),
-                region: None,
-            })));
+            drop(
+                self.channels.views.send(LiveInput::Request(RenderRequest { id: self.request_id, view: view.clone() })),
+            );
         }
         if let Some(window) = region {
             self.region = Some((window, 0.0));
-            drop(self.channels.regions.send(RenderRequest { id: self.request_id, view, region }));
+            drop(self.channels.regions.send((RenderRequest { id: self.request_id, view }, window)));
         }
     }
 
     fn guard_changes(&mut self, context: &egui::Context) {
         if context.input(|input| input.viewport().close_requested())
             && self.file.is_changed
-            && self.closing != Some(true)
+            && self.closing != Closing::Discarding
         {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.closing = Some(false);
+            self.closing = Closing::Asking;
         }
-        if self.closing != Some(false) {
+        if self.closing != Closing::Asking {
             return;
         }
         let asked = egui::Modal::new(egui::Id::unique("closing")).show(context, |ui| {
@@ -337,11 +343,11 @@ impl<'a> App<'a> {
         });
         match asked.inner {
             [true, ..] => self.tell_loader(LoaderCommand::Save),
-            [_, true, _] => self.closing = Some(true),
-            [.., cancels] if cancels || asked.should_close() => self.closing = None,
+            [_, true, _] => self.closing = Closing::Discarding,
+            [.., cancels] if cancels || asked.should_close() => self.closing = Closing::No,
             _ => {}
         }
-        if self.closing == Some(true) || !self.file.is_changed {
+        if self.closing == Closing::Discarding || !self.file.is_changed {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
     }

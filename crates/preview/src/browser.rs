@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use eframe::egui::{
-    self, Align2, Color32, ColorImage, FontId, Rect, Sense, Stroke, TextureHandle, TextureOptions, Ui, pos2, vec2,
+    self, Align2, Color32, ColorImage, FontId, Rect, Sense, Stroke, TextureHandle, TextureOptions, Ui, vec2,
 };
 use welkin_frame::film::Layer;
 use welkin_scene::input::Edit;
@@ -13,7 +13,7 @@ use crate::app::App;
 use crate::messages::SheetRequest;
 use crate::view::ViewState;
 use crate::viewport::label;
-use crate::widgets::{SELECTED, shadowed_text};
+use crate::widgets::{SELECTED, WHOLE_TEXTURE, color_image, shadowed_text};
 
 /// The keys of the top level that make a sky, and those of the place that it is seen from.
 const SKY: [&str; 19] = [
@@ -84,7 +84,6 @@ pub struct Browser {
     seeds: BTreeMap<u32, TextureHandle>,
 }
 
-/// Returns its response.
 fn thumbnail(
     ui: &mut Ui,
     caption: &str,
@@ -97,8 +96,7 @@ fn thumbnail(
         painter.rect_filled(rect, 0.0, ui.visuals().extreme_bg_color);
         if let Some(texture) = texture(ui) {
             let fitted = texture.resolution_vec2() * (rect.size() / texture.resolution_vec2()).min_elem();
-            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-            painter.image(texture.id(), Rect::from_center_size(rect.center(), fitted), whole, Color32::WHITE);
+            painter.image(texture.id(), Rect::from_center_size(rect.center(), fitted), WHOLE_TEXTURE, Color32::WHITE);
         }
         shadowed_text(
             painter,
@@ -146,9 +144,7 @@ impl Browser {
                 for (sky, texture) in &mut self.skies {
                     let decoded = |ui: &Ui| {
                         if texture.is_none() {
-                            let picture = image::load_from_memory(sky.jpeg).ok()?.thumbnail(256, 144).into_rgb8();
-                            let image =
-                                ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], &picture);
+                            let image = color_image(image::load_from_memory(sky.jpeg).ok()?.thumbnail(256, 144));
                             *texture = Some(ui.ctx().load_texture("sky", image, TextureOptions::LINEAR));
                         }
                         texture.clone()

@@ -8,7 +8,7 @@ use welkin_scene::input::{Control, DEFAULT_HANDLES, Ease, Edit, Kind, Track, clo
 
 use crate::app::App;
 use crate::shot::LoadedShot;
-use crate::widgets::{KEYFRAME, SELECTED, diamond};
+use crate::widgets::{KEYFRAME, SELECTED, diamond, rounded};
 
 const COMPONENTS: [Color32; 3] =
     [Color32::from_rgb(235, 110, 100), Color32::from_rgb(120, 205, 110), Color32::from_rgb(110, 160, 245)];
@@ -113,7 +113,7 @@ fn dragged(key: &Control, track: &Track, knob: Knob, place: [f64; 2]) -> (Vec<Ed
     let earliest = knob.keyframe.checked_sub(1).map_or(i32::MIN, |before| track.keyframes[before].frame + 1);
     let latest = track.keyframes.get(knob.keyframe + 1).map_or(i32::MAX, |after| after.frame - 1);
     let (frame, mut numbers) = ((place[0].round() as i32).clamp(earliest, latest), keyframe.value.clone());
-    numbers[knob.component] = format!("{:.3e}", place[1]).parse().unwrap_or(place[1]).clamp(key.key.min, key.key.max);
+    numbers[knob.component] = rounded(place[1], 4).clamp(key.key.min, key.key.max);
     (vec![key.set_keyframe(keyframe.frame, Some(&numbers)), key.move_keyframe(keyframe.frame, frame)], frame)
 }
 
@@ -124,7 +124,7 @@ fn draw(painter: &Painter, key: &Control, track: &Track, graph: &Graph, selected
         let value = graph.read(pos2(rect.left(), y))[1];
         let text = match key.key.kind {
             Kind::TimeOfDay => clock_text((value.max(0.0) * 0.6).round() / 0.6),
-            _ => format!("{value:.2e}").parse::<f64>().unwrap_or(value).to_string(),
+            _ => rounded(value, 3).to_string(),
         };
         painter.hline(rect.x_range(), y, visuals.widgets.noninteractive.bg_stroke);
         painter.text(

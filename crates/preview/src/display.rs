@@ -12,6 +12,7 @@ use welkin_job::{View, ViewLut};
 
 use crate::messages::{DisplayImage, DisplayInput, EventSender, UiEvent};
 use crate::rendered_view::RenderedView;
+use crate::widgets::color_image;
 
 /// A larger plate is made smaller.
 const WIDEST_PLATE: u32 = 2048;
@@ -48,8 +49,7 @@ fn plate(path: &Path, lut: Option<&ViewLut>) -> Result<ColorImage, Box<dyn std::
             image::ImageReader::open(path)?.with_guessed_format()?.decode()?
         };
     let is_large = picture.width().max(picture.height()) > WIDEST_PLATE;
-    let picture = if is_large { picture.thumbnail(WIDEST_PLATE, WIDEST_PLATE) } else { picture }.into_rgb8();
-    Ok(ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], &picture))
+    Ok(color_image(if is_large { picture.thumbnail(WIDEST_PLATE, WIDEST_PLATE) } else { picture }))
 }
 
 pub fn run(inputs: &Receiver<DisplayInput>, events: &EventSender) {

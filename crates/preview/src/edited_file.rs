@@ -38,6 +38,12 @@ pub struct FileState {
     pub can_redo: bool,
 }
 
+impl FileState {
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or("".as_ref())
+    }
+}
+
 pub struct EditedFile {
     pub path: PathBuf,
     overrides: Overrides,

@@ -128,7 +128,7 @@ impl LiveView<'_> {
         overlays: &Sender<(u64, Arc<BakedFrame>)>,
     ) {
         let mut last: Option<Arc<Inspection>> = None;
-        for (RenderRequest { id, view, .. }, scale) in newest(requests) {
+        for (RenderRequest { id, view }, scale) in newest(requests) {
             last.take_if(|last| !Arc::ptr_eq(&last.shot, &view.shot) || last.frame.number != view.number);
             let is_new = last.is_none();
             let inspection = last.get_or_insert_with(|| {
@@ -154,7 +154,7 @@ impl LiveView<'_> {
         needs_rays: bool,
     ) -> Result<bool, GpuError> {
         let Parts {
-            request: Some(RenderRequest { id, view, .. }),
+            request: Some(RenderRequest { id, view }),
             baked: Some((baked_id, baked)),
             overlay,
             moving,

@@ -67,7 +67,7 @@ fn time_live(
         let drawn = (1..=untimed + timed).try_for_each(|id| {
             clock = if id == untimed + 1 { Instant::now() } else { clock };
             latest.store(id, Ordering::Relaxed);
-            drop(inputs.send(LiveInput::Request(RenderRequest { id, view: view(shot, id), region: None })));
+            drop(inputs.send(LiveInput::Request(RenderRequest { id, view: view(shot, id) })));
             let is_answer = |picture: &Result<crate::rendered_view::RenderedView, _>| {
                 !picture.as_ref().is_ok_and(|own| own.request_id < id)
             };

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use eframe::egui::{self, ColorImage};
-use welkin_frame::film::Window;
 use welkin_gpu::BakedFrame;
 use welkin_render::overlay::Overlay;
 use welkin_scene::input::Edit;
@@ -34,8 +33,6 @@ pub enum LoaderCommand {
 pub struct RenderRequest {
     pub id: u64,
     pub view: ViewState,
-    /// For the CPU.
-    pub region: Option<Window>,
 }
 
 /// To the GPU's thread. Bakes and overlays have the id of the request that they are for.
@@ -47,7 +44,7 @@ pub enum LiveInput {
     Quit,
 }
 
-/// To the thread of the seeds. One with no seeds stops it.
+/// To the thread of the seeds. One with no seeds stops the sheet before it.
 pub struct SheetRequest {
     pub id: u64,
     pub view: ViewState,

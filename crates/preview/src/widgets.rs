@@ -1,9 +1,21 @@
 //! Small parts that several panels draw.
 
-use eframe::egui::{self, Color32, Id, Shape, Stroke, Ui, vec2};
+use eframe::egui::{self, Color32, ColorImage, Id, Rect, Shape, Stroke, Ui, pos2, vec2};
 
 pub const KEYFRAME: Color32 = Color32::from_rgb(240, 180, 60);
 pub const SELECTED: Color32 = Color32::from_rgb(255, 140, 50);
+/// In texture coordinates.
+pub const WHOLE_TEXTURE: Rect = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+
+pub fn color_image(picture: image::DynamicImage) -> ColorImage {
+    let picture = picture.into_rgb8();
+    ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], &picture)
+}
+
+/// To so many significant digits.
+pub fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
 
 /// For text over a picture.
 pub fn shadowed_text(

@@ -19,6 +19,7 @@ impl Rows<'_> {
     fn slider(&mut self, ui: &mut Ui, key: &Control, range: RangeInclusive<f64>, width: f32) {
         let Some(mut value) = self.numbers(key).map(|numbers| numbers[0]) else { return };
         ui.spacing_mut().slider_width = width;
+        // Only the hour has a range wide enough to snap, and its step is then five minutes.
         let step = (range.end() - range.start()) / 288.0;
         let slider = Slider::new(&mut value, range)
             .clamping(egui::SliderClamping::Never)

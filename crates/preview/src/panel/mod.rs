@@ -29,6 +29,11 @@ pub struct KeyPanel {
     selected: Option<String>,
 }
 
+/// Of the item that will next be added to a list.
+pub fn next_item_path(list: &Control) -> String {
+    format!("{}.{}", list.path, list.children().len())
+}
+
 /// Those whose paths have all the words, and then those whose help has them.
 fn found<'a>(root: &Control<'a>, search: &str) -> Vec<Control<'a>> {
     let has_words =
@@ -58,7 +63,7 @@ impl App<'_> {
         }
         let mut rows = Rows {
             frame: self.frame,
-            folder: self.file.path.parent().unwrap_or("".as_ref()),
+            folder: self.file.folder(),
             auto: self.inspection.as_ref().map(|inspection| &inspection.auto),
             ev100: self.baked.as_ref().map(|baked| welkin_render::meter::ev100(&baked.frame, baked.white_cd_m2).into()),
             weather_types: shot.sequence.weather_types(),

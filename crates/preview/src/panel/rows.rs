@@ -7,6 +7,7 @@ use eframe::egui::{Button, Color32, RichText, Ui};
 use welkin_scene::input::{Control, Edit, Kind};
 use welkin_scene::sequence::AutoValues;
 
+use super::next_item_path;
 use crate::widgets::{KEYFRAME, diamond, text_field};
 
 /// In points.
@@ -74,7 +75,7 @@ impl Rows<'_> {
     pub(super) fn add_button(&mut self, ui: &mut Ui, list: &Control, text: &str) {
         if ui.add_enabled(list.can_add(), Button::new(text).small()).clicked() {
             self.edits.push(vec![list.add_usual_item(self.frame)]);
-            self.selects = Some(Some(format!("{}.{}", list.path, list.children().len())));
+            self.selects = Some(Some(next_item_path(list)));
         }
     }
 
@@ -83,7 +84,7 @@ impl Rows<'_> {
             (ui.add_enabled(list.can_add(), Button::new("Duplicate").small()).clicked(), item.name().parse())
         {
             self.edits.push(list.duplicate(number, self.folder));
-            self.selects = Some(Some(format!("{}.{}", list.path, list.children().len())));
+            self.selects = Some(Some(next_item_path(list)));
         }
         if ui.small_button("Remove").clicked() {
             self.edits.push(vec![item.remove()]);

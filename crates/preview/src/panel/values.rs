@@ -6,7 +6,7 @@ use welkin_core::color::{SRGB_FROM_ACES_CG, aces_cg_from_srgb};
 use welkin_scene::input::{Control, Kind, clock_text};
 
 use super::rows::Rows;
-use crate::widgets::text_field;
+use crate::widgets::{rounded, text_field};
 
 const AUTO: &str = "auto";
 
@@ -27,7 +27,7 @@ fn number(ui: &mut Ui, control: &Control, value: &mut f64, speed: f64) {
     let field = match key.kind {
         Kind::TimeOfDay => field.custom_formatter(|time, _| clock_text(time)).custom_parser(clock),
         Kind::Whole | Kind::Size | Kind::Rate => field.fixed_decimals(0),
-        _ => field.custom_formatter(|value, _| format!("{value:.3e}").parse::<f64>().unwrap_or(value).to_string()),
+        _ => field.custom_formatter(|value, _| rounded(value, 4).to_string()),
     };
     if ui.add(field).changed() {
         *value = own;

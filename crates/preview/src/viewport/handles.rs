@@ -192,8 +192,7 @@ impl App<'_> {
     /// Selects what it takes hold of.
     pub(super) fn start_handle_drag(&mut self, canvas: &Canvas, start: Pos2) -> Option<HandleDrag> {
         let (handle, outline, grip) = self.grip_at(canvas, start)?;
-        self.selection.take_if(|selection| selection.subject != Some(handle.subject));
-        self.selection.get_or_insert_with(|| handle.subject.into());
+        self.select(handle.subject);
         Some(HandleDrag { inspection: Arc::clone(&canvas.inspection), handle, outline, grip, start, pointer: start })
     }
 
