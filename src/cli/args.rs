@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use welkin_job::Band;
+#[cfg(feature = "preview")]
+use welkin_scene::sequence::Overrides;
 
 use super::export::Format;
 use super::farm::Farm;
 use super::flags::{CompanionFlags, MachineFlags, NowFlag, OutFlag, ShotFlags, band, point, size};
 use super::weather::{AudioArgs, PlotArgs};
-#[cfg(feature = "preview")]
-use welkin_scene::sequence::Overrides;
 
 /// A path-tracing renderer for skies and weather, driven by YAML sequence files.
 #[derive(Parser)]

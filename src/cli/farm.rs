@@ -14,6 +14,7 @@ use welkin_scene::sequence::{Inputs, Overrides};
 use super::flags::{CompanionFlags, MachineFlags, OutFlag, ShotFlags};
 use super::progress::ProgressReporter;
 use super::setup::{destination, load, start_cpu, stem};
+use super::stats::Stats;
 use super::{CliError, frame_count, log, note, result};
 
 const USUAL_CPUS: u32 = 16;
@@ -185,9 +186,13 @@ pub fn farm(command: Farm) -> Result<(), CliError> {
         }
         Farm::Status { target, json } => status(target, json),
         Farm::Merge { target, bands, companions, machine } => {
+            let stats = Stats::start(machine.stats);
             let (mut shot, destination, _) = target.load(machine.simd()?)?;
             start_cpu(&machine, None)?;
-            Ok(welkin_job::merge(&mut shot, &destination, bands, companions.options(true), &ProgressReporter::new()?)?)
+            let outcome =
+                welkin_job::merge(&mut shot, &destination, bands, companions.options(true), &ProgressReporter::new()?);
+            stats.print(&shot);
+            Ok(outcome?)
         }
     }
 }

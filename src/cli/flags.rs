@@ -40,7 +40,7 @@ impl CompanionFlags {
         }
     }
 
-    /// Those that say all this again.
+    /// The same choices, for a task's command line.
     pub fn flags(&self) -> impl Iterator<Item = String> {
         let switches =
             [("--png", self.png), ("--jpeg", self.jpeg), ("--force", self.force)].into_iter().filter(|flag| flag.1);
