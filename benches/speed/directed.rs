@@ -20,9 +20,7 @@ const SCENES: [&str; 13] = [
 ];
 
 pub fn against_cumulus(report: &mut Report) {
-    let seconds = |name: &str| {
-        Shot::new(&format!("scene: {}/scenes/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).run("--size 960x540").seconds
-    };
+    let seconds = |name: &str| Shot::example(&format!("scenes/{name}.yaml")).run("--size 960x540").seconds;
     let usual = seconds("cumulus");
     report.note(format!("{usual:.1} s for scenes/cumulus.yaml"));
     SCENES.into_iter().for_each(|name| report.at_most(&format!("cost of {name}"), seconds(name) / usual, 3.0));

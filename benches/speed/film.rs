@@ -3,16 +3,15 @@
 use std::process::Command;
 use std::time::Instant;
 
-use crate::common::Shot;
+use crate::common::{BINARY, Run, Shot};
 use crate::{AFTERNOON, CUMULUS, Report};
 
 const SET: &str = "terrain: {type: hills}\nobjects: [{name: tower, box_m: [[60, 0, -40], [70, 30, -30]]}]";
 
 pub fn layers(report: &mut Report) {
-    let storm = concat!("scene: ", env!("CARGO_MANIFEST_DIR"), "/sequences/storm.yaml");
     let shots = [
         ("a landscape by day", crate::scene(AFTERNOON, &format!("{CUMULUS}\n{SET}")), ""),
-        ("the storm's night", Shot::new(storm), "--frames 440"),
+        ("the storm's night", Shot::example("sequences/storm.yaml"), "--frames 440"),
     ];
     for (name, shot, frames) in shots {
         // With the noise of a 1080p frame.
@@ -26,20 +25,19 @@ pub fn layers(report: &mut Report) {
 /// Every pixel is traced and denoised. More samples take more time, and no more memory.
 pub fn huge_probe(report: &mut Report) {
     let shot = Shot::new(&format!("{AFTERNOON}\n{CUMULUS}\ncamera.projection: latlong"));
-    let mut command = Command::new(env!("CARGO_BIN_EXE_welkin"));
+    let mut command = Command::new(BINARY);
     let output = command
         .args("render shot.yaml --size 16384x8192 --samples 1 --stats".split(' '))
         .current_dir(shot.folder())
         .output()
         .unwrap();
-    let run =
-        crate::common::Run { frames: Vec::new(), seconds: 0.0, stderr: String::from_utf8(output.stderr).unwrap() };
+    let run = Run { frames: Vec::new(), seconds: 0.0, stderr: String::from_utf8(output.stderr).unwrap() };
     report.note(format!("{:.0} s at one sample a pixel", run.stage_seconds("total, and peak")));
     report.at_most("GiB", run.peak_gib(), 8.0);
 }
 
 pub fn deep(report: &mut Report) {
-    let shot = Shot::new(concat!("scene: ", env!("CARGO_MANIFEST_DIR"), "/scenes/cumulus.yaml"));
+    let shot = Shot::example("scenes/cumulus.yaml");
     let [flat, deep] = ["", " --deep"].map(|flag| {
         let start = Instant::now();
         shot.say(&format!("render shot.yaml --size 1920x1080{flag}")).unwrap();

@@ -64,8 +64,8 @@ const BENCHES: &[(&str, Bench)] = &[
     ("tenfold", growth::tenfold),
     ("pixels", scaling::pixels),
     ("frame_number", scaling::frame_number),
-    ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds", 2.0)),
-    ("1080p_production", |report| scaling::full_hd(report, "production", "30 CPU-seconds", 2.0)),
+    ("1080p_draft", |report| scaling::full_hd(report, "draft", "a few seconds")),
+    ("1080p_production", |report| scaling::full_hd(report, "production", "30 CPU-seconds")),
 ];
 
 #[derive(Default)]

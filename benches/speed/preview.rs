@@ -5,7 +5,8 @@ use std::process::Command;
 use crate::common::{BINARY, Checked, Run};
 use crate::{Report, cumulus};
 
-/// The view keeps its bakes from picture to picture, so the draft's are not counted. Its caches are, by either of their names.
+/// The view keeps its bakes from picture to picture, so the draft's are not counted. Its caches are,
+/// which 0.1.0 calls light caches.
 const STAGES: [&str; 3] = ["camera paths", "denoising", "backdrop and film"];
 /// A software driver's speed swings with the machine's memory, so each figure is the median of so many.
 const ROUNDS: usize = 5;

@@ -69,8 +69,8 @@ pub fn frame_number(report: &mut Report) {
     report.at_most("cost of frame 10000 over frame 1", late / first, 1.1);
 }
 
-pub fn full_hd(report: &mut Report, quality: &str, guide: &str, most_gib: f64) {
+pub fn full_hd(report: &mut Report, quality: &str, guide: &str) {
     let run = cumulus().run(&format!("--quality {quality} --size 1920x1080 --set render.filter=film"));
     report.note(format!("time: {:.1} s, guide {guide}", run.seconds));
-    report.at_most("peak memory in GiB", run.peak_gib(), most_gib);
+    report.at_most("peak memory in GiB", run.peak_gib(), 2.0);
 }

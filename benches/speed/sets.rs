@@ -37,7 +37,7 @@ pub fn sea_and_land(report: &mut Report) {
 }
 
 pub fn lamps(report: &mut Report) {
-    let street = Shot::new(concat!("scene: ", env!("CARGO_MANIFEST_DIR"), "/scenes/wet_street.yaml"));
+    let street = Shot::example("scenes/wet_street.yaml");
     let [two, hundred] = [1, 50].map(|count| {
         let rows = format!("--set lamps.0.repeat.count={count} --set lamps.1.repeat.count={count}");
         street.run(&format!("--size 320x180 --samples 16 {rows}")).seconds

@@ -4,6 +4,7 @@
 
 pub mod tally;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Read, Seek};
@@ -18,6 +19,7 @@ use exr::prelude::read_first_flat_layer_from_file;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_welkin");
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// The luminance of ACEScg's primaries.
 const LUMINANCE: [(&str, f64); 3] = [("R", 0.272_228_7), ("G", 0.674_081_8), ("B", 0.053_689_5)];
@@ -98,17 +100,22 @@ pub struct Picture {
 }
 
 impl Shot {
-    /// Pixels are floats under a box filter, unless a run's flags say otherwise.
     pub fn new(yaml: &str) -> Self {
         let shot = Self(TempDir::new().unwrap());
         fs::write(shot.folder().join("shot.yaml"), yaml).unwrap();
         shot
     }
 
+    /// One of the repository's scenes or sequences, by its path from the root.
+    pub fn example(path: &str) -> Self {
+        Self::new(&format!("scene: {ROOT}/{path}"))
+    }
+
     pub fn folder(&self) -> &Path {
         self.0.path()
     }
 
+    /// Pixels are floats under a box filter, unless the flags say otherwise.
     pub fn command(&self, name: &str, flags: &str) -> Command {
         let mut command = Command::new(BINARY);
         command.args([name, "shot.yaml", "--set", "render.filter=box", "--set", "render.precision=float"]);
@@ -219,9 +226,16 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn of(values: &[f64]) -> Self {
-        let (count, mean) = (values.len() as f64, mean(values.iter().copied()));
+        let (count, mean) = (values.len() as f64, mean(values));
         let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
         Self { mean, error: (squares / (count - 1.0) / count).sqrt() }
+    }
+
+    /// The mean of `ours`, with the error of its differences from `truth`. Those are free of the picture's own pattern,
+    /// which is not noise.
+    pub fn paired(ours: &[f64], truth: &[f64]) -> Self {
+        let difference = Self::of(&ours.iter().zip(truth).map(|(ours, truth)| ours - truth).collect::<Vec<_>>());
+        Self { mean: mean(truth) + difference.mean, ..difference }
     }
 
     pub fn exact(mean: f64) -> Self {
@@ -229,9 +243,14 @@ impl Estimate {
     }
 }
 
-pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+pub fn mean(values: impl IntoIterator<Item = impl Borrow<f64>>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + *value.borrow(), count + 1.0));
     sum / count
+}
+
+/// The mean of |a − b|.
+pub fn mean_difference(a: &[f64], b: &[f64]) -> f64 {
+    mean(a.iter().zip(b).map(|(a, b)| (a - b).abs()))
 }
 
 /// The mean of (a − b)² over the pixels.

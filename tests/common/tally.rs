@@ -2,6 +2,8 @@
 
 use super::{Estimate, Shot};
 
+pub const QUALITIES: [&str; 2] = ["reference", "production"];
+
 /// Collects failures, so that a test shows all of its figures.
 #[derive(Default)]
 pub struct Tally(Vec<String>);

@@ -126,7 +126,7 @@ fn what_is_on_the_lens_has_a_layer_that_gives_the_beauty_back() {
         "camera: {elevation_deg: 0, lens: {drops: 1, frost: 0.3}}\nrender: {size: [96, 54], quality: draft, layers: [lens], precision: float}",
     );
     let (wet, clean) = (shot.picture(""), shot.picture("--set camera.lens.in_beauty=false"));
-    let covered = crate::common::mean(wet.channels["lens.A"].iter().copied());
+    let covered = crate::common::mean(&wet.channels["lens.A"]);
     assert!((0.1..0.6).contains(&covered) && wet.channels["G"] != clean.channels["G"], "{covered}");
     for (at, _) in wet.pixels() {
         let over = clean.at("lens.G", at) + clean.at("G", at) * (1.0 - clean.at("lens.A", at));

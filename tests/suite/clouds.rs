@@ -1,7 +1,7 @@
 //! The shapes of clouds, and what a director can do to them, as the real binary draws them from above.
 
 use crate::common::tally::Tally;
-use crate::common::{Shot, mean};
+use crate::common::{Shot, mean, mean_difference};
 
 /// High enough to see straight down everywhere.
 const HEIGHT_M: f64 = 4e6;
@@ -60,8 +60,8 @@ impl Plan {
             / mean(points.iter().map(|p| (p[0] - x) * (p[0] - x)))
     }
 
-    /// The best correlation of the top left corner with any place that does not overlap it, as a long streak matches itself. Slow changes, which any two places may share
-    /// by chance, are taken out first.
+    /// The best correlation of the top left corner with any place that does not overlap it, as a long streak matches
+    /// itself. Slow changes, which any two places may share by chance, are taken out first.
     fn best_match(&self) -> f32 {
         const PATCH: usize = 48;
         let side = self.side;
@@ -82,7 +82,7 @@ impl Plan {
     }
 
     fn difference(&self, other: &Self) -> f64 {
-        mean(self.opacity.iter().zip(&other.opacity).map(|(a, b)| (a - b).abs()))
+        mean_difference(&self.opacity, &other.opacity)
     }
 }
 
@@ -229,7 +229,7 @@ fn streets_run_along_the_axis_and_ripples_across_it() {
     // How much more the opacity changes from west to east than from north to south.
     let anisotropy = |layer: String| {
         let plan = Plan::of(&shot(&layer), if layer.contains("alto") { 12e3 } else { 60e3 }, 96, "");
-        let change = |by: usize| mean(plan.opacity.iter().zip(&plan.opacity[by..]).map(|(a, b)| (a - b).abs()));
+        let change = |by: usize| mean_difference(&plan.opacity, &plan.opacity[by..]);
         change(2) / change(2 * 96)
     };
     let mut tally = Tally::default();

@@ -15,7 +15,7 @@ volumes: [{box_m: [[-5000, 0, -5000], [5000, 100, 5000]], extinction_per_m: 0.03
 const OIDN: &str = "--set render.denoiser=oidn";
 
 fn level(picture: &Picture) -> f64 {
-    mean(picture.luminance.iter().copied())
+    mean(&picture.luminance)
 }
 
 fn noise(picture: &Picture) -> f64 {

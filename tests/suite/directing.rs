@@ -4,10 +4,8 @@ use std::fs;
 
 use glam::DVec2;
 
-use crate::common::{Picture, Shot, mean};
+use crate::common::{Picture, ROOT, Shot, mean, mean_difference};
 use crate::scratch::assert_says;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// In a light that costs nothing to trace.
 const STAGE: &str = "\
@@ -217,7 +215,7 @@ fn a_saved_state_keeps_what_the_last_camera_placed() {
     let before = shot.picture("--frames 5");
     fs::write(shot.folder().join("shot.yaml"), format!("include: state.yaml\nframes: 5\n{STAGE}")).unwrap();
     let after = shot.picture("");
-    let difference = mean(before.opacity.iter().zip(&after.opacity).map(|(a, b)| (a - b).abs()));
+    let difference = mean_difference(&before.opacity, &after.opacity);
     assert!(difference < 0.003 && mean(before.opacity) > 0.05, "{difference}");
 }
 

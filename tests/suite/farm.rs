@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::common::{BINARY, Checked, Shot, assert_no_fault, mean};
+use crate::scratch::finish;
 
 const SHOT: &str = "frames: 1-3\nrender: {size: [48, 32], quality: draft}\nweather: {intensity: 0.2}\ntracks: {cloud_phase: {1: 0, 3: 99}}";
 /// Each frame takes some seconds.
@@ -24,10 +25,11 @@ fn until<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
 }
 
 fn succeed(command: &mut Command) -> String {
-    let output = command.checked();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(output.status.success(), "{command:?}\n{stdout}\n{stderr}");
-    stdout
+    finish(command, 0).stdout
+}
+
+fn cut_short(path: &Path, bytes: u64) {
+    fs::File::options().write(true).open(path).unwrap().set_len(path.metadata().unwrap().len() - bytes).unwrap();
 }
 
 struct Running(Child);
@@ -66,8 +68,7 @@ fn status_tells_done_missing_stale_and_broken_frames_apart() {
     let shot = Shot::new("frames: 1-7\nrender: {size: [8, 8], quality: draft}");
     shot.say("render shot.yaml --frames 1-4,6").unwrap();
     shot.say("render shot.yaml --frames 4 --seed 2").unwrap();
-    let cut = shot.folder().join("out/shot.0006.exr");
-    fs::File::options().write(true).open(&cut).unwrap().set_len(cut.metadata().unwrap().len() - 9).unwrap();
+    cut_short(&shot.folder().join("out/shot.0006.exr"), 9);
     let output = Command::new(BINARY).args(["farm", "status", "shot.yaml"]).current_dir(shot.folder()).checked();
     let words = String::from_utf8(output.stdout).unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
     assert_eq!((&*words, output.status.code()), ("done 3 1-3 missing 2 5,7 stale 1 4 broken 1 6", Some(1)));
@@ -90,12 +91,7 @@ fn long_a_killed_frame_carries_on_from_its_checkpoint_to_the_same_bytes() {
     until("a checkpoint", || checkpoint.metadata().ok().filter(|file| file.len() > 12_000));
     drop(first);
     // As if the kill had come in the middle of a write.
-    fs::File::options()
-        .write(true)
-        .open(&checkpoint)
-        .unwrap()
-        .set_len(checkpoint.metadata().unwrap().len() - 5)
-        .unwrap();
+    cut_short(&checkpoint, 5);
     let mut second = start("--threads=3");
     let log = std::io::read_to_string(second.0.stderr.take().unwrap()).unwrap();
     assert_no_fault(log.as_bytes());

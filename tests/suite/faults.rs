@@ -78,6 +78,11 @@ fn the_caches_noise_stays_on_the_clouds_as_the_camera_turns() {
     assert!(ours < 0.5 * reseeded, "{ours} against {reseeded}");
 }
 
+/// The means of the six squares of a picture 48 by 32.
+fn blocks(frame: &Picture) -> [f64; 6] {
+    [[0, 0], [16, 0], [32, 0], [0, 16], [16, 16], [32, 16]].map(|[x, y]| mean(frame.area(x..x + 16, y..y + 16)))
+}
+
 #[test]
 fn dark_denoised_frames_do_not_flicker_as_the_clouds_and_the_camera_move() {
     let shot = Shot::new(
@@ -85,9 +90,6 @@ fn dark_denoised_frames_do_not_flicker_as_the_clouds_and_the_camera_move() {
 tracks: {camera.azimuth_deg: {0: 0, 10: 2}, camera.position_m: {0: [0, 2, 0], 10: [0, 2, -20]}}",
     );
     let frames = shot.run("--size 48x32").frames;
-    let blocks = |frame: &Picture| {
-        [[0, 0], [16, 0], [32, 0], [0, 16], [16, 16], [32, 16]].map(|[x, y]| mean(frame.area(x..x + 16, y..y + 16)))
-    };
     // Steady motion has no second difference. For noise, that is √3 times the change from one frame to the next.
     let flicker = |blocks: &[[f64; 6]]| {
         let kinks = blocks.windows(3).flat_map(|f| (0..6).map(|i| (f[0][i] + f[2][i]) / f[1][i] - 2.0));
@@ -108,12 +110,9 @@ fn long_still_dark_denoised_frames_do_not_flicker() {
         "frames: 1-4\nsun: {elevation_deg: -5}\nweather: {intensity: 0.2, wind: {speed_m_s: 0}}\ncamera.elevation_deg: 25",
     );
     let frames = shot.run("--size 48x32").frames;
-    let blocks = |at: usize| {
-        [[0, 0], [16, 0], [32, 0], [0, 16], [16, 16], [32, 16]]
-            .map(|[x, y]| mean(frames[at].area(x..x + 16, y..y + 16)))
-    };
-    let changes =
-        (1..4).flat_map(|at| blocks(at).into_iter().zip(blocks(at - 1)).map(|(now, before)| now / before - 1.0));
+    let changes = (1..4).flat_map(|at| {
+        blocks(&frames[at]).into_iter().zip(blocks(&frames[at - 1])).map(|(now, before)| now / before - 1.0)
+    });
     let flicker = mean(changes.map(|change| change * change)).sqrt();
     assert!(flicker < 0.005, "{flicker}");
 }

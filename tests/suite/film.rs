@@ -135,8 +135,7 @@ fn each_flash_has_a_layer_on_every_frame() {
     let layers =
         picture.channels.keys().filter_map(|name| name.strip_suffix('R').filter(|name| name.starts_with("light_")));
     assert!(
-        (layers.map(|layer| mean(picture.layer(layer))).sum::<f64>() / mean(picture.luminance.clone()) - 1.0).abs()
-            < 1e-4
+        (layers.map(|layer| mean(picture.layer(layer))).sum::<f64>() / mean(&picture.luminance) - 1.0).abs() < 1e-4
     );
     assert_eq!(
         ["flash_0", "flash_1", "flash_2", "lightning"].map(|name| mean(picture.layer(&format!("light_{name}."))) > 0.0),
@@ -257,7 +256,7 @@ fn each_light_has_its_own_layer_and_they_add_up_through_a_grade() {
     let (all, mut tally) = (scene(None).picture("--layers all"), Tally::default());
     for (index, (layer, ..)) in lights.iter().enumerate() {
         let alone = scene(Some(index)).picture("--layers light_bolt");
-        let truth = mean(alone.luminance.iter().copied()) - mean(alone.layer("light_bolt."));
+        let truth = mean(&alone.luminance) - mean(alone.layer("light_bolt."));
         tally.agrees(layer, Estimate::exact(mean(all.layer(&format!("{layer}.")))), truth, 0.1, 1.3 * truth);
     }
     let graded = scene(None).picture("--layers all --set look.bloom.strength=0.2 --set look.contrast=1.3 --set weather.intensity=0.6 --set clouds=[]");

@@ -13,7 +13,7 @@ const FAR_BOLT: &str =
 /// At the camera, for a square view this many degrees wide.
 fn lux(picture: &Picture, fov_deg: f64) -> f64 {
     let side = 2.0 * libm::tan(fov_deg.to_radians() / 2.0);
-    mean(picture.luminance.iter().copied()) * side * side
+    mean(&picture.luminance) * side * side
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_flash_leaves_the_meter_and_the_frame_before_alone() {
     let [calm, stormy] = ["", "events: {lightning: [{frame: 2, from_m: [0, 9000, -9000]}]}"]
         .map(|events| Shot::new(&format!("{yaml}\n{events}")).run("").frames);
     assert!(calm[0].luminance == stormy[0].luminance && calm[1].white_cd_m2 == stormy[1].white_cd_m2);
-    assert!(mean(stormy[1].luminance.clone()) > 1.2 * mean(calm[1].luminance.clone()));
+    assert!(mean(&stormy[1].luminance) > 1.2 * mean(&calm[1].luminance));
 }
 
 #[test]

@@ -5,10 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::common::{BINARY, Checked};
+use crate::common::{BINARY, Checked, ROOT};
 use crate::scratch::{SHOT, Scratch, assert_says};
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn verify(name: &str) {
     // From the root, so that the pictures of any differences are left in `out`.

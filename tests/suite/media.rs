@@ -2,10 +2,9 @@
 
 use libm::{exp, sin};
 
-use crate::common::tally::{Tally, level, raw};
+use crate::common::tally::{QUALITIES, Tally, level, raw};
 use crate::common::{Estimate, Shot, mean};
 
-const QUALITIES: [&str; 2] = ["reference", "production"];
 const UNIFORM_SKY: &str = "sun: none\natmosphere: none\nenvironment: {luminance_cd_m2: 1000}";
 
 #[test]
@@ -69,10 +68,8 @@ fn production_matches_reference_in_each_kind_of_medium() {
              camera: {{{camera}}}\n{medium}"
         ));
         let [exact, quick] = QUALITIES.map(|quality| shot.picture(&raw(quality, 32, 256)).luminance);
-        let (truth, errors): (_, Vec<f64>) =
-            (mean(exact.iter().copied()), quick.iter().zip(&exact).map(|(a, b)| a - b).collect());
-        let Estimate { mean: bias, error } = Estimate::of(&errors);
-        tally.agrees(medium, Estimate { mean: truth + bias, error }, truth, 0.03, 1.15 * truth);
+        let truth = mean(&exact);
+        tally.agrees(medium, Estimate::paired(&quick, &exact), truth, 0.03, 1.15 * truth);
     }
     tally.finish();
 }

@@ -5,10 +5,9 @@ use std::fs;
 
 use libm::{cos, sin, tan};
 
-use crate::common::tally::{Tally, level, raw};
+use crate::common::tally::{QUALITIES, Tally, level, raw};
 use crate::common::{Estimate, Picture, Shot, mean, mean_square_difference};
 
-const QUALITIES: [&str; 2] = ["reference", "production"];
 const DARK: &str = "sun: {elevation_deg: -40}\nmoon: none";
 const VACUUM: &str = "sun: none\natmosphere: none";
 const DOWN: &str = "--set camera.elevation_deg=-85 --set camera.fov_x_deg=5";
@@ -62,9 +61,8 @@ fn long_production_matches_reference_under_each_light() {
         let shot = Shot::new(&format!("{scene}\ncamera: {{elevation_deg: 15, fov_x_deg: 30}}"));
         let [truth, ours] = [("reference", 1024), ("production", 64)]
             .map(|(quality, samples)| shot.picture(&raw(quality, 12, samples)).luminance);
-        let difference = Estimate::of(&ours.iter().zip(&truth).map(|(ours, truth)| ours - truth).collect::<Vec<_>>());
-        let truth = mean(truth);
-        tally.agrees(name, Estimate { mean: truth + difference.mean, ..difference }, truth, tolerance, 1.25 * truth);
+        let (found, truth) = (Estimate::paired(&ours, &truth), mean(truth));
+        tally.agrees(name, found, truth, tolerance, 1.25 * truth);
     }
     tally.finish();
 }
@@ -85,7 +83,7 @@ fn a_veil_too_thin_to_see_leaves_the_blue_hour_as_it_is() {
     for (sun_deg, is_right) in [(-9.0, true), (-9.1, false), (-8.9, false)] {
         let clear = sky("", &format!("--set sun.elevation_deg={sun_deg}"));
         let ratios: Vec<f64> = veiled.iter().zip(&clear).map(|(veiled, clear)| veiled / clear).collect();
-        let usual = mean(ratios.iter().copied());
+        let usual = mean(&ratios);
         let (least, most) = ratios.iter().fold((f64::MAX, 0.0_f64), |(low, high), &v| (low.min(v), high.max(v)));
         // Here the tables are 3% above `reference`.
         let matches = (0.95..1.01).contains(&usual) && least > 0.88 && most < 1.18;
@@ -104,7 +102,7 @@ fn long_the_moon_lights_clouds_and_casts_shadows_as_the_sun_does() {
                 camera: {position_m: [0, 6000, 0], elevation_deg: -50}";
     let picture = |lights: &str| {
         let mut picture = Shot::new(&format!("{view}\n{lights}")).picture("--size 32x32 --samples 32");
-        let scale = mean(picture.luminance.iter().copied());
+        let scale = mean(&picture.luminance);
         picture.luminance.iter_mut().for_each(|value| *value /= scale);
         picture
     };
@@ -282,7 +280,7 @@ fn noon_to_night_has_no_step_and_night_is_shown_dark() {
          stars: {speed: 0}\ntracks: {sun.elevation_deg: {1: 8, 121: -22}}",
     );
     let frames = shot.run("--size 4x4 --samples 256").frames;
-    let sky = |frame: &Picture| mean(frame.luminance.iter().copied());
+    let sky = |frame: &Picture| mean(&frame.luminance);
     let kink = |stops: Vec<f64>| stops.windows(3).map(|s| (s[0] - 2.0 * s[1] + s[2]).abs()).fold(0.0, f64::max);
     let metered = kink(frames.iter().map(|frame| libm::log2(frame.white_cd_m2)).collect());
     let mut lit: Vec<f64> = frames.iter().map(|frame| libm::log2(sky(frame))).collect();

@@ -6,10 +6,8 @@ use std::fs;
 
 use libm::{cos, exp, sin, tan};
 
-use crate::common::tally::{Tally, level, raw};
+use crate::common::tally::{QUALITIES, Tally, level, raw};
 use crate::common::{Estimate, Picture, Shot, mean};
-
-const QUALITIES: [&str; 2] = ["reference", "production"];
 
 const SKY_CD_M2: f64 = 1000.0;
 const UNIFORM_SKY: &str = "sun: none\natmosphere: none\nenvironment: {luminance_cd_m2: 1000}";
@@ -222,10 +220,7 @@ fn clear_air(tally: &mut Tally, name: &str, scene: &str, samples: u32) {
     let [reference, production] = QUALITIES.map(|quality| shot.picture(&raw(quality, 16, samples)));
     for band in 0..4 {
         let [truth, ours] = [&reference, &production].map(|picture| picture.area(0..16, 4 * band..4 * band + 4));
-        // The difference is free of the sky's own gradient, which is not noise.
-        let difference = Estimate::of(&ours.iter().zip(&truth).map(|(ours, truth)| ours - truth).collect::<Vec<_>>());
-        let truth = mean(truth);
-        let found = Estimate { mean: truth + difference.mean, ..difference };
+        let (found, truth) = (Estimate::paired(&ours, &truth), mean(truth));
         tally.agrees(&format!("{name}, band {band}"), found, truth, 0.03, 1.15 * truth);
     }
 }

@@ -74,7 +74,7 @@ fn specks_and_medium_together_hide_a_wall_as_the_rate_says_wherever_they_meet() 
         let mut drawn = Vec::new();
         for size in ["64x64", "420x420"] {
             let picture = wall.picture(&format!("{FLAGS} --size {size}"));
-            let [near, far] = ["precipitation.A", "clouds.A"].map(|name| mean(picture.channels[name].iter().copied()));
+            let [near, far] = ["precipitation.A", "clouds.A"].map(|name| mean(&picture.channels[name]));
             let (depth, truth) = (near - libm::log(1.0 - far), 12.0 * extinction_per_m);
             tally.agrees(&format!("{temperature_c} °C at {size}"), Estimate::exact(depth), truth, 0.08, 1.25 * truth);
             drawn.push(near);
@@ -92,7 +92,7 @@ fn backlit_rain_is_bright_and_rain_against_the_sky_is_almost_gone() {
     );
     let drops = |flags: &str| {
         let picture = rain.picture(&format!("{FLAGS} --size 64x64 {flags}"));
-        mean(picture.layer("precipitation.")) / mean(picture.channels["precipitation.A"].iter().copied())
+        mean(picture.layer("precipitation.")) / mean(&picture.channels["precipitation.A"])
     };
     let lamp = |z: i32| drops(&format!("--set lamps.0.intensity_cd=1e6 --set lamps.0.position_m=[0,560,{z}]"));
     let (even, behind, in_front) = (drops(""), lamp(-100), lamp(100));
@@ -111,7 +111,7 @@ clouds: [{type: cumulonimbus, coverage: 0, base_m: 2000, heroes: [{position_m: [
     let low = |flags: &str| {
         let picture = storm.picture(&format!("{FLAGS} --size 60x40 {flags}"));
         assert!(picture.channels["precipitation.A"].iter().all(|&opacity| opacity == 0.0));
-        [0..10, 27..33].map(|columns| mean(picture.opacity[19 * 60..][columns].iter().copied()))
+        [0..10, 27..33].map(|columns| mean(&picture.opacity[19 * 60..][columns]))
     };
     let ([beside, under], virga) = (low(""), "--set weather.precipitation.virga=0.8");
     assert!(beside < 0.01 && under > 0.9 && low(virga)[1] < 0.05, "{beside}, {under}");
@@ -183,7 +183,7 @@ fn production_has_the_references_rain() {
     let [reference, production] =
         ["reference", "production"].map(|quality| shot.picture(&raw(quality, 24, 256)).luminance);
     let errors: Vec<f64> =
-        production.iter().zip(&reference).map(|(ours, truth)| 1.0 + (ours - truth) / mean(reference.clone())).collect();
+        production.iter().zip(&reference).map(|(ours, truth)| 1.0 + (ours - truth) / mean(&reference)).collect();
     let mut tally = Tally::default();
     tally.agrees("sunlit rain", Estimate::of(&errors), 1.0, 0.03, 1.08);
     tally.finish();

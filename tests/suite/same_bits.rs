@@ -1,10 +1,9 @@
 //! A frame's bytes do not depend on the width of the vectors or on the frames before, nor its pixels on the crop.
 
-use crate::common::Shot;
+use crate::common::{ROOT, Shot};
 
 /// Every kind of medium.
 fn day() -> Shot {
-    let root = env!("CARGO_MANIFEST_DIR");
     Shot::new(&format!(
         "camera: {{elevation_deg: 23, fov_x_deg: 70}}
 sun: {{azimuth_deg: 0, elevation_deg: 37, pattern: {{strength: 0.5, size_m: 50}}}}
@@ -15,7 +14,7 @@ clouds:
   - {{type: flat, coverage: 0.5, shadow_strength: 0.5}}
 fog: [{{type: height}}, {{type: dry_ice, patch: {{centre_m: [0, -9], radius_m: 4}}}}]
 volumes:
-  - {{file: '{root}/data/puff.vdb', extinction_per_m: 0.3, scale: 0.05, position_m: [-30, 0, -150]}}
+  - {{file: '{ROOT}/data/puff.vdb', extinction_per_m: 0.3, scale: 0.05, position_m: [-30, 0, -150]}}
   - {{sphere: {{centre_m: [0, 20, -40], radius_m: 9}}, noise: {{size_m: 3}}, extinction_per_m: 0.02}}
   - {{box_m: [[5, 0, -50], [30, 9, -30]], albedo: [0.9, 0.8, 0.7], emission_cd_m2: [50, 20, 0], g: 0.6}}"
     ))
@@ -64,10 +63,12 @@ events: {lightning: [{frame: 1, from_m: [0, 900, -200]}]}",
 }
 
 #[test]
-fn a_crop_of_a_storm_has_the_full_frames_pixels() {
-    let (shot, flags) = (storm(), "--size 96x48 --samples 2 --quality draft");
-    let crop = shot.picture(&format!("{flags} --crop 41,5,11,23 --threads 1"));
-    assert_eq!(crop.luminance, shot.picture(flags).area(41..52, 5..28));
+fn a_crop_of_a_storm_or_a_set_has_the_full_frames_pixels() {
+    for (name, shot) in [("storm", storm()), ("set", set())] {
+        let flags = "--size 96x48 --samples 2 --quality draft";
+        let crop = shot.picture(&format!("{flags} --crop 41,5,11,23 --threads 1"));
+        assert_eq!(crop.luminance, shot.picture(flags).area(41..52, 5..28), "{name}");
+    }
 }
 
 /// Each is compared with the first.
@@ -94,13 +95,6 @@ fn production_has_the_same_bits_with_and_without_avx() {
 #[ignore = "slow"]
 fn long_every_instruction_set_gives_the_same_bits_at_every_quality() {
     assert_same_bits(&["draft", "production", "reference"], &["scalar", "four", "eight", "auto"]);
-}
-
-#[test]
-fn a_crop_of_a_set_has_the_full_frames_pixels() {
-    let (shot, flags) = (set(), "--size 96x48 --samples 2 --quality draft");
-    let crop = shot.picture(&format!("{flags} --crop 41,5,11,23 --threads 1"));
-    assert_eq!(crop.luminance, shot.picture(flags).area(41..52, 5..28));
 }
 
 #[test]

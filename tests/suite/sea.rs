@@ -13,7 +13,7 @@ camera: {{position_m: [0, {width_m}, 0], elevation_deg: -90, fov_x_deg: 53.13, s
 
 fn heights_m(picture: &Picture) -> Vec<f64> {
     let depths_m = &picture.channels["depth.Z"];
-    let level_m = mean(depths_m.iter().copied());
+    let level_m = mean(depths_m);
     depths_m.iter().map(|depth_m| level_m - depth_m).collect()
 }
 

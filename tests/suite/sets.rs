@@ -3,10 +3,9 @@
 use std::f64::consts::PI;
 use std::fs;
 
-use crate::common::tally::{Tally, level, raw};
+use crate::common::tally::{QUALITIES, Tally, level, raw};
 use crate::common::{Checked, Estimate, Shot, mean, mean_square_difference};
 
-const QUALITIES: [&str; 2] = ["reference", "production"];
 const DARK: &str = "sun: none\nmoon: none\nstars: none\natmosphere: none";
 
 #[test]
@@ -102,7 +101,7 @@ fn long_a_room_has_references_light_in_production_with_far_less_noise() {
     let exact = [1, 2].map(|seed| render(&format!("--quality reference --samples 256 --seed {seed}")));
     let quick = [1, 2].map(|seed| render(&format!("--samples 64 --seed {seed}")));
     let truth = Estimate::of(&[&exact[0].luminance[..], &exact[1].luminance].concat());
-    let found = Estimate { mean: mean(quick[0].luminance.iter().copied()), ..truth };
+    let found = Estimate { mean: mean(&quick[0].luminance), ..truth };
     tally.agrees("the wall", found, truth.mean, 0.06, 0.7 * truth.mean);
     let [noisy, clean] = [exact, quick].map(|[a, b]| (mean_square_difference(&a, &b) / 2.0).sqrt() / truth.mean);
     tally.holds(clean < 0.05 && clean < noisy / 2.0, format!("noise {clean:.3}, against {noisy:.3}"));
@@ -123,7 +122,7 @@ objects:
         shot.picture(&raw("reference", 48, 32))
     };
     let (near, far) = (picture(0.0), picture(500_000.3));
-    let scale = mean(near.luminance.iter().copied());
+    let scale = mean(&near.luminance);
     let worst =
         near.luminance.iter().zip(&far.luminance).map(|(a, b)| (a - b).abs() / a.max(scale)).fold(0.0, f64::max);
     assert!(worst < 0.1, "a pixel differs by {worst}");

@@ -64,7 +64,7 @@ contrails: [{path_m: [[-6000, 675, 0], [6000, 675, 0]], age_s: 25, speed_m_s: 24
     );
     let frames = shot.run(ELEVATION).frames;
     let sides = [-1.0, 1.0].map(|side| opacity_where(&frames[0], |at| side * (at.x - 48.0) > 2.0));
-    assert!(sides[0] > 0.003 && sides[1] == 0.0 && mean(frames[3].opacity.iter().copied()) == 0.0, "{sides:?}");
+    assert!(sides[0] > 0.003 && sides[1] == 0.0 && mean(&frames[3].opacity) == 0.0, "{sides:?}");
     let [young, old] = [1, 2].map(|frame| moments(&frames[frame], "cloud_contrails.A"));
     assert!(old[1].y > 2.0 * young[1].y && old[0].y > young[0].y + 2.0, "{young:?} {old:?}");
 }
@@ -77,7 +77,7 @@ fn a_wall_of_dust_stands_on_the_ground_and_comes_with_the_wind() {
     let places: Vec<_> = shot.probe("").iter().map(|line| line["dust"][0]["position_m"][0].as_f64().unwrap()).collect();
     assert!((places[0] + 6000.0).abs() < 1.0 && (places[1] + 3000.0).abs() < 2.0, "{places:?}");
     let frames = shot.run("--set camera.azimuth_deg=270 --set camera.elevation_deg=17.9").frames;
-    let [far, near] = [0, 1].map(|frame| mean(frames[frame].opacity.iter().copied()));
+    let [far, near] = [0, 1].map(|frame| mean(&frames[frame].opacity));
     assert!(
         (0.15..0.4).contains(&far)
             && near > 1.5 * far
@@ -109,7 +109,7 @@ contrails: [{path_m: [[-3000, 2000, -4000], [3000, 2000, -4000]]}]",
     let [marched, tracked] =
         ["draft", "reference"].map(|quality| shot.picture(&format!("--quality {quality} --samples 8 --size 64x36")));
     for layer in ["0", "1", "2", "3", "4", "contrails"] {
-        let [a, b] = [&marched, &tracked].map(|picture| mean(picture.channels[&format!("cloud_{layer}.A")].clone()));
+        let [a, b] = [&marched, &tracked].map(|picture| mean(&picture.channels[&format!("cloud_{layer}.A")]));
         assert!(b > 0.001 && (a / b - 1.0).abs() < 0.06, "layer {layer}: {a} and {b}");
     }
 }

@@ -7,8 +7,8 @@ use std::process::Command;
 use exr::prelude::read_first_flat_layer_from_file;
 use serde_json::json;
 
-use crate::common::{BINARY, Checked, Shot, mean};
-use crate::scratch::assert_says;
+use crate::common::{BINARY, Checked, Shot, mean, mean_difference};
+use crate::scratch::{assert_says, finish};
 
 /// Looks down at 200 m around the origin, in a light that costs nothing to trace.
 const STAGE: &str = "\
@@ -36,11 +36,8 @@ fn fixture(name: &str) -> String {
 /// Returns stdout and then stderr.
 #[track_caller]
 fn welkin(shot: &Shot, status: i32, arguments: &str) -> String {
-    let mut command = Command::new(BINARY);
-    let output = command.args(arguments.split_whitespace()).current_dir(shot.folder()).checked();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(status), "{arguments}\n{text}");
-    text
+    let run = finish(Command::new(BINARY).args(arguments.split_whitespace()).current_dir(shot.folder()), status);
+    run.stdout + &run.stderr
 }
 
 fn opacity(shot: &Shot, flags: &str) -> Vec<f64> {
@@ -48,10 +45,6 @@ fn opacity(shot: &Shot, flags: &str) -> Vec<f64> {
     let channels = read_first_flat_layer_from_file(shot.folder().join("a.exr")).unwrap().layer_data.channel_data.list;
     let clouds = channels.iter().find(|channel| channel.name == *"clouds.A").unwrap();
     clouds.sample_data.values_as_f32().map(f64::from).collect()
-}
-
-fn mean_difference(a: &[f64], b: &[f64]) -> f64 {
-    mean(a.iter().zip(b).map(|(a, b)| (a - b).abs()))
 }
 
 /// Draws `a.vdb` in place of the shot's own clouds and volumes.
@@ -79,7 +72,7 @@ fn exported_volumes_add_up_and_the_bytes_are_always_the_same() {
     };
     assert!(export("--threads 1 --simd scalar") == export("--threads 3"));
     let (boxes, grid) = (opacity(&shot, "--samples 256"), opacity(&shot, &format!("--samples 256 {}", exported(""))));
-    assert!(mean(boxes.clone()) > 0.1 && mean_difference(&boxes, &grid) < 0.012, "{}", mean_difference(&boxes, &grid));
+    assert!(mean(&boxes) > 0.1 && mean_difference(&boxes, &grid) < 0.012, "{}", mean_difference(&boxes, &grid));
 }
 
 #[test]
@@ -185,7 +178,7 @@ fn a_grid_is_blurred_by_its_own_velocities() {
     let (sharp, blurred) = (profile("--set volumes.0.velocity.scale=0", 7), profile("", 7));
     let partial = |row: &[f64]| row.iter().filter(|opacity| (0.1..0.9).contains(*opacity)).count();
     assert!(partial(&sharp) <= 2 && partial(&blurred) >= 6, "{sharp:?} {blurred:?}");
-    assert!((mean(blurred) / mean(sharp.clone()) - 1.0).abs() < 0.05);
+    assert!((mean(blurred) / mean(&sharp) - 1.0).abs() < 0.05);
     assert!(mean_difference(&profile("", 16), &sharp) < 0.01);
 }
 
@@ -222,7 +215,7 @@ fn a_thick_volume_reflects_the_colour_that_it_is_given() {
     let picture = shot.picture("--quality reference --set camera.projection=orthographic --set camera.elevation_deg=-42 --set camera.position_m=[0,1000,0]");
     let white = staged("").picture("--set ground.albedo=1");
     for (channel, wanted) in [("R", 0.6), ("G", 0.4), ("B", 0.2)] {
-        let found = mean(picture.channels[channel].clone()) / mean(white.channels[channel].clone());
+        let found = mean(&picture.channels[channel]) / mean(&white.channels[channel]);
         assert!((found - wanted).abs() < 0.04, "{channel} is {found}");
     }
 }

@@ -103,7 +103,7 @@ fn long_a_second_and_a_third_shot_carry_on_from_a_state_without_a_jump() {
     let [before, same, other] =
         [first.picture(&flags(40)), next(&first, 40).picture(&flags(1)), first.picture(&flags(30))];
     let [near, far] =
-        [&same, &other].map(|picture| mean_square_difference(&before, picture).sqrt() / mean(before.luminance.clone()));
+        [&same, &other].map(|picture| mean_square_difference(&before, picture).sqrt() / mean(&before.luminance));
     assert!(near < far / 3.0, "{near} against {far}");
 }
 
@@ -181,7 +181,7 @@ fn a_region_is_seen_from_outside_as_a_storm_with_its_rain() {
     let view = "render: {size: [64, 32], quality: draft, samples: 32}\ncamera: {projection: latlong}\nregions: [{type: thunderstorm, position_m: [0, -12000]}]";
     let (whole, dry) = (Shot::new(view), "--set weather.precipitation.density=0");
     let [picture, rainless] = ["", dry].map(|flags| whole.picture(&format!("--layers clouds {flags}")));
-    let opacity = |picture: &Picture, x: usize, y: usize| mean(picture.opacity[64 * y + x..][..2].iter().copied());
+    let opacity = |picture: &Picture, x: usize, y: usize| mean(&picture.opacity[64 * y + x..][..2]);
     assert!(opacity(&picture, 31, 13) > 0.9 && opacity(&picture, 0, 13) == 0.0 && opacity(&picture, 31, 2) < 0.01);
     let shaft = |picture: &Picture| mean(picture.area(30..34, 15..16));
     assert!(

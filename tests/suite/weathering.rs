@@ -108,7 +108,7 @@ objects: [{box_m: [[-3, 1.95, -1], [3, 2, 1]]}]\nfog: [{type: dry_ice, depth_m: 
     );
     let flags = "--size 20x20 --samples 8 --layers clouds";
     let (opacity, wide) = (shot.picture(flags).opacity, "--set objects.0.scale=[1,1,30]");
-    let row = |opacity: &[f64], y: usize| mean(opacity[20 * y..20 * y + 20].iter().copied());
+    let row = |opacity: &[f64], y: usize| mean(&opacity[20 * y..20 * y + 20]);
     assert!(row(&opacity, 9) > 0.9 && row(&opacity, 2) < 0.05, "{} and {}", row(&opacity, 9), row(&opacity, 2));
     // With the edges that it spills over beyond the pool, there is none below.
     assert!(row(&shot.picture(&format!("{flags} {wide}")).opacity, 16) < 0.05);
