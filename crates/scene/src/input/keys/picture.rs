@@ -17,7 +17,7 @@ use crate::input::{Instant, KeySlot, KeyType};
 section!(Render {
     /// Width and height in pixels.
     size: [u32; 2] = "[1920, 1080]", range(1.0, 32_768.0);
-    /// `reference` is unbiased, `production` is the same picture sooner, and `draft` is for a look.
+    /// `reference` is unbiased, `production` is the same picture sooner, and `draft` is a quick look.
     quality: Quality = "production";
     /// Exactly this many samples for each pixel. Left out, the quality decides.
     samples: Option<u32>, range(1.0, 1_048_576.0);
@@ -30,9 +30,10 @@ section!(Render {
     seed: u32 = "0", range(0.0, MAX_SEED);
     /// The pixel filter: `film` is a tent two pixels wide, and `box` is one pixel wide.
     filter: Filter = "film";
-    /// Of the EXR's channels. Left out, it is `half`, but `float` for a lat-long and wherever a light could be too bright for that.
+    /// The bit depth of the EXR's channels. Left out, it is `half`, but `float` for a lat-long and wherever a light
+    /// could be too bright for that.
     precision: Option<Precision>;
-    /// Layers to write beside the beauty.
+    /// The AOVs to write beside the beauty.
     layers: Vec<Layer> = "[]";
     /// Gives each of `events.lightning` a layer of its own, from `light_flash_0`.
     flash_layers: bool = "false";
@@ -40,15 +41,16 @@ section!(Render {
     overscan: f64 = "0", range(0.0, 0.5), fixed();
     /// A pixel's width over its height: 2 for an anamorphic plate.
     _pixel_aspect: f64 = "1", range(0.25, 4.0), fixed();
-    /// `sky` draws the lowest sky out downward, `mirror` reflects all of it, and `black` is empty.
+    /// What is seen below the horizon. `sky` stretches the lowest sky downward, `mirror` reflects all of it, and
+    /// `black` is empty.
     below_horizon: Below = "ground";
     /// Whether the camera sees the sun's disc. Its light is there in any case.
     sun_disc: bool = "true";
     /// Writes the sun's and the moon's direction, size and colour as JSON beside each frame.
     sidecar: bool = "false";
-    /// Of the EXR's colours. All are linear.
+    /// The EXR's colour space. All are linear.
     color_space: Space = "acescg";
-    /// `dwaa` loses a little of the light, and nothing of any other layer.
+    /// The EXR's compression. `dwaa` is lossy for the beauty and the layers of light, and lossless for the others.
     compression: Compression = "zip";
     /// Writes a deep image beside each frame, as `NAME.deep.####.exr`.
     deep: bool = "false";
@@ -63,31 +65,31 @@ section!(Render {
 section!(View {
     /// A `.ocio` or `.ocioz` file, or a built-in name such as `ocio://default`. Left out, it is `$OCIO`.
     config: Option<PathBuf>;
-    /// One of its displays.
+    /// One of the config's displays.
     display: Option<String>;
     /// One of that display's views.
     view: Option<String>;
-    /// Its name for `render.color_space`. Left out, the usual names are tried.
+    /// The config's name for `render.color_space`. Left out, the usual names are tried.
     source: Option<String>;
 });
 
 section!(Hdri {
-    /// Of the image's centre, clockwise from −Z.
+    /// Where the image's centre looks, clockwise from −Z.
     bearing_deg: f64 = "0", bearing(), fixed();
 });
 
 section!(Camera {
-    /// A `latlong` image is the whole sphere. It is level, and its centre looks along the azimuth.
+    /// A `latlong` image is the whole sphere: it is level, and its centre looks along the azimuth.
     projection: Projection = "perspective";
     /// A USD, FBX or glTF file, or a `.chan` track. It gives the pose, and whatever it has of the lens that no key gives.
     file: Option<PathBuf>;
-    /// Which of that file's cameras, counting from 0.
+    /// Which camera in `file`, counting from 0.
     index: u32 = "0", range(0.0, 1e6), fixed();
-    /// Which of that file's clips play, where several drive the camera. Commas part their names.
+    /// Which animation clips in `file` play, where several drive the camera. Put commas between their names.
     _clip: Option<String>;
-    /// How that file's space and time become the shot's.
+    /// How the space and the time of `file` become the shot's.
     import: Import;
-    /// Y is up, and the origin is at sea level.
+    /// Where the camera is. Y is up, and the origin is at sea level.
     position_m: DVec3 = "[0, 2, 0]", range(-FAR_M, FAR_M);
     /// The point at the centre of the image.
     look_at_m: Option<DVec3>, range(-FAR_M, FAR_M), instead_of(&["azimuth_deg", "elevation_deg"]);
@@ -99,7 +101,7 @@ section!(Camera {
     roll_deg: f64 = "0", range(-36_000.0, 36_000.0);
     /// The horizontal field of view. Only a fisheye's may pass 179. Left out, it is the camera file's, or else 60.
     fov_x_deg: Option<f64>, range(0.01, 360.0);
-    /// Of an orthographic view.
+    /// The width of an orthographic view.
     width_m: f64 = "100", range(0.001, 1e7);
     /// Gives the field of view, with `sensor_width_mm`.
     focal_length_mm: Option<f64>, range(1.0, 10_000.0), instead_of(&["fov_x_deg"]);
@@ -109,11 +111,12 @@ section!(Camera {
     sensor_height_mm: Option<f64>, range(1.0, 200.0), instead_of(&["sensor_width_mm"]);
     /// Slides the film back, so that the view moves right with no change of perspective.
     shift_x_mm: f64 = "0", range(-200.0, 200.0), fixed();
-    /// The same, upward.
+    /// Slides the film back, so that the view moves up with no change of perspective.
     shift_y_mm: f64 = "0", range(-200.0, 200.0), fixed();
-    /// Gives depth of field, and leaves the exposure alone. Left out, all is sharp.
+    /// Gives depth of field, and leaves the exposure alone. Left out, it is the camera file's, or else all is sharp.
     f_stop: Option<f64>, range(0.5, 128.0);
-    /// To the plane that is sharp. Left out, it is the distance to `look_at_m`, or else infinite.
+    /// The focus distance, with `f_stop`. Left out, it is the camera file's, or the distance to `look_at_m`, or else
+    /// infinite.
     focus_m: Option<f64>, range(0.05, FAR_M);
     /// How long the shutter is open, centred on the frame: 360 is the whole frame, and 0 has no motion blur.
     shutter_deg: f64 = "180", range(0.0, 360.0);
@@ -123,25 +126,26 @@ section!(Camera {
     exposure_compensation_ev: f32 = "0", range(-20.0, 20.0);
     /// Limits on the metered exposure, before compensation.
     metering: Metering;
-    /// Drops and frost on its front. They are absent unless given, and have the layer `lens`.
+    /// Drops and frost on the front of the lens. They are absent unless given, and have the layer `lens`.
     lens: Lens;
 });
 
 section!(Lens {
-    /// From none to as many as driving rain leaves.
+    /// Raindrops on the lens, from none to as many as driving rain leaves.
     drops: f32 = "0", range(0.0, 1.0);
-    /// How far it has crept in from the edges. At 1 it covers the picture.
+    /// How far frost has crept in from the edges. At 1 it covers the picture.
     frost: f32 = "0", range(0.0, 1.0);
     /// Multiplies the size of the drops and the crystals.
     size: f32 = "1", range(0.1, 10.0), fixed();
     /// Chooses their places.
     seed: u32 = "1", range(0.0, MAX_SEED), fixed();
-    /// If not, the beauty stays clean, and they are only in their layer.
+    /// If false, the beauty stays clean, and the drops and the frost are only in the layer `lens`.
     in_beauty: bool = "true";
 });
 
 section!(Import {
-    /// Of a `.chan` file, from the axis that is applied first. `zxy` is Nuke's default, and `xyz` Maya's and Blender's.
+    /// A `.chan` file's order, from the axis that is applied first. `zxy` is Nuke's default, and `xyz` Maya's and
+    /// Blender's.
     rotation_order: RotationOrder = "zxy";
     /// The size of the file's unit: 0.01 if it is in centimetres.
     unit_m: f64 = "1", range(1e-6, 1e6), fixed();
@@ -156,9 +160,9 @@ section!(Import {
 });
 
 section!(Metering {
-    /// The least that the meter may choose. A higher value keeps the night darker.
+    /// The lowest exposure value that the meter may choose. A higher value keeps the night darker.
     min_ev100: f32 = "-40", range(-40.0, 40.0);
-    /// The most that it may choose. A lower value lets the day burn out.
+    /// The highest exposure value that the meter may choose. A lower value lets the day burn out.
     max_ev100: f32 = "40", range(-40.0, 40.0);
 });
 
@@ -167,7 +171,7 @@ section!(Look {
     intensity: f32 = "1", range(0.0, 1000.0);
     /// 0 is grey.
     saturation: f32 = "1", range(0.0, 4.0);
-    /// The slope of log luminance about middle grey.
+    /// Contrast about middle grey, as the slope of log luminance: 1 changes nothing.
     contrast: f32 = "1", range(0.1, 4.0);
     /// The colour temperature of the light that is made white, so a low one turns the picture blue.
     white_balance_k: Option<f32>, range(2000.0, 25_000.0);
@@ -198,15 +202,15 @@ section!(SkyLight {
 section!(SkyStop {
     /// When the sky has exactly these colours.
     time_of_day: ClockTime = "\"12:00\"", range(0.0, 2400.0), fixed();
-    /// Straight up.
+    /// The sky's colour straight up.
     zenith: Rgb = "[0.2, 0.35, 0.8]", range(0.0, 100.0);
-    /// All round the horizon.
+    /// The sky's colour all round the horizon.
     horizon: Rgb = "[0.8, 0.9, 1]", range(0.0, 100.0);
-    /// Added around the sun.
+    /// A colour that is added around the sun.
     glow: Rgb = "0", range(0.0, 100.0);
     /// Multiplies `sun.tint`.
     sun_tint: Rgb = "1", range(0.0, 10.0);
-    /// Of a colour of 1: about 8000 by day, 100 at sunset and 0.002 under a full moon.
+    /// The brightness of a colour of 1: about 8000 by day, 100 at sunset and 0.002 under a full moon.
     luminance_cd_m2: f64 = "8000", range(1e-6, 1e7);
 });
 

@@ -19,13 +19,14 @@ section!(Scene {
     _scene: Option<PathBuf>;
     /// The frames to render, as in `1001-1100x2,1200`. Shot time starts at the lowest.
     frames: Arc<[i32]> = "1";
-    /// So many more frames are rendered before the lowest and after the highest. They change none of the others.
+    /// Extra frames to render before the lowest and after the highest. They change none of the others.
     handles: u32 = "0", range(0.0, 1000.0), fixed();
     /// Frames per second, as in `24`, `23.976` or `24000/1001`.
     fps: Rate = "24", range(0.001, 100_000.0);
     /// The local clock time, or hundredths of an hour: 1775 is `"17:45"`, and 2500 is 01:00 the next day.
     _time_of_day: TimeOfDay = "\"15:30\"", range(0.0, 9_600_000.0);
-    /// Seconds of drift and evolution of the clouds, added to those of shot time.
+    /// Moves the clouds on by this many seconds of drift and evolution, on top of shot time. A track on it makes a
+    /// time-lapse.
     cloud_phase: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
     /// Like `cloud_phase`, but only carries the clouds along the wind.
     _cloud_drift_s: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
@@ -41,13 +42,13 @@ section!(Scene {
     look: Look;
     /// The place and the date, which give the real sun, moon and stars.
     location: Location;
-    /// A sky without a place, instead of the latitude and the longitude.
+    /// A sun that rises and sets when you say, instead of the one that the latitude and the longitude give.
     _day: Option<Day>;
-    /// Makes `time_of_day` run on with shot time, and with it the date.
+    /// Makes `time_of_day` run on as the shot plays, and with it the date.
     clock: Clock;
-    /// Each key replaces one part of the real sun.
+    /// The sun. It is where the place and the time put it, and each key that is given replaces one part of that.
     sun: OrNone<Sun>;
-    /// Each key replaces one part of the real moon.
+    /// The moon. It is where the place and the time put it, and each key that is given replaces one part of that.
     moon: OrNone<Moon>;
     /// The real stars and the Milky Way, or a map of your own.
     stars: OrNone<Stars>;
@@ -57,19 +58,19 @@ section!(Scene {
     towns: Vec<Town> = "[]", at_most(16);
     /// Clear air: Rayleigh scattering, aerosol and ozone.
     atmosphere: OrNone<Atmosphere>;
-    /// Light from beyond the air.
+    /// Light from beyond the air: an HDRI, or a uniform white sky.
     environment: Environment;
-    /// A round planet, which is Lambertian while it is dry.
+    /// The ground: a round planet, which is matt while it is dry.
     ground: OrNone<Ground>;
     /// Mountains or hills on the ground, out to the horizon.
     terrain: Option<Terrain>;
-    /// Floods the ground's level, and leaves the terrain above it.
+    /// A lake or a sea, which floods the ground's level and leaves the terrain above it.
     water: Option<Water>;
     /// Models and shapes.
     objects: Vec<Object> = "[]", at_most(4096);
     /// Lights in photometric units.
     lamps: Vec<Lamp> = "[]", at_most(4096);
-    /// Places that the wetness or the snow is kept from.
+    /// Places that are kept dry, or free of snow.
     masks: Vec<Mask> = "[]", at_most(64);
     /// Paths that press the snow and stir the water.
     trails: Vec<Trail> = "[]", at_most(64);

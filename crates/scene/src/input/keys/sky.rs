@@ -16,7 +16,7 @@ section!(Sun {
     elevation_deg: Option<f64>, range(-90.0, 90.0);
     /// Puts it where the camera sees it on one frame.
     _pixel: Option<Pixel>, instead_of(&["azimuth_deg", "elevation_deg"]);
-    /// Above the air. Left out, it is 133,100 at the Earth's mean distance, and follows the date.
+    /// Its light above the air. Left out, it is 133,100 at the Earth's mean distance, and follows the date.
     illuminance_lux: Option<f64>, range(0.0, 1e7);
     /// 0 is a parallel beam, with no disc. Left out, it is about 0.53, and follows the date.
     angular_diameter_deg: Option<f64>, range(0.0, 20.0);
@@ -27,13 +27,14 @@ section!(Sun {
 });
 
 section!(Pixel {
-    /// Left out, it is the first.
+    /// The frame on which the pixel was read. Left out, it is the first.
     frame: Option<i32>, range(-1e8, 1e8), fixed();
-    /// From the image's left edge. It may lie outside.
+    /// Pixels from the image's left edge. It may lie outside.
     x: f32 = "0", range(-1e6, 1e6), fixed();
-    /// From its top edge.
+    /// Pixels down from the image's top edge.
     y: f32 = "0", range(-1e6, 1e6), fixed();
-    /// Of the image that those were read from. Left out, it is the files' `render.size`, whatever the flags say.
+    /// The size of the image that `x` and `y` were read from. Left out, it is the files' `render.size`, whatever the
+    /// flags say.
     size: Option<[u32; 2]>, range(1.0, 32_768.0);
 });
 
@@ -42,7 +43,7 @@ section!(SunPattern {
     strength: f32 = "1", range(0.0, 1.0);
     /// The width of a ray.
     size_m: f64 = "100", range(0.01, 100_000.0);
-    /// Of the clouds' clock, in which it becomes another pattern.
+    /// The seconds of the clouds' evolution in which it becomes another pattern.
     change_s: f64 = "60", range(0.01, 1e9), fixed();
     /// Chooses the pattern.
     seed: u32 = "1", range(0.0, MAX_SEED);
@@ -69,7 +70,8 @@ section!(Moon {
     earthshine: f32 = "1", range(0.0, 10_000.0);
     /// A lat-long image of its surface, with north at the top and the near side in the middle.
     texture: Option<PathBuf>;
-    /// Of that image: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, the file tells.
+    /// The colour space of `texture`: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, it is
+    /// read from the file.
     color_space: Option<ImageSpace>;
 });
 
@@ -87,9 +89,10 @@ section!(Stars {
     /// A lat-long map instead of the stars and the Milky Way. North is at the top, and right ascension is 0 in the
     /// middle and grows to the left.
     file: Option<PathBuf>;
-    /// Of that image: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, the file tells.
+    /// The colour space of `file`: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, it is read
+    /// from the file.
     color_space: Option<ImageSpace>;
-    /// Of a pixel of 1 in `file`. Left out, it is an EXR's `whiteLuminance`, or else 0.01.
+    /// The brightness of a pixel of 1 in `file`. Left out, it is an EXR's `whiteLuminance`, or else 0.01.
     luminance_cd_m2: Option<f32>, range(0.0, 1e7);
 });
 
@@ -100,9 +103,10 @@ section!(Aurora {
     activity: f32 = "0.5", range(0.0, 1.0);
     /// Toward the magnetic pole, clockwise from north. The arcs run across it. Left out, it is toward the nearer pole.
     bearing_deg: Option<f64>, bearing();
-    /// Along the bearing, to the ground below the middle of the display. 0 is overhead, and negative is behind.
+    /// How far off the middle of the display is, over the ground along `bearing_deg`. 0 is overhead, and negative is
+    /// behind.
     distance_m: f64 = "150000", range(-5e6, 5e6);
-    /// Of the magnetic field below the horizontal. The rays follow it.
+    /// The angle of the rays from the horizontal, which is the dip of the magnetic field: 90 is upright.
     dip_deg: f32 = "77", range(60.0, 90.0);
     /// Seconds of its motion in each second of the shot.
     _speed: f64 = "1", range(-10_000.0, 10_000.0);
@@ -110,37 +114,38 @@ section!(Aurora {
     phase_s: f64 = "0", range(-MAX_PHASE_S, MAX_PHASE_S);
     /// Chooses the shapes.
     seed: u32 = "1", range(0.0, MAX_SEED);
-    /// Multiplies oxygen's line at 558 nm, the body of the curtains.
+    /// Multiplies the green body of the curtains, from oxygen at 558 nm.
     green: f32 = "1", range(0.0, 100.0);
-    /// Multiplies oxygen's line at 630 nm, high above them.
+    /// Multiplies the red high above the curtains, from oxygen at 630 nm.
     red: f32 = "1", range(0.0, 100.0);
-    /// Multiplies nitrogen's band at 428 nm.
+    /// Multiplies the violet, from nitrogen at 428 nm.
     violet: f32 = "1", range(0.0, 100.0);
-    /// Multiplies nitrogen's bands at the lower hem.
+    /// Multiplies the pink of the lower hem, from nitrogen.
     pink: f32 = "1", range(0.0, 100.0);
     /// Multiplies all of its light.
     tint: Rgb = "1", range(0.0, 10.0);
 });
 
 section!(Town {
-    /// On the ground.
+    /// Its middle, as x and z.
     centre_m: DVec2 = "[0, -10000]", range(-FAR_M, FAR_M);
     /// Its light fades from the middle out to about here.
     radius_m: f32 = "3000", range(10.0, 1e5);
-    /// Of its middle from above, averaged over roofs and streets.
+    /// The brightness of its middle from above, averaged over roofs and streets.
     luminance_cd_m2: f32 = "0.3", range(0.0, 10_000.0);
     /// The colour of its lamps, which leaves the luminance alone. The default is sodium mixed with white LEDs.
     tint: Rgb = "[1, 0.66, 0.3]", range(0.0, 10.0);
 });
 
 section!(Atmosphere {
-    /// Vertical, from sea level, at 550 nm: 0.02 is pristine and 0.5 is hazy.
+    /// The amount of haze: 0.02 is pristine and 0.5 is hazy. It is the vertical optical depth from sea level, at 550
+    /// nm.
     aerosol_optical_depth: f32 = "0.08", range(0.0, 5.0);
-    /// How fast the aerosol's depth falls with wavelength: 0 for dust, 2 for smoke.
+    /// How much more the haze scatters blue than red: 0 for dust, 2 for smoke.
     angstrom_exponent: f32 = "0.8", range(-1.0, 4.0);
-    /// The share of the light that the aerosol scatters and does not absorb.
+    /// The share of the light that the haze scatters and does not absorb.
     aerosol_albedo: f32 = "0.9", range(0.0, 1.0);
-    /// How strongly the aerosol scatters forward.
+    /// How strongly the haze scatters forward, which gathers its glow around the sun.
     aerosol_g: f32 = "0.7", range(-0.95, 0.95);
     /// The ozone column, which keeps twilight blue.
     ozone_du: f32 = "300", range(0.0, 1000.0);
@@ -151,12 +156,13 @@ section!(Atmosphere {
 });
 
 section!(Environment {
-    /// Of a uniform white sky, which is black if left out. With `file` it is of a pixel of 1, and left out it is an
-    /// EXR's `whiteLuminance`, or else 10,000.
+    /// The brightness of a uniform white sky, which is black if left out. With `file` it is that of a pixel of 1, and
+    /// left out it is an EXR's `whiteLuminance`, or else 10,000.
     luminance_cd_m2: Option<f32>, range(0.0, 1e7);
     /// A lat-long image, best an EXR or a Radiance HDR. Its centre looks north, and azimuth grows to the right.
     file: Option<PathBuf>;
-    /// Of that image: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, the file tells.
+    /// The colour space of `file`: `srgb` and `display_p3` are encoded, and the rest are linear. Left out, it is read
+    /// from the file.
     color_space: Option<ImageSpace>;
     /// Turns the map clockwise, seen from above.
     rotation_deg: f64 = "0", bearing();

@@ -24,13 +24,13 @@ pub enum Cue {
 }
 
 section!(Sound {
-    /// Of the whole mix, before the limiter.
+    /// The level of the whole mix, before the limiter.
     gain_db: f32 = "0", range(-96.0, 24.0);
     /// Multiplies the wind's amplitude.
     wind: f32 = "1", range(0.0, 10.0);
-    /// Multiplies that of the rain and the hail.
+    /// Multiplies the amplitude of the rain and the hail.
     rain: f32 = "1", range(0.0, 10.0);
-    /// Multiplies the thunder's.
+    /// Multiplies the thunder's amplitude.
     thunder: f32 = "1", range(0.0, 10.0);
     /// Chooses the noise.
     seed: u32 = "1", range(0.0, MAX_SEED), fixed();
@@ -43,9 +43,9 @@ section!(Loop {
     file: Option<PathBuf>;
     /// Its level.
     gain_db: f32 = "0", range(-96.0, 24.0);
-    /// It fades over twilight.
+    /// Plays it only by day or by night. It fades over twilight.
     when: Hours = "always";
-    /// It fades with that weather at the camera. `storm` is lightning.
+    /// Plays it only in this weather at the camera, with which it fades. `storm` is lightning.
     weather: Cue = "any";
     /// Whether shelter muffles it.
     outdoors: bool = "true";

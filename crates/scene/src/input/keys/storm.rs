@@ -10,11 +10,11 @@ use crate::input::key_type::{choice, section};
 section!(Drip {
     /// One end of the line.
     from_m: DVec3 = "[0, 3, -5]", range(-FAR_M, FAR_M);
-    /// The other. Left out, it drips from one point.
+    /// The other end of the line. Left out, it drips from one point.
     to_m: Option<DVec3>, range(-FAR_M, FAR_M);
-    /// Between the points that drip.
+    /// The distance between the points that drip.
     spacing_m: f32 = "0.15", range(0.02, 100.0), fixed();
-    /// Drops from each, on average. Left out, it follows the rain and the wetness.
+    /// Drops a second from each point, on average. Left out, it follows the rain and the wetness.
     per_second: Option<f32>, range(0.0, 10.0);
 });
 
@@ -26,15 +26,15 @@ section!(Events {
 });
 
 section!(Flash {
-    /// On which the first return stroke falls. It must be given.
+    /// The frame of the first bright stroke. It must be given.
     frame: Option<i32>, range(-1e8, 1e8), fixed();
     /// `ground` strikes down, `cloud` runs under the clouds, a `crawler` spreads under them for a quarter of a second, and `hidden` lights them from within.
     kind: BoltKind = "ground";
-    /// Where the leader starts. Left out, it is in the clouds: in view, or above `to_m`.
+    /// Where the bolt starts. Left out, it is in the clouds: in view, or above `to_m`.
     from_m: Option<DVec3>, range(-FAR_M, FAR_M), fixed();
     /// Where it ends. Left out, it is on the ground below the start, or off to one side.
     to_m: Option<DVec3>, range(-FAR_M, FAR_M), fixed();
-    /// They come about 60 ms apart. Left out, the seed chooses from 1 to 5.
+    /// How many times it flickers, about 60 ms apart. Left out, the seed chooses from 1 to 5.
     strokes: Option<u32>, range(1.0, 16.0), fixed();
     /// Multiplies its light.
     energy: f32 = "1", range(0.0, 1000.0), fixed();

@@ -23,9 +23,9 @@ section!(Day {
     dawn: ClockTime = "\"06:00\"", range(0.0, 4800.0);
     /// When it sets, which may be after midnight.
     dusk: ClockTime = "\"18:00\"", range(0.0, 4800.0);
-    /// A great circle. The stars turn about its pole.
+    /// The sun's circle across the sky. The stars turn about its pole.
     sun_path: SunPath;
-    /// Left out, the moon runs 5° to one side of the sun's path, and never eclipses it.
+    /// The moon's circle across the sky. Left out, it runs 5° to one side of the sun's, and never eclipses it.
     moon_path: Option<MoonPath>;
 });
 
@@ -44,10 +44,10 @@ section!(MoonPath {
 });
 
 section!(Clock {
-    /// Seconds of the story in each second of the shot: 1 is real time, and 3600 an hour a second.
+    /// Seconds of `time_of_day` in each second of the shot: 1 is real time, and 3600 an hour a second.
     _speed: f64 = "0", range(-1e7, 1e7);
-    /// Of shot time, from sunrise to sunset. It needs `night_length_s`.
+    /// The seconds of the shot that pass from sunrise to sunset. It needs `night_length_s`.
     day_length_s: Option<f64>, range(0.1, 1e6), fixed(), instead_of(&["speed"]);
-    /// Of shot time, from sunset to sunrise.
+    /// The seconds of the shot that pass from sunset to sunrise. It needs `day_length_s`.
     night_length_s: Option<f64>, range(0.1, 1e6), fixed(), instead_of(&["speed"]);
 });

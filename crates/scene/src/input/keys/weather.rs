@@ -11,11 +11,13 @@ macro_rules! weather_section {
     ($section:ident, $precipitation:ty, $wind:ty, {$($before:tt)*}, {$($after:tt)*}) => {
         section!($section {
             $($before)*
-            /// A whole state: `clear`, `partly_cloudy`, `cloudy`, `overcast`, `fog`, `light_rain`, `rain`, `thunderstorm`, `hail`, `light_snow`, `snow`, `blizzard`, `blowing_dust`, `dust_storm`, or one of `weather_types`.
+            /// A preset of the whole weather: `clear`, `partly_cloudy`, `cloudy`, `overcast`, `fog`, `light_rain`,
+            /// `rain`, `thunderstorm`, `hail`, `light_snow`, `snow`, `blizzard`, `blowing_dust`, `dust_storm`, or one
+            /// of `weather_types`.
             r#type: Option<String>;
             /// 0 is clear, 0.2 fair cumulus, 0.4 overcast, 0.6 nimbostratus and 1 cumulonimbus. With no type or generator it is 0.
             intensity: Option<f64>, range(0.0, 1.0);
-            /// The coverage of cirrus above that.
+            /// The coverage of cirrus above the other clouds. It has no effect if `clouds` is given.
             high_cloud: Option<f64>, range(0.0, 1.0);
             /// 0 is none, 0.5 a visibility of 1 km and 1 of 50 m.
             fog: Option<f64>, range(0.0, 1.0);
@@ -23,13 +25,14 @@ macro_rules! weather_section {
             dust: Option<f64>, range(0.0, 1.0);
             /// A wall of dust, which starts 6 km upwind of the origin. At 1 it is 1500 m high.
             dust_wall: Option<f64>, range(0.0, 1.0);
-            /// Of the air at the ground, also as `41 °F`. Snow falls at 0 or below, and sleet up to 2. With no type or generator it is 15.
+            /// The air's temperature at the ground, also as `41 °F`. Snow falls at 0 or below, and sleet up to 2. With
+            /// no type or generator it is 15.
             temperature_c: Option<f64>, range(-90.0, 60.0);
             /// What carries the clouds, slants the rain and raises waves.
             wind: $wind;
-            /// What falls.
+            /// Rain, sleet, snow and hail.
             precipitation: $precipitation;
-            /// Flashes that come by themselves, on shot time.
+            /// Flashes that come by themselves, for each minute of shot time.
             lightning_per_minute: Option<f64>, range(0.0, 240.0);
             $($after)*
         });
@@ -60,7 +63,7 @@ macro_rules! weather_section {
 macro_rules! wind_section {
     ($section:ident {$($after:tt)*}) => {
         section!($section {
-            /// The mean. With no type or generator it is 3, a light breeze.
+            /// The mean speed. With no type or generator it is 3, a light breeze.
             speed_m_s: Option<f64>, range(0.0, 150.0);
             /// Where it blows from, clockwise from north. With no generator it is 270.
             from_deg: Option<f64>, bearing();
@@ -74,7 +77,8 @@ macro_rules! wind_section {
 macro_rules! precipitation_section {
     ($section:ident {$($after:tt)*}) => {
         section!($section {
-            /// As water. Left out, it follows `intensity`. Given without that, it brings clouds to suit.
+            /// How hard it falls, with snow counted as water. Left out, it follows `intensity`. Given without that, it
+            /// brings clouds to suit.
             rate_mm_h: Option<f32>, range(0.0, 80.0);
             /// Left out, the temperature or the generator decides.
             form: Option<PrecipitationPhase>;
@@ -86,44 +90,48 @@ macro_rules! precipitation_section {
 }
 
 weather_section!(Weather, Precipitation, Wind, {}, {
-    /// Chooses those flashes.
+    /// Chooses the flashes of `lightning_per_minute`.
     lightning_seed: u32 = "1", range(0.0, MAX_SEED), fixed();
-    /// Weather that runs by itself, on the story's clock. A key or a track that is given wins over it.
+    /// Weather that changes by itself as `time_of_day` runs on. A key or a track that is given wins over it.
     _generator: Option<Generator>;
-    /// In the open. Given, it replaces what the weather would leave, as the next three do.
+    /// How wet surfaces in the open are. Given, it replaces what the weather would leave, as `puddles`, `snow_cover`
+    /// and `snow_depth_m` do.
     wetness: Option<f32>, range(0.0, 1.0);
     /// How full the hollows are. Left out, it follows `wetness` if that is given.
     puddles: Option<f32>, range(0.0, 1.0);
     /// The share of the open, level ground that snow hides.
     snow_cover: Option<f32>, range(0.0, 1.0);
-    /// In the open. Left out, it is 0.12 times `snow_cover` if that is given.
+    /// The depth of the snow in the open. Left out, it is 0.12 times `snow_cover` if that is given.
     snow_depth_m: Option<f32>, range(0.0, 5.0);
     /// The length of the longest icicles on the objects' overhanging edges. Left out, they grow where water drips in a frost.
     icicles_m: Option<f32>, range(0.0, 3.0);
-    /// What lies on the first frame. Left out, each is what three hours of that frame's weather would leave.
+    /// The wetness and the snow on the first frame. Left out, each is what three hours of that frame's weather would
+    /// leave.
     _start: WeatherStart;
 });
 
 weather_section!(WeatherType, PlainPrecipitation, PlainWind, {
-    /// By which `type` and the seasons call it. It starts from its own `type`, or else from clear, calm weather.
+    /// The name by which `type` and the seasons call it. It starts from its own `type`, or else from clear weather with
+    /// a light breeze.
     _name: Option<String>;
 }, {});
 
 weather_section!(Change, PlainPrecipitation, PlainWind, {
-    /// On which it starts.
+    /// The frame on which the change starts.
     frame: Option<i32>, range(-1e8, 1e8), fixed();
-    /// Shot time at which it starts.
+    /// The shot time at which the change starts.
     at_s: Option<f64>, range(-MAX_PHASE_S, MAX_PHASE_S), fixed(), instead_of(&["frame"]);
-    /// Of shot time, to arrive, and again to hand back.
+    /// The seconds of the shot that it takes to arrive, and again to leave.
     duration_s: f64 = "5", range(0.0, MAX_PHASE_S), fixed();
-    /// Of shot time, before it hands back. Left out, it stays.
+    /// The seconds of the shot that it lasts once it has arrived, before the earlier weather comes back. Left out, it
+    /// stays.
     hold_s: Option<f64>, range(0.0, MAX_PHASE_S), fixed();
 }, {});
 
 weather_section!(Region, PlainPrecipitation, PlainWind, {
     /// Its corners, in order, counted from `position_m`. Left out, it is a circle.
     outline_m: Option<Polygon>, range(-1e6, 1e6);
-    /// Of that circle.
+    /// The radius of a round region.
     radius_m: f32 = "5000", range(1.0, 1e6), instead_of(&["outline_m"]);
     /// Moves it over the ground.
     position_m: DVec2 = "[0, 0]", range(-FAR_M, FAR_M);
@@ -137,9 +145,9 @@ weather_section!(Region, PlainPrecipitation, PlainWind, {
 });
 
 section!(WeatherStart {
-    /// It dries or builds up from here.
+    /// The wetness on the first frame. It dries or builds up from there.
     wetness: Option<f32>, range(0.0, 1.0), fixed();
-    /// It melts or builds up from here.
+    /// The depth of the snow on the first frame. It melts or builds up from there.
     snow_depth_m: Option<f32>, range(0.0, 1.15), fixed();
 });
 
@@ -157,13 +165,13 @@ precipitation_section!(PlainPrecipitation {});
 precipitation_section!(Precipitation {
     /// Multiplies the number of drops, flakes and stones, near and far. What they leave on the ground stays the same.
     density: f32 = "1", range(0.0, 10.0);
-    /// Multiplies the width of those that are seen one by one.
+    /// Multiplies the width of the drops, flakes and stones that are near enough to be seen one by one.
     size: f32 = "1", range(0.0, 10.0);
-    /// Multiplies the light of those that are seen one by one.
+    /// Multiplies the light of the drops, flakes and stones that are near enough to be seen one by one.
     brightness: f32 = "1", range(0.0, 100.0);
     /// How much evaporates on the way down. From 0.5 none of it lands.
     virga: f32 = "0", range(0.0, 1.0);
-    /// Multiplies the strength of the veils: 0 is even.
+    /// Multiplies how much it gathers into veils and curtains: 0 is even.
     variation: f32 = "1", range(0.0, 2.0);
     /// Multiplies the drips from the objects' overhanging edges.
     eaves: f32 = "1", range(0.0, 10.0);
