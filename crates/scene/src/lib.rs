@@ -3,4 +3,4 @@
 mod generator;
 pub mod input;
 pub mod sequence;
-pub mod weather;
+mod weather;

@@ -98,9 +98,7 @@ impl<'a> Control<'a> {
         let now = Instant::of_frame(frame);
         match &self.slot.value {
             Value::Numbers(numbers) => Some(numbers.clone()),
-            Value::Track(track) => {
-                Some((0..track.keyframes[0].value.len()).map(|part| track.sample(part, now)).collect())
-            }
+            Value::Track(track) => Some(track.components(now)),
             Value::List(names) if matches!(self.key.kind, Kind::Names(_)) => {
                 Some(names.iter().map(|name| name.number(0, now)).collect())
             }

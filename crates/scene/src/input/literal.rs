@@ -1,5 +1,6 @@
 //! Reads the value of one key, by its kind.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::diagnostic::{Mistake, excerpt, suggest};
@@ -150,13 +151,21 @@ fn corners(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
     }
 }
 
+fn points(
+    node: &YamlNode,
+    counts: RangeInclusive<usize>,
+    wanted: &str,
+    read: impl Fn(&YamlNode) -> Result<Vec<f64>, Mistake>,
+) -> Result<Vec<Vec<f64>>, Mistake> {
+    match &node.content {
+        YamlContent::List(points) if counts.contains(&points.len()) => points.iter().map(read).collect(),
+        _ => Err(node.is_not(wanted)),
+    }
+}
+
 fn polyline(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
     const WANTED: &str = "from 2 to 64 points, as in [[0, 9000, 0], [20000, 9000, -5000]]";
-    let YamlContent::List(points) = &node.content else { return Err(node.is_not(WANTED)) };
-    if !(2..=64).contains(&points.len()) {
-        return Err(node.is_not(WANTED));
-    }
-    let points: Vec<Vec<f64>> = points.iter().map(|point| list(key, point, 3, WANTED)).collect::<Result<_, _>>()?;
+    let points = points(node, 2..=64, WANTED, |point| list(key, point, 3, WANTED))?;
     if points.iter().all(|point| *point == points[0]) {
         return Err(Mistake::new("the points are all in one place", "move the last one"));
     }
@@ -165,21 +174,12 @@ fn polyline(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
 
 fn line(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
     const WANTED: &str = "from 1 to 64 points, as in [[0, 0], [1, 0.5]]";
-    match &node.content {
-        YamlContent::List(points) if (1..=64).contains(&points.len()) => {
-            Ok(points.iter().map(|point| list(key, point, 2, WANTED)).collect::<Result<Vec<_>, _>>()?.concat())
-        }
-        _ => Err(node.is_not(WANTED)),
-    }
+    Ok(points(node, 1..=64, WANTED, |point| list(key, point, 2, WANTED))?.concat())
 }
 
 fn outline(key: &Key, node: &YamlNode) -> Result<Vec<f64>, Mistake> {
     const WANTED: &str = "from 3 to 256 corners, as in [[0, 0], [4000, 0], [0, 3000]]";
-    let YamlContent::List(corners) = &node.content else { return Err(node.is_not(WANTED)) };
-    if !(3..=256).contains(&corners.len()) {
-        return Err(node.is_not(WANTED));
-    }
-    let corners: Vec<Vec<f64>> = corners.iter().map(|corner| place(key, corner)).collect::<Result<_, _>>()?;
+    let corners = points(node, 3..=256, WANTED, |corner| place(key, corner))?;
     let from_first = |corner: &Vec<f64>| glam::DVec2::from_slice(corner) - glam::DVec2::from_slice(&corners[0]);
     if corners.windows(2).all(|pair| from_first(&pair[0]).perp_dot(from_first(&pair[1])) == 0.0) {
         return Err(Mistake::new("the corners lie on one line", "move one aside, so that they enclose some ground"));

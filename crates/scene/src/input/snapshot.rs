@@ -35,9 +35,7 @@ fn plain(key: &Key, slot: &KeySlot, now: Instant, folder: &Path) -> Option<Plain
             }
         },
         Value::Numbers(numbers) => numeric(key, numbers),
-        Value::Track(track) => {
-            numeric(key, &(0..track.keyframes[0].value.len()).map(|part| track.sample(part, now)).collect::<Vec<_>>())
-        }
+        Value::Track(track) => numeric(key, &track.components(now)),
         Value::Path(path) => {
             let [path, folder] = [path, folder].map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)));
             let path = path.ok()?;

@@ -10,6 +10,9 @@ pub struct Instant {
 }
 
 impl Instant {
+    /// For reading a key that takes no track, or where any of its values will do.
+    pub const ANY: Self = Self::of_frame(0);
+
     pub const fn of_frame(frame: i32) -> Self {
         Self { frame, offset: 0.0 }
     }
@@ -66,8 +69,8 @@ impl SunTiedTrack {
         for &frame in frames {
             let ([from, to], share) = between(&self.times, frame);
             let ends = [(0, from), (1, to)].map(|(frame, at)| Keyframe { frame, ..self.track.keyframes[at].clone() });
-            let (parts, leg) = (ends[0].value.len(), Track { keyframes: ends.into(), limits });
-            let value: Vec<f64> = (0..parts).map(|part| leg.sample(part, Instant::between_frames(share))).collect();
+            let leg = Track { keyframes: ends.into(), limits };
+            let value = leg.components(Instant::between_frames(share));
             if matches!(&keyframes[..], [.., a, b] if a.value == value && b.value == value) {
                 keyframes.pop();
             }
@@ -91,6 +94,10 @@ impl Track {
     /// At a time in frames.
     pub fn at(&self, component: usize, time: f64) -> f64 {
         self.sample(component, Instant::between_frames(time))
+    }
+
+    pub(super) fn components(&self, instant: Instant) -> Vec<f64> {
+        (0..self.keyframes[0].value.len()).map(|component| self.sample(component, instant)).collect()
     }
 
     pub(crate) fn sample(&self, component: usize, instant: Instant) -> f64 {

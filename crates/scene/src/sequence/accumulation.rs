@@ -9,16 +9,16 @@ use crate::input::keys;
 use crate::input::{Instant, KeyPath, key};
 use crate::weather::{self, PrecipitationRate, SurfaceAccumulation, SurfaceConditions, WeatherState};
 
-/// Of each length: a long shot comes to take several frames in each step.
+/// The steps of each length, so that a long shot comes to take several frames in each step.
 const EVEN_STEPS: i64 = 1 << 14;
 /// The same for the ground under regions, of which only every so many are kept.
 const EVEN_GROUND_STEPS: i64 = 1 << 11;
 pub const KEPT_EVERY: usize = 16;
 /// Nodes along each edge of that ground.
 pub const REGIONAL_SIDE: usize = 48;
-/// Between two keyframes, at which a region's bounds are taken.
+/// How many times between two keyframes a region's bounds are taken.
 const OUTLINES: i32 = 8;
-/// Of the first frame's weather, before the shot.
+/// The hours of the first frame's weather that are taken to come before the shot.
 pub const LEAD_H: f32 = 3.0;
 
 /// The sunshine that each unit of intensity takes away, and the share that gets through any overcast.
@@ -100,7 +100,7 @@ impl Sequence {
     }
 
     pub(super) fn apply_start_keys(&self, surfaces: &mut [SurfaceAccumulation]) {
-        let keys: keys::WeatherStart = self.document.root().get(key!("weather.start")).read(Instant::of_frame(0));
+        let keys: keys::WeatherStart = self.document.root().get(key!("weather.start")).read(Instant::ANY);
         for surface in surfaces {
             if let Some(wetness) = keys.wetness {
                 (surface.wetness, surface.puddles) = (wetness, weather::usual_puddles(wetness));

@@ -22,7 +22,7 @@ const MAX_FOV_Y_RADIANS: f64 = 3.1;
 const NEAREST_FOCUS_M: f64 = 0.05;
 const INFINITE_FOCUS_M: f64 = 1e9;
 
-/// A position, a turn and a sight.
+/// A position, a rotation, and the lens if the file gives one.
 type FilePose = (DVec3, DQuat, Option<ModelCamera>);
 
 /// When the shutter opens, the frame's own time, and when it closes.
@@ -50,7 +50,8 @@ impl Sequence {
         Some((place.translation, if turn.is_finite() { turn.normalize() } else { DQuat::IDENTITY }, Some(sight)))
     }
 
-    /// A film camera's settings stand in for the keys that are left out. Any other's sight counts unless the keys give a lens.
+    /// A film camera's settings stand in for the keys that are left out. Any other camera's field of view counts
+    /// unless the keys give one.
     pub(super) fn camera_keys(&self, instant: Instant) -> (keys::Camera, Option<FilePose>) {
         let slot = self.document.root().get(key!("camera"));
         let mut keys: keys::Camera = slot.read(instant);
@@ -81,7 +82,7 @@ impl Sequence {
     }
 
     pub(super) fn camera(&self, shutter: [Instant; 3]) -> Camera {
-        self.camera_of_size(shutter, self.document.root().get(key!("render.size")).read(shutter[1]))
+        self.camera_of_size(shutter, self.display_size())
     }
 
     pub(super) fn camera_of_size(&self, shutter: [Instant; 3], size: [u32; 2]) -> Camera {

@@ -66,8 +66,8 @@ impl Sequence {
         *at_mut(&mut state, key!("version")) = 1.into();
 
         let layers = (0..scene.clouds.as_ref().map_or(0, Vec::len)).map(DriftSubject::Layer);
-        let drifts = [DriftSubject::Air, DriftSubject::Clouds].into_iter().chain(layers).map(|load| {
-            let drift = self.drift(load);
+        let drifts = [DriftSubject::Air, DriftSubject::Clouds].into_iter().chain(layers).map(|subject| {
+            let drift = self.drift(subject);
             object([
                 (key!(CarriedDrift, "first_m"), json!(drift.first_m())),
                 (key!(CarriedDrift, "now_m"), json!(drift.at_m(frame).xz())),

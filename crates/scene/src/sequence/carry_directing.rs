@@ -78,7 +78,7 @@ fn view(Mask { camera, size, motion, base_m, .. }: &Mask) -> Value {
     ])
 }
 
-/// The reverse.
+/// Gives a mask the view that [`view`] has saved.
 pub fn with_view(mask: Mask, view: &CarriedView) -> Mask {
     let &CarriedView {
         projection,

@@ -43,8 +43,7 @@ impl Clips {
         let carriers = model.carriers();
         let counts = |node: usize, channel: &Channel| carriers[node] && !channel.property.is_optical();
         let clips = Self::new(model, &spans_s(model, counts, object, key!(Object, ["file", "clip"])), shot, None);
-        if !object.has(key!(Object, "animation_s"))
-            && !object.slot.get(key!(Object, "loop")).read::<bool>(Instant::of_frame(0))
+        if !object.has(key!(Object, "animation_s")) && !object.slot.get(key!(Object, "loop")).read::<bool>(Instant::ANY)
         {
             let fix = "export it on the shot's frames, or give a track to animation_s";
             clips.warn_if_early(shot, object, key!(Object, "file"), fix);
@@ -60,7 +59,7 @@ impl Clips {
     }
 
     pub fn of_camera(model: &Model, shot: ShotClock, camera: &mut SectionCheck) -> Self {
-        let read = |key| camera.slot.get(key).read::<i32>(Instant::of_frame(0));
+        let read = |key| camera.slot.get(key).read::<i32>(Instant::ANY);
         let own = model.cameras.get(read(key!(Camera, "index")) as usize).copied();
         let offset_key = key!(Camera, "import.frame_offset");
         let offset = camera.slot.get(offset_key).is_given().then(|| f64::from(read(offset_key)));
@@ -199,7 +198,7 @@ fn spans_s(
         let more = names.len().checked_sub(MOST_NAMES + 1).map(|more| format!(" and {} more", more + 1));
         names[..names.len().min(MOST_NAMES)].join(", ") + &more.unwrap_or_default()
     };
-    let given = section.slot.get(clip_key).read::<Option<String>>(Instant::of_frame(0));
+    let given = section.slot.get(clip_key).read::<Option<String>>(Instant::ANY);
     let find = |name: &str| model.clips.iter().position(|own| own == name.trim());
     let chosen = given.as_deref().map_or(Some(Vec::new()), |given| {
         find(given).map(|clip| vec![clip]).or_else(|| given.split(',').map(find).collect())

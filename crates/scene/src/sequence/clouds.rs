@@ -54,7 +54,7 @@ impl Sequence {
     }
 
     pub(super) fn shear(&self, altitude_m: f64) -> Shear {
-        let keys: keys::Wind = self.document.root().get(key!("weather.wind")).read(Instant::of_frame(0));
+        let keys: keys::Wind = self.document.root().get(key!("weather.wind")).read(Instant::ANY);
         let km = altitude_m.clamp(0.0, SHEAR_CEILING_M) / 1000.0;
         Shear { gain: 1.0 + keys.shear_per_km * km, veer_deg: keys.veer_per_km * km }
     }

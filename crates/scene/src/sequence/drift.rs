@@ -12,11 +12,11 @@ use crate::input::keys::{CarriedDrift, LayerWind};
 use crate::input::{Instant, KeyPath, KeySlot, key};
 use crate::weather::MeanWind;
 
-/// Between two keyframes. The midpoint rule is then within 1e-5 for a wind that turns half way round.
+/// The steps between two keyframes. The midpoint rule is then within 1e-5 for a wind that turns half way round.
 const STEPS: usize = 256;
 /// Tracks with very many keyframes, which then lie close together, share this many steps.
 const MAX_STEPS: usize = 1 << 16;
-/// Of each length, for a wind that changes between keyframes.
+/// The steps of each length, for a wind that changes between keyframes.
 const EVEN_STEPS: i64 = 1 << 14;
 /// The keys that the clouds' clock adds to shot time.
 const CLOUD_CLOCK: [KeyPath; 2] = key!(["cloud_phase", "cloud_drift_s"]);

@@ -5,7 +5,7 @@
 use super::ShotClock;
 use crate::input::{Instant, KeySlot};
 
-/// Between two keyframes.
+/// The steps between two keyframes.
 const STEPS: usize = 64;
 /// Tracks with very many keyframes, which then lie close together, share this many steps.
 const MAX_STEPS: usize = 1 << 16;

@@ -13,7 +13,8 @@ use welkin_frame::volume::velocity::Velocities;
 use welkin_frame::volume::{Grid, PlacedGrid, glow, grid};
 
 use super::Sequence;
-use crate::input::{Diagnostics, InputErrors, Instant, KeyPath, KeySlot, Mistake, Origin, key, keys};
+use super::section_check::SectionCheck;
+use crate::input::{Diagnostics, InputErrors, Instant, KeySlot, Mistake, Origin, key, keys};
 
 /// Across the densest voxel. Rays step by the free path there, so far more than this would never finish.
 const MAX_VOXEL_DEPTH: f64 = 1e4;
@@ -57,9 +58,9 @@ struct FileVolume<'a> {
 
 impl Grids {
     /// Reads the first frame's grids, and makes sure that the other frames' files are there.
-    pub fn new(volumes: &KeySlot, frames: &[i32], diagnostics: &mut Diagnostics) -> Self {
-        let grids = Self::default();
-        keys_have_effect(volumes, diagnostics);
+    pub fn new(root: &KeySlot, frames: &[i32], diagnostics: &mut Diagnostics) -> Self {
+        let (grids, volumes) = (Self::default(), root.get(key!("volumes")));
+        SectionCheck::each(root, key!("volumes"), diagnostics, keys_have_effect);
         grids.load(volumes, frames[0], diagnostics);
         file_volumes(volumes).for_each(|volume| volume.inspect(frames, diagnostics));
         grids
@@ -112,7 +113,7 @@ impl Sequence {
             return Vec::new();
         };
         let [open, now, close]: [keys::Volume; 3] = shutter.map(|at| self.volumes().children()[index].read(at));
-        let shutter_s = self.shot.duration_s(shutter[2].offset - shutter[0].offset) as f32;
+        let shutter_s = self.shot.shutter_s(shutter);
         let placed = |grid: &Arc<Grid>| PlacedGrid {
             grid: grid.clone(),
             world_from_index: world_from_own(&now) * grid.own_from_index(),
@@ -148,9 +149,8 @@ fn file_volumes(volumes: &KeySlot) -> impl Iterator<Item = FileVolume<'_>> {
 
 impl<'a> FileVolume<'a> {
     fn new(index: usize, slot: &'a KeySlot) -> Option<Self> {
-        let path = slot.read::<keys::Volume>(Instant::of_frame(0)).file?;
-        // A file may really be called `take #2.vdb`.
-        let pattern = Some(Pattern::parse(&path)).filter(|pattern| pattern.digits().is_some() && !path.exists());
+        let path = slot.read::<keys::Volume>(Instant::ANY).file?;
+        let pattern = frame_pattern(&path);
         Some(Self { index, slot, origin: slot.get(key!(Volume, "file")).origin.as_ref()?, path, pattern })
     }
 
@@ -275,35 +275,31 @@ impl<'a> FileVolume<'a> {
     }
 }
 
+/// `None` for a single file, which may really be called `take #2.vdb`.
+fn frame_pattern(path: &Path) -> Option<Pattern> {
+    Some(Pattern::parse(path)).filter(|pattern| pattern.digits().is_some() && !path.exists())
+}
+
 fn is_vdb(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vdb"))
 }
 
-fn keys_have_effect(volumes: &KeySlot, diagnostics: &mut Diagnostics) {
-    for (index, slot) in volumes.children().iter().enumerate().filter(|(_, slot)| slot.is_valid()) {
-        let mut warn = |name: KeyPath, reason: &str| {
-            if let Some(origin) = slot.get(name).origin.as_ref().filter(|_| slot.get(name).has_value()) {
-                let mistake = Mistake::new(format!("no effect {reason}"), "remove it");
-                diagnostics.warn(origin, &format!("volumes[{index}].{name}"), mistake);
-            }
-        };
-        let Some(volume) = FileVolume::new(index, slot) else {
-            let names = key!(
-                Volume,
-                ["grid", "frame_offset", "scale", "position_m", "temperature", "velocity.grid", "velocity.scale"]
-            );
-            if slot.get(key!(Volume, "sphere")).has_value() {
-                warn(key!(Volume, "rotation_deg"), "on a sphere");
-            }
-            names.into_iter().for_each(|name| warn(name, "without file"));
-            continue;
-        };
-        if !is_vdb(&volume.path) {
-            warn(key!(Volume, "grid"), "on a .vol file, which holds one grid");
-            key!(Volume, ["velocity.grid", "velocity.scale"]).into_iter().for_each(|name| warn(name, "on a .vol file"));
+fn keys_have_effect(item: &mut SectionCheck) {
+    let Some(path) = item.slot.get(key!(Volume, "file")).read::<Option<PathBuf>>(Instant::ANY) else {
+        if item.has(key!(Volume, "sphere")) {
+            item.warn_unused(&key!(Volume, ["rotation_deg"]), "on a sphere");
         }
-        if volume.pattern.is_none() {
-            warn(key!(Volume, "frame_offset"), "when file has no #### for the frame number");
-        }
+        let names = key!(
+            Volume,
+            ["grid", "frame_offset", "scale", "position_m", "temperature", "velocity.grid", "velocity.scale"]
+        );
+        return item.warn_unused(&names, "without file");
+    };
+    if !is_vdb(&path) {
+        item.warn_unused(&key!(Volume, ["grid"]), "on a .vol file, which holds one grid");
+        item.warn_unused(&key!(Volume, ["velocity.grid", "velocity.scale"]), "on a .vol file");
+    }
+    if frame_pattern(&path).is_none() {
+        item.warn_unused(&key!(Volume, ["frame_offset"]), "when file has no #### for the frame number");
     }
 }

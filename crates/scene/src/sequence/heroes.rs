@@ -121,8 +121,7 @@ impl Sequence {
         let mut placements = std::collections::HashMap::new();
         for ([layer, hero], slot) in heroes {
             let slot = slot.get(key!(Hero, "pixel"));
-            let (Some(pixel), Some(origin)) = (slot.read::<Option<keys::Pixel>>(Instant::of_frame(0)), &slot.origin)
-            else {
+            let (Some(pixel), Some(origin)) = (slot.read::<Option<keys::Pixel>>(Instant::ANY), &slot.origin) else {
                 continue;
             };
             let origin = slot.get(key!(Pixel, "y")).origin.as_ref().unwrap_or(origin);

@@ -6,14 +6,14 @@ use welkin_core::zone::Outline;
 use welkin_frame::film::Layer;
 use welkin_frame::lightning::{Bolt, BoltKind, LEAD_S, LIFE_S};
 
+use super::Sequence;
 use super::lightning_placement::FlashPlacement;
-use super::{Sequence, camera};
 use crate::input::keys::{Flash, Scene, Weather};
 use crate::input::{Instant, key};
 
 /// A storm flashes at most once in each of these.
 const SLOT_S: f64 = 0.25;
-/// Those of three days.
+/// The slots in three days.
 const MAX_SLOTS: usize = 1 << 20;
 /// A flash takes no time, so a shutter that takes none would never see one.
 const LEAST_SHUTTER_DEG: f64 = 10.0;
@@ -71,10 +71,12 @@ impl Sequence {
         bolts
     }
 
-    /// Those of `events.lightning` whose first strokes fall between two times in frames, each with its place in that list.
+    /// Those of `events.lightning` that are near enough to a frame to have a handle, each with its place in that list.
     #[cfg(feature = "editing")]
-    pub(super) fn keyed_bolts(&self, span: [f64; 2]) -> Vec<(usize, Bolt)> {
-        self.strikes(span)
+    pub(super) fn nearby_bolts(&self, frame: i32) -> Vec<(usize, Bolt)> {
+        const REACH_FRAMES: f64 = 12.0;
+
+        self.strikes([-REACH_FRAMES, REACH_FRAMES].map(|side| f64::from(frame) + side))
             .iter()
             .filter_map(|strike| Some((strike.number?, self.bolt(strike, [-LEAD_S, LIFE_S]))))
             .collect()
@@ -88,7 +90,7 @@ impl Sequence {
     }
 
     fn strikes(&self, [from, to]: [f64; 2]) -> Vec<ScheduledFlash> {
-        let (root, now, mut strikes) = (self.document.root(), Instant::of_frame(0), Vec::<ScheduledFlash>::new());
+        let (root, now, mut strikes) = (self.document.root(), Instant::ANY, Vec::<ScheduledFlash>::new());
         let is_within = |first: &i32| (from..=to).contains(&f64::from(*first));
         for (number, slot) in root.get(key!("events.lightning")).children().iter().enumerate() {
             if let Some(first) = slot.get(key!(Flash, "frame")).read::<Option<i32>>(now).filter(is_within) {
@@ -189,7 +191,7 @@ impl Sequence {
     /// A bolt lights more of the view the nearer and the longer it is, and the thicker the rain.
     fn readable_m(&self, first: i32, kind: BoltKind, [from_m, to_m]: [DVec3; 2]) -> f32 {
         let scene = self.scene(first);
-        let eye_m = self.camera(camera::shutter(first, 0.0)).poses[1].position_m;
+        let eye_m = self.camera_pose(Instant::of_frame(first)).position_m;
         let nearness = (from_m.distance(to_m).min(MAX_LIGHTING_LENGTH_M)
             / (eye_m.distance(from_m.midpoint(to_m)) + RANGE_PADDING_M)) as f32;
         let veil = (VEIL_LENGTH_M * self.extinction_per_m(&scene, first)).min(MAX_VEIL_DEPTH);

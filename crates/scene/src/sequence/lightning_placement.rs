@@ -12,7 +12,7 @@ use super::{Sequence, camera};
 use crate::input::keys::{Flash, Scene};
 
 /// Of the cloud above the ground, where there is none.
-const USUAL_BASE_M: f64 = 1500.0;
+pub const USUAL_BASE_M: f64 = 1500.0;
 /// The optical depth of rain and fog that a bolt of our own placing may stand behind.
 const MAX_OPTICAL_DEPTH: f64 = 1.6;
 

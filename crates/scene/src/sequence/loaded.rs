@@ -29,7 +29,7 @@ impl<T> Loaded<T> {
         diagnostics: &mut Diagnostics,
         read: impl FnOnce(&Path, &mut Diagnostics) -> Result<T, ReadError>,
     ) -> Option<&T> {
-        let (path, origin) = (file.read::<Option<PathBuf>>(Instant::of_frame(0))?, file.origin.as_ref()?);
+        let (path, origin) = (file.read::<Option<PathBuf>>(Instant::ANY)?, file.origin.as_ref()?);
         let readings = self.0.entry(path.clone()).or_default();
         let place = readings.iter().position(|(own, _)| *own == space).unwrap_or_else(|| {
             readings.push((space, read(&path, diagnostics)));

@@ -126,8 +126,8 @@ impl Sequence {
         let per_s = 1.0 / self.shot.duration_s(1.0);
         for (frame, bolt) in self.bolts([f64::from(first) - LONGEST_THUNDER_S * per_s, last.into()]) {
             let ear_m = self.camera_pose(Instant::of_frame(frame)).position_m;
-            let middles = bolt.sources().into_iter().flat_map(|source| source.ends_m);
-            let nearest_m = middles.min_by(|a, b| a.distance(ear_m).total_cmp(&b.distance(ear_m))).unwrap_or(bolt.to_m);
+            let ends_m = bolt.sources().into_iter().flat_map(|source| source.ends_m);
+            let nearest_m = ends_m.min_by(|a, b| a.distance(ear_m).total_cmp(&b.distance(ear_m))).unwrap_or(bolt.to_m);
             let ([x_m, y_m, z_m], distance_m) =
                 (nearest_m.to_array().map(|m| Some(round_for_report(m))), nearest_m.distance(ear_m));
             let kind = Some(match bolt.kind {

@@ -28,7 +28,7 @@ pub struct Maps {
 impl Maps {
     pub fn load(root: &KeySlot, diagnostics: &mut Diagnostics) -> Self {
         const TERRAIN: KeyPath = key!("terrain.height_map.file");
-        let (mut greys, mut masks, now) = (Loaded::default(), HashMap::new(), Instant::of_frame(0));
+        let (mut greys, mut masks, now) = (Loaded::default(), HashMap::new(), Instant::ANY);
         for (index, layer) in root.get(key!("clouds")).children().iter().enumerate() {
             for key in key!(Cloud, ["coverage_map.file", "image.file", "mask.file"]) {
                 let file = (&*format!("clouds[{index}].{key}"), layer.get(key));

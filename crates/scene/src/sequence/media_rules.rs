@@ -5,7 +5,7 @@ use welkin_frame::volume::dust::DustKind;
 use welkin_frame::volume::fog::FogKind;
 
 use super::section_check::SectionCheck;
-use crate::input::{Diagnostics, Instant, KeySlot, Mistake, key};
+use crate::input::{Diagnostics, Instant, KeySlot, key};
 
 pub fn check(root: &KeySlot, diagnostics: &mut Diagnostics) {
     for (list, rule) in [
@@ -19,8 +19,8 @@ pub fn check(root: &KeySlot, diagnostics: &mut Diagnostics) {
 }
 
 fn layer(item: &mut SectionCheck) {
-    let genus: Genus = item.slot.get(key!(Cloud, "type")).read(Instant::of_frame(0));
-    let species: Option<Species> = item.slot.get(key!(Cloud, "species")).read(Instant::of_frame(0));
+    let genus: Genus = item.slot.get(key!(Cloud, "type")).read(Instant::ANY);
+    let species: Option<Species> = item.slot.get(key!(Cloud, "species")).read(Instant::ANY);
     if species.is_some_and(|species| !genus.species().contains(&species)) {
         let names: Vec<_> = genus.species().iter().map(|species| format!("{species:?}").to_lowercase()).collect();
         let fix = if names.is_empty() { "remove it".into() } else { format!("choose from {}", names.join(", ")) };
@@ -52,7 +52,7 @@ fn layer(item: &mut SectionCheck) {
 }
 
 fn fog(item: &mut SectionCheck) {
-    if item.slot.get(key!(Fog, "type")).read::<FogKind>(Instant::of_frame(0)) == FogKind::Height {
+    if item.slot.get(key!(Fog, "type")).read::<FogKind>(Instant::ANY) == FogKind::Height {
         item.warn_unused(
             &key!(Fog, ["scale", "seed", "wind_share", "patch"]),
             "on height fog, which is the same everywhere",
@@ -61,7 +61,7 @@ fn fog(item: &mut SectionCheck) {
 }
 
 fn dust(item: &mut SectionCheck) {
-    if item.slot.get(key!(Dust, "type")).read::<DustKind>(Instant::of_frame(0)) == DustKind::Blowing {
+    if item.slot.get(key!(Dust, "type")).read::<DustKind>(Instant::ANY) == DustKind::Blowing {
         item.warn_unused(&key!(Dust, ["position_m", "length_m"]), "on blowing dust, which is everywhere");
     }
 }
@@ -79,9 +79,7 @@ fn volume(item: &mut SectionCheck) {
                 "give an albedo, such as 0.2 for soot",
             );
         }
-    } else if let Some(origin) =
-        item.slot.origin.as_ref().filter(|_| !item.has(key!(Volume, "box_m")) && !item.has(key!(Volume, "sphere")))
-    {
-        item.diagnostics.error(origin, &item.path, Mistake::new("it has no shape", "give file, box_m or sphere"));
+    } else if !item.has(key!(Volume, "box_m")) && !item.has(key!(Volume, "sphere")) {
+        item.refuse_whole("it has no shape", "give file, box_m or sphere");
     }
 }

@@ -29,11 +29,13 @@ mod maps;
 mod media_rules;
 mod model_files;
 mod models;
+mod neighbours;
 mod objects;
 mod openings;
 mod overrides;
 mod parts;
 mod plate;
+mod plate_rules;
 mod precipitation;
 mod regions;
 mod report;
@@ -178,6 +180,11 @@ impl ShotClock {
         f64::from(self.start) + (weather_s - self.before_s) / self.duration_s(1.0)
     }
 
+    /// For how long a shutter is open.
+    fn shutter_s(self, [open, _, close]: [Instant; 3]) -> f32 {
+        self.duration_s(close.offset - open.offset) as f32
+    }
+
     fn duration_s(self, frames: f64) -> f64 {
         frames * f64::from(self.fps.1) / f64::from(self.fps.0)
     }
@@ -204,7 +211,7 @@ impl Sequence {
         let now_assignments = overrides.apply_now(&mut document, &mut diagnostics);
         let root = document.root();
         // Only keys that take no track are read from this.
-        let scene: Scene = root.read(Instant::of_frame(0));
+        let scene: Scene = root.read(Instant::ANY);
         let start = scene.frames.iter().copied().min().unwrap_or(1);
         let shot = ShotClock {
             start,
@@ -226,7 +233,7 @@ impl Sequence {
         let written = document.clone();
         almanac::tie_tracks(&mut document, &story, [&own, &frames]);
         let root = document.root();
-        let grids = Grids::new(root.get(key!("volumes")), &frames, &mut diagnostics);
+        let grids = Grids::new(root, &frames, &mut diagnostics);
         let maps = Maps::load(root, &mut diagnostics);
         let mut models = Models::load(root, shot, &mut diagnostics);
         let solids = solids::load(root, &mut models.side_files, &mut diagnostics);
@@ -345,6 +352,11 @@ impl Sequence {
     /// The story's time at the location.
     pub fn local_time(&self, frame: i32) -> ZonedDateTime {
         self.story.local_time(frame)
+    }
+
+    /// With no overscan.
+    fn display_size(&self) -> [u32; 2] {
+        self.document.root().get(key!("render.size")).read(Instant::ANY)
     }
 
     fn scene(&self, frame: i32) -> Scene {

@@ -17,9 +17,6 @@ use super::section_check::SectionCheck;
 use super::{ShotClock, model_files};
 use crate::input::{Diagnostics, Instant, KeySlot, Mistake, Origin, key, read_text};
 
-/// These keys take no track.
-const ANY: Instant = Instant::of_frame(0);
-
 /// A file's model, and those of its clips that play.
 #[derive(Debug)]
 pub struct Imported {
@@ -49,14 +46,14 @@ impl Models {
         let (mut loaded, mut node_names) = (Self::default(), Vec::new());
         for (index, slot) in root.get(key!("objects")).children().iter().enumerate() {
             let (path, texture) = (format!("objects[{index}]"), slot.get(key!(Object, "material.texture")));
-            let space: Option<ImageSpace> = slot.get(key!(Object, "material.color_space")).read(ANY);
+            let space: Option<ImageSpace> = slot.get(key!(Object, "material.color_space")).read(Instant::ANY);
             let file = (&*format!("{path}.material.texture"), texture);
             loaded.images.load(file, space, diagnostics, |path, _| decal::read(path, space).map(Arc::new));
 
             let file = (&*format!("{path}.file"), slot.get(key!(Object, "file")));
             let model = loaded.model(file, space.filter(|_| !texture.has_value()), diagnostics);
             let mut object = SectionCheck { path, slot, diagnostics };
-            let name = object_name(index, slot.get(key!(Object, "name")).read(ANY));
+            let name = object_name(index, slot.get(key!(Object, "name")).read(Instant::ANY));
             loaded.objects.push(model.map(|model| Imported {
                 clips: Clips::of_object(&model, shot, &mut object),
                 parts: parts::of_nodes(&model, &name, &mut node_names, &mut object),
@@ -67,7 +64,7 @@ impl Models {
 
         let slot = root.get(key!("camera"));
         let file = (key!("camera.file").as_str(), slot.get(key!(Camera, "file")));
-        match file.1.read::<Option<PathBuf>>(ANY) {
+        match file.1.read::<Option<PathBuf>>(Instant::ANY) {
             Some(path) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("chan")) => {
                 loaded.chan = track(&path, slot, shot, diagnostics).unwrap_or_default();
             }
@@ -111,7 +108,7 @@ fn track(path: &Path, camera: &KeySlot, shot: ShotClock, diagnostics: &mut Diagn
     let unreadable = |error| Mistake::new(format!("cannot read {}: {error}", path.display()), "check the path");
     let origin = camera.get(key!(Camera, "file")).origin.as_ref()?;
     let text = diagnostics.check(origin, key!("camera.file").as_str(), read_text(path).map_err(unreadable))?;
-    match chan::parse(&text, camera.get(key!(Camera, "import.frame_column")).read(ANY)) {
+    match chan::parse(&text, camera.get(key!(Camera, "import.frame_column")).read(Instant::ANY)) {
         Ok(chan::Track { rows, has_frames }) => {
             let first = if has_frames { 0.0 } else { f64::from(shot.start) };
             Some(rows.into_iter().map(|row| chan::Row { frame: first + row.frame, ..row }).collect())

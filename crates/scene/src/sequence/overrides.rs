@@ -69,7 +69,7 @@ impl Overrides {
     /// Comes after [`Self::apply`], which may change the time zone. Returns the assignments that it made.
     pub(super) fn apply_now(&self, document: &mut Document, diagnostics: &mut Diagnostics) -> Vec<String> {
         let Some(now) = self.now else { return Vec::new() };
-        let zone: TimeZone = document.root().get(key!("location.time_zone")).read(Instant::of_frame(0));
+        let zone: TimeZone = document.root().get(key!("location.time_zone")).read(Instant::ANY);
         let local = now.to_zoned_datetime(zone.clone());
         let mut formats = vec![(key!("location.date"), "%Y-%m-%d"), (key!("time_of_day"), "%H:%M:%S")];
         // When the clocks go back, a reading alone would name two moments.

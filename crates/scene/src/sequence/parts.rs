@@ -61,7 +61,7 @@ fn entries(paths: &[Vec<&str>], object: &mut SectionCheck) -> Vec<Option<usize>>
     for (entry, slot) in object.slot.get(key!(Object, "parts")).children().iter().enumerate() {
         let mut part =
             SectionCheck { path: format!("{}.parts[{entry}]", object.path), slot, diagnostics: object.diagnostics };
-        let Some(name) = slot.get(key!(ObjectPart, "name")).read::<Option<String>>(Instant::of_frame(0)) else {
+        let Some(name) = slot.get(key!(ObjectPart, "name")).read::<Option<String>>(Instant::ANY) else {
             part.refuse_whole("it names no node", "give its name");
             continue;
         };

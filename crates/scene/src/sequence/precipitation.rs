@@ -66,7 +66,7 @@ impl Sequence {
             blown_m: self.drift(DriftSubject::Air).at_m(now.frame) + gust.blown_m,
             drift_m: self.drift(DriftSubject::Clouds).at_m(now.frame).xz(),
             time_s: self.shot.weather_s(now),
-            shutter_s: self.shot.duration_s(shutter[2].offset - shutter[0].offset) as f32,
+            shutter_s: self.shot.shutter_s(shutter),
             loose_snow: snow * f32::from(weather.temperature_c <= 0.0 && scene.ground.0.is_some()),
             eaves_per_s: if scene.objects.is_empty() { 0.0 } else { runoff_per_s * eaves },
             drips: scene.drips.iter().map(line).filter(|line| line.per_s > 0.0).collect(),

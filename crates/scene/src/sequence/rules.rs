@@ -5,13 +5,17 @@ use welkin_core::math::PLANET_RADIUS_M;
 use welkin_frame::{Denoiser, Quality};
 use welkin_optics::camera::Projection;
 
+use super::section_check::SectionCheck;
 use crate::input::{Diagnostics, Instant, KeyPath, KeySlot, Mistake, key};
 
 /// Lets a camera stand exactly on the ground, in spite of rounding at the planet's radius.
 const TOLERANCE_M: f64 = 1e-6;
 
 pub fn check(root: &KeySlot, frames: &[i32], diagnostics: &mut Diagnostics) {
-    camera_is_above_ground(root, frames, diagnostics);
+    // A camera from a file does not stand at `position_m`. It is checked with the plate.
+    if !root.get(key!("camera.file")).has_value() {
+        camera_is_above_ground(root, frames, diagnostics);
+    }
     camera_looks_somewhere(root, frames, diagnostics);
 
     camera_keys_have_effect(root.get(key!("camera")), diagnostics);
@@ -63,7 +67,7 @@ fn camera_looks_somewhere(root: &KeySlot, frames: &[i32], diagnostics: &mut Diag
 }
 
 fn camera_keys_have_effect(camera: &KeySlot, diagnostics: &mut Diagnostics) {
-    let (idle, reason): (&[KeyPath], _) = match camera.get(key!(Camera, "projection")).read(Instant::of_frame(0)) {
+    let (idle, reason): (&[KeyPath], _) = match camera.get(key!(Camera, "projection")).read(Instant::ANY) {
         _ if camera.get(key!(Camera, "file")).has_value() => (
             &key!(Camera, ["position_m", "look_at_m", "azimuth_deg", "elevation_deg", "roll_deg"]),
             "on a camera from a file",
@@ -97,15 +101,7 @@ fn camera_keys_have_effect(camera: &KeySlot, diagnostics: &mut Diagnostics) {
         }
         _ => return,
     };
-    for &name in idle {
-        if let Some(origin) = &camera.get(name).origin {
-            diagnostics.warn(
-                origin,
-                &format!("camera.{name}"),
-                Mistake::new(format!("no effect {reason}"), "remove it"),
-            );
-        }
-    }
+    SectionCheck { path: "camera".into(), slot: camera, diagnostics }.warn_unused(idle, reason);
 }
 
 fn render_keys_have_effect(render: &KeySlot, diagnostics: &mut Diagnostics) {
@@ -115,7 +111,7 @@ fn render_keys_have_effect(render: &KeySlot, diagnostics: &mut Diagnostics) {
             diagnostics.warn(origin, &format!("render.{name}"), Mistake::new(problem, fix));
         }
     };
-    let quality: Quality = render.get(key!(Render, "quality")).read(Instant::of_frame(0));
+    let quality: Quality = render.get(key!(Render, "quality")).read(Instant::ANY);
     if quality != Quality::Production {
         warn(
             key!(Render, "noise"),
@@ -125,7 +121,7 @@ fn render_keys_have_effect(render: &KeySlot, diagnostics: &mut Diagnostics) {
     } else if render.get(key!(Render, "samples")).has_value() {
         warn(key!(Render, "noise"), "no effect when the number of samples is given", "remove it, or remove samples");
     }
-    let denoiser: Denoiser = render.get(key!(Render, "denoiser")).read(Instant::of_frame(0));
+    let denoiser: Denoiser = render.get(key!(Render, "denoiser")).read(Instant::ANY);
     if quality == Quality::Reference && denoiser == Denoiser::Builtin {
         warn(key!(Render, "denoiser"), "builtin has no effect at reference quality", "remove it, or use oidn");
     }
@@ -134,7 +130,7 @@ fn render_keys_have_effect(render: &KeySlot, diagnostics: &mut Diagnostics) {
 /// Far from Greenwich, a clock left at UTC puts an afternoon in the dark.
 fn clock_suits_place(root: &KeySlot, diagnostics: &mut Diagnostics) {
     let longitude = root.get(key!("location.longitude_deg"));
-    let is_far = longitude.read::<f64>(Instant::of_frame(0)).abs() > 30.0 && !root.get(key!("day")).has_value();
+    let is_far = longitude.read::<f64>(Instant::ANY).abs() > 30.0 && !root.get(key!("day")).has_value();
     if let Some(origin) =
         longitude.origin.as_ref().filter(|_| is_far && root.get(key!("location.time_zone")).origin.is_none())
     {

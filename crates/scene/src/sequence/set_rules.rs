@@ -7,7 +7,7 @@ use welkin_optics::material::weathering::MaskShape;
 use super::section_check::SectionCheck;
 use super::{Sequence, rules};
 use crate::input::keys::{self, LampKind};
-use crate::input::{Diagnostics, Instant, KeySlot, Mistake, key};
+use crate::input::{Diagnostics, Instant, KeySlot, key};
 
 /// Each is weighed at every vertex.
 const MOST_LAMPS: usize = 4096;
@@ -90,7 +90,9 @@ impl Sequence {
                 );
             }
         }
-        self.camera_is_above_terrain(diagnostics);
+        if camera.file.is_none() {
+            self.camera_is_above_terrain(diagnostics);
+        }
     }
 
     fn is_snowed_in(&self, frame: i32) -> bool {
@@ -133,22 +135,13 @@ fn object(item: &mut SectionCheck) {
     if !item.slot.get(key!(Object, "parts")).children().is_empty() {
         item.refuse(key!(Object, "parts"), "a shape has no parts", "give the object its own visibility");
     }
-    if let Some(origin) = item
-        .slot
-        .origin
-        .as_ref()
-        .filter(|_| !key!(Object, ["box_m", "sphere", "plane_m"]).iter().any(|&key| item.has(key)))
-    {
-        item.diagnostics.error(
-            origin,
-            &item.path,
-            Mistake::new("it has no shape", "give file, box_m, sphere or plane_m"),
-        );
+    if !key!(Object, ["box_m", "sphere", "plane_m"]).iter().any(|&key| item.has(key)) {
+        item.refuse_whole("it has no shape", "give file, box_m, sphere or plane_m");
     }
 }
 
 fn lamp(item: &mut SectionCheck) {
-    let (lamp, is_still): (keys::Lamp, _) = (item.slot.read(Instant::of_frame(0)), item.slot.keyed_frames().is_empty());
+    let (lamp, is_still): (keys::Lamp, _) = (item.slot.read(Instant::ANY), item.slot.keyed_frames().is_empty());
     if is_still && lamp.color == [0.0; 3] {
         item.warn(key!(Lamp, "color"), "a black lamp gives no light", "give it a hue, or remove it");
     }
@@ -167,22 +160,20 @@ fn lamp(item: &mut SectionCheck) {
 }
 
 fn trail(item: &mut SectionCheck) {
-    if !item.slot.read::<keys::Trail>(Instant::of_frame(0)).points.iter().filter_map(|point| point.frame).is_sorted() {
+    if !item.slot.read::<keys::Trail>(Instant::ANY).points.iter().filter_map(|point| point.frame).is_sorted() {
         item.warn(
             key!(Trail, "points"),
             "its frames run backward, so some points are reached at once",
             "list them in the order of their frames",
         );
     }
-    if let Some(origin) =
-        item.slot.origin.as_ref().filter(|_| item.slot.get(key!(Trail, "points")).children().len() < 2)
-    {
-        item.diagnostics.error(origin, &item.path, Mistake::new("it has no length", "give two points or more"));
+    if item.slot.get(key!(Trail, "points")).children().len() < 2 {
+        item.refuse_whole("it has no length", "give two points or more");
     }
 }
 
 fn mask(item: &mut SectionCheck) {
-    if item.slot.get(key!(Mask, "type")).read::<MaskShape>(Instant::of_frame(0)) == MaskShape::Gradient {
+    if item.slot.get(key!(Mask, "type")).read::<MaskShape>(Instant::ANY) == MaskShape::Gradient {
         item.warn_unused(&key!(Mask, ["softness_m"]), "on a gradient");
     }
 }

@@ -16,11 +16,11 @@ use super::steps::steps;
 use crate::input::Instant;
 use crate::weather::{PrecipitationRate, SurfaceAccumulation, SurfaceConditions};
 
-pub const SHOWER_SIDE: usize = 160;
+const SHOWER_SIDE: usize = 160;
 const FOCUS_M: f32 = 12_000.0;
 const REACH_M: f32 = 90_000.0;
 
-/// Of each length, and before the shot.
+/// The steps of each length within the shot, and the steps before it.
 const EVEN_STEPS: i64 = 256;
 const LEAD_STEPS: u32 = 45;
 /// The clouds are looked at again after so many hours, or so many steps.

@@ -68,7 +68,7 @@ fn lengths_come_together(clock: &KeySlot, diagnostics: &mut Diagnostics) {
 }
 
 fn stops_have_their_own_times(sky: &KeySlot, diagnostics: &mut Diagnostics) {
-    let stops: Vec<SkyStop> = sky.read(Instant::of_frame(0));
+    let stops: Vec<SkyStop> = sky.read(Instant::ANY);
     for (index, (stop, slot)) in stops.iter().zip(sky.children()).enumerate().filter(|_| sky.is_valid()) {
         let earlier = stops[..index].iter().position(|other| second_of_day(other) == second_of_day(stop));
         if let (Some(earlier), Some(origin)) = (earlier, &slot.origin) {

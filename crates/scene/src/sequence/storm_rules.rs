@@ -18,7 +18,7 @@ impl Sequence {
             root.get(key!("events.lightning")).children().iter().enumerate().filter(|(_, slot)| slot.is_valid())
         {
             let mut item = SectionCheck { path: format!("events.lightning[{index}]"), slot, diagnostics };
-            let keys: Flash = slot.read(Instant::of_frame(0));
+            let keys: Flash = slot.read(Instant::ANY);
             if keys.from_m.zip(keys.to_m).is_some_and(|(from_m, to_m)| !LENGTHS_M.contains(&from_m.distance(to_m))) {
                 item.refuse(
                     key!(Flash, "to_m"),
@@ -58,7 +58,7 @@ impl Sequence {
         let may_fall = self.has_own_weather() || scene.has(key!("weather.precipitation.rate_mm_h"));
         if !may_fall
             && intensity.keyed_frames().is_empty()
-            && intensity.read::<Option<f64>>(Instant::of_frame(0)) <= Some(OVERCAST)
+            && intensity.read::<Option<f64>>(Instant::ANY) <= Some(OVERCAST)
         {
             let keys =
                 key!(["weather.precipitation.hail", "weather.precipitation.form", "weather.precipitation.virga"]);

@@ -13,7 +13,7 @@ pub fn load(root: &KeySlot, diagnostics: &mut Diagnostics) -> Loaded<TextureFile
         key!(["stars.file", "stars.color_space"]),
         key!(["moon.texture", "moon.color_space"]),
     ] {
-        let space = root.get(space_key).read(Instant::of_frame(0));
+        let space = root.get(space_key).read(Instant::ANY);
         textures
             .load((file.as_str(), root.get(file)), space, diagnostics, |path, _| texture::read_latlong(path, space));
         if !root.get(file).has_value() {

@@ -8,7 +8,7 @@ use super::steps::steps;
 use crate::input::keys::{self, Scene};
 use crate::input::{Instant, key};
 
-/// Of each length, at which a moving object's place is taken.
+/// The steps of each length at which a moving object's place is taken.
 const EVEN_STEPS: i64 = 256;
 /// Of each object's parts, the first so many that move leave trails.
 const MOST_PARTS: usize = 32;

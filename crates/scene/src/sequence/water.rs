@@ -61,7 +61,7 @@ impl Sequence {
             },
             foam: foam / (1.0 + foam / MAX_FOAM) * keys.waves.min(1.0) * if is_sea { 1.0 } else { LAKE_FOAM_SHARE },
             time_s: self.shot.weather_s(shutter[1]),
-            shutter_s: self.shot.duration_s(shutter[2].offset - shutter[0].offset) as f32,
+            shutter_s: self.shot.shutter_s(shutter),
         }
     }
 }

@@ -6,7 +6,6 @@ use super::timeline::normalized_name;
 use crate::input::keys::{Generator, GeneratorKind};
 use crate::input::{Diagnostics, Instant, KeyPath, KeySlot, Mistake, key, suggest};
 
-const ANY: Instant = Instant { frame: 0, offset: 0.0 };
 /// Types, changes and regions have these too.
 const VALUES: [KeyPath; 13] = key!(
     Weather,
@@ -82,7 +81,7 @@ impl Sequence {
         }
         self.check_generators_last(&mut scene);
         SectionCheck::each(root, key!("sound.loops"), diagnostics, |item| {
-            match item.slot.get(key!(Loop, "file")).read::<Option<std::path::PathBuf>>(ANY) {
+            match item.slot.get(key!(Loop, "file")).read::<Option<std::path::PathBuf>>(Instant::ANY) {
                 None => item.refuse_whole("it names no recording", "give its file"),
                 Some(path) => {
                     if let Err(error) = welkin_formats::wav::check(&path) {
@@ -126,7 +125,7 @@ fn known_type(item: &mut SectionCheck, names: &[&str]) {
     if let Some(name) = item
         .slot
         .get(key!(Weather, "type"))
-        .read::<Option<String>>(ANY)
+        .read::<Option<String>>(Instant::ANY)
         .filter(|name| !names.contains(&&*normalized_name(name)))
     {
         item.refuse(
@@ -140,7 +139,7 @@ fn known_type(item: &mut SectionCheck, names: &[&str]) {
 /// `owner` is the weather or a region.
 fn generator(owner: &mut SectionCheck, names: &[&str]) {
     let slot: &KeySlot = owner.slot.get(key!(Weather, "generator"));
-    let Some(keys) = slot.read::<Option<Generator>>(ANY).filter(|_| slot.is_valid()) else { return };
+    let Some(keys) = slot.read::<Option<Generator>>(Instant::ANY).filter(|_| slot.is_valid()) else { return };
     if keys.r#type != GeneratorKind::Seasons && owner.has(key!(Weather, "type")) {
         owner.warn(
             key!(Weather, "type"),
@@ -164,7 +163,7 @@ fn generator(owner: &mut SectionCheck, names: &[&str]) {
         key!(Generator, ["seasons.min_c", "seasons.max_c"]),
     ];
     for pair in pairs {
-        let [low, high] = pair.map(|name| slot.get(name).read::<f64>(ANY));
+        let [low, high] = pair.map(|name| slot.get(name).read::<f64>(Instant::ANY));
         if low > high || low == high && pair == pairs[0] {
             let given = if slot.get(pair[0]).origin.is_some() { pair[0] } else { pair[1] };
             item.refuse(given, &format!("{} ({low}) is not below {} ({high})", pair[0], pair[1]), "change one of them");
@@ -176,7 +175,7 @@ fn generator(owner: &mut SectionCheck, names: &[&str]) {
     );
     for path in tables {
         let rows = slot.get(path).children();
-        if item.has(path) && rows.iter().all(|row| row.get(key!(Weight, "weight")).read::<f64>(ANY) == 0.0) {
+        if item.has(path) && rows.iter().all(|row| row.get(key!(Weight, "weight")).read::<f64>(Instant::ANY) == 0.0) {
             item.refuse(path, "no type has any weight", "give one, as in [{type: clear, weight: 1}]");
         }
         for (index, slot) in rows.iter().enumerate() {

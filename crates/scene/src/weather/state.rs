@@ -181,7 +181,7 @@ impl WeatherState {
         }
     }
 
-    /// In the order of [`welkin_frame::precipitation::Form`].
+    /// In the order of [`welkin_frame::precipitation::PrecipitationForm`].
     pub(crate) fn rates_mm_h(&self) -> [f32; 3] {
         [self.fall.rain_mm_h * (1.0 - self.hail), self.fall.snow_mm_h, self.fall.rain_mm_h * self.hail]
     }

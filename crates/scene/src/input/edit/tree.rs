@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use yaml_edit::{Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
 
-/// The keys that hold a value, with the sections that lead to them.
+/// An entry, with the mapping that holds it.
 pub struct FoundEntry {
     pub mapping: Mapping,
     pub entry: MappingEntry,

@@ -4,17 +4,17 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use welkin_core::math::planet;
 use welkin_frame::cloud::{CloudLayer, Genus};
 
-use super::super::{Sequence, clouds, plate};
+use super::super::drift::DriftSubject;
+use super::super::lightning_placement::USUAL_BASE_M;
+use super::super::{Sequence, clouds, lights, plate};
 use super::handles::rounded;
 use super::{SightLine, Subject};
-use crate::input::Edit;
+use crate::input::{Edit, Instant};
 
 /// A gap that is asked for so near the sun follows it.
 const SUN_SNAP_DEG: f64 = 3.0;
 /// Nothing is added farther away.
 const FARTHEST_M: f64 = 150_000.0;
-/// Of the cloud that a flash comes from, where there is none.
-const USUAL_BASE_M: f64 = 1500.0;
 /// What a brush paints in from above, unless the layer has more.
 const PAINTED_COVERAGE: f32 = 0.85;
 const MOST_POINTS: usize = 64;
@@ -82,8 +82,8 @@ impl Sequence {
         let (fixes_clouds, found) = (!edits.is_empty(), layers.iter().position(|layer| layer.genus != Genus::Flat));
         let number = wanted.filter(|&number| number < layers.len()).or(found).unwrap_or_else(|| {
             add(&mut edits, "{type: cumulus, coverage: 0}".into(), layers.len());
-            let (usual, subject) = (CloudLayer::of(Genus::Cumulus), super::super::drift::DriftSubject::Clouds);
-            let motion = self.motion(&scene, subject, Genus::Cumulus, [crate::input::Instant::of_frame(frame); 3]);
+            let usual = CloudLayer::of(Genus::Cumulus);
+            let motion = self.motion(&scene, DriftSubject::Clouds, Genus::Cumulus, [Instant::of_frame(frame); 3]);
             layers.push(CloudLayer { base_m: clouds::ground_m(&scene) + usual.base_m, coverage: 0.0, motion, ..usual });
             layers.len() - 1
         });
@@ -113,7 +113,7 @@ impl Sequence {
 
     pub fn add_gap(&self, frame: i32, layer: Option<usize>, way: DVec3) -> Addition {
         let scene = self.scene(frame);
-        let sunward = super::super::lights::toward(&scene, self.sky(&scene, frame).sun);
+        let sunward = lights::toward(&scene, self.sky(&scene, frame).sun);
         let [azimuth_deg, elevation_deg] =
             plate::angles_deg(way, scene.location.north_yaw_deg).map(|deg| rounded(deg, 100.0));
         let item = match scene.sun.0.is_some() && sunward.angle_between(way).to_degrees() < SUN_SNAP_DEG {

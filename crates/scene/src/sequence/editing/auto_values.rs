@@ -105,8 +105,7 @@ impl Sequence {
                 [("speed_m_s", state.wind.speed_m_s), ("from_deg", state.wind.from_deg)],
             );
         }
-        let span = [-1.0, 1.0].map(|side| f64::from(frame.number) + side * super::handles::FLASH_FRAMES);
-        for (number, bolt) in self.keyed_bolts(span) {
+        for (number, bolt) in self.nearby_bolts(frame.number) {
             let path = format!("events.lightning.{number}");
             values.several(&path, "to_m", bolt.to_m.to_array());
             values.several(&path, "from_m", bolt.from_m.to_array());
@@ -115,7 +114,7 @@ impl Sequence {
     }
 
     fn media_values(&self, scene: &Scene, frame: &Frame, values: &mut AutoValues) {
-        let layers = self.layers(scene, [Instant::of_frame(frame.number); 3]);
+        let layers = self.still_layers(scene, frame.number);
         for (number, (keys, layer)) in scene.clouds.iter().flatten().zip(&layers).enumerate() {
             let path = format!("clouds.{number}");
             values.numbers(

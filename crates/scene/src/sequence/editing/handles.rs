@@ -8,12 +8,10 @@ use welkin_frame::film::CloudName;
 use welkin_frame::geometry::Role;
 
 use super::super::{Sequence, lights, plate};
-use super::AutoValues;
+use super::{AutoValues, nearest_turn_deg};
 use crate::input::keys::{LampKind, Scene};
 use crate::input::{Edit, Instant};
 
-/// A flash has a handle within so many frames of its first stroke.
-pub const FLASH_FRAMES: f64 = 12.0;
 /// One drag takes a thing no farther than so many times its distance, as the horizon would take it to infinity.
 const MOST_DISTANCE_FACTOR: f64 = 12.0;
 
@@ -170,8 +168,7 @@ impl Sequence {
                 ));
             }
         }
-        for (number, bolt) in self.keyed_bolts([-FLASH_FRAMES, FLASH_FRAMES].map(|side| f64::from(frame.number) + side))
-        {
+        for (number, bolt) in self.nearby_bolts(frame.number) {
             let half = (bolt.to_m - bolt.from_m) / 2.0;
             let reach = [half.xz().length().max(0.2 * half.length()), half.y.abs().max(0.2 * half.length())];
             let place = Place::Point(bolt.from_m + half.with_y(0.0));
@@ -243,9 +240,8 @@ impl Sequence {
         let level_m = slid_m - point_m.xz();
         let (slide_m, carry_m) = ([level_m.x, 0.0, level_m.y], (line.carried(point_m) - point_m).to_array());
         let angles = |[azimuth_deg, elevation_deg]: [f64; 2]| {
-            // The nearest turn to the one that it has, or a track would spin.
             let before_deg = keys.get("azimuth_deg").numbers(frame).map_or(azimuth_deg, |deg| deg[0]);
-            let azimuth_deg = azimuth_deg - ((azimuth_deg - before_deg) / 360.0).round() * 360.0;
+            let azimuth_deg = nearest_turn_deg(azimuth_deg, before_deg);
             vec![put("azimuth_deg", &[azimuth_deg], 90.0), put("elevation_deg", &[elevation_deg], 90.0)]
         };
         match handle.subject {
@@ -276,7 +272,7 @@ impl Sequence {
                 edits
             }
             Subject::Flash(number) => {
-                let bolts = self.keyed_bolts([-FLASH_FRAMES, FLASH_FRAMES].map(|side| f64::from(frame) + side));
+                let bolts = self.nearby_bolts(frame);
                 let ends = bolts.iter().filter(|bolt| bolt.0 == number).flat_map(|(_, bolt)| {
                     // A start that is left out follows the end, and keeps its roots.
                     [("to_m", bolt.to_m), ("from_m", bolt.from_m)].into_iter().take(if bolt.has_roots { 1 } else { 2 })

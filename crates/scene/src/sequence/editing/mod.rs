@@ -42,6 +42,11 @@ impl FreeCamera {
     }
 }
 
+/// The same bearing, on the turn that is nearest to a key's earlier value, or its track would spin.
+fn nearest_turn_deg(bearing_deg: f64, before_deg: f64) -> f64 {
+    bearing_deg - ((bearing_deg - before_deg) / 360.0).round() * 360.0
+}
+
 impl Sequence {
     pub fn controls(&self) -> Control<'_> {
         self.document.controls()
@@ -58,7 +63,7 @@ impl Sequence {
 
     /// On each side, as shares of the whole image.
     pub fn overscan_shares(&self) -> [f32; 2] {
-        let size: [u32; 2] = self.document.root().get(key!("render.size")).read(Instant::of_frame(0));
+        let size = self.display_size();
         [0, 1].map(|axis| self.overscan[axis] as f32 / (size[axis] + 2 * self.overscan[axis]) as f32)
     }
 
@@ -70,8 +75,7 @@ impl Sequence {
     /// Where the wind blows to, in metres a second along x and z.
     pub fn wind_m_s(&self, frame: i32) -> DVec2 {
         let now = Instant::of_frame(frame);
-        let wind = self.weather_at(now, None).wind;
-        welkin_core::math::direction(wind.from_deg + self.north_yaw_deg(now), 0.0).xz() * -wind.speed_m_s
+        self.weather_at(now, None).wind.velocity_m_s(self.north_yaw_deg(now)).xz()
     }
 
     /// The built-in ones, and then the shot's own.
@@ -89,14 +93,14 @@ impl Sequence {
 
     /// Of the whole image, in square pixels.
     pub fn size(&self) -> [u32; 2] {
-        let [width, height]: [u32; 2] = self.document.root().get(key!("render.size")).read(Instant::of_frame(0));
+        let [width, height] = self.display_size();
         let gate = self.camera([Instant::of_frame(self.shot.start); 3]).gate;
         [(f64::from(width) * gate.widening * gate.pixel_aspect).round().max(1.0) as u32, height + 2 * self.overscan[1]]
     }
 
     /// Where the shot's camera is.
     pub fn free_camera(&self, frame: i32) -> FreeCamera {
-        let pose = self.camera([Instant::of_frame(frame); 3]).poses[1];
+        let pose = self.camera_pose(Instant::of_frame(frame));
         let (pan, tilt, roll) = pose.world_from_camera.to_euler(EulerRot::YXZ);
         let [azimuth_deg, elevation_deg, roll_deg] = [-pan, tilt, -roll].map(f64::to_degrees);
         FreeCamera { position_m: pose.position_m, azimuth_deg, elevation_deg, roll_deg, fov_x_deg: pose.fov_x_deg }
@@ -105,16 +109,11 @@ impl Sequence {
     /// The edits that put the shot's camera there: as keyframes if `is_keyed`, or where it already has them.
     pub fn camera_edits(&self, frame: i32, camera: &FreeCamera, is_keyed: bool) -> Vec<Edit> {
         let control = |path: KeyPath| self.controls().get(path.as_str());
-        let north_yaw_deg: f64 =
-            self.document.root().get(key!("location.north_yaw_deg")).read(Instant::of_frame(frame));
-        // The nearest turn to the one that it has, or a track would spin.
-        let (azimuth_deg, before_deg) = (
-            camera.azimuth_deg - north_yaw_deg,
-            control(key!("camera.azimuth_deg")).numbers(frame).map_or(0.0, |deg| deg[0]),
-        );
+        let azimuth_deg = camera.azimuth_deg - self.north_yaw_deg(Instant::of_frame(frame));
+        let before_deg = control(key!("camera.azimuth_deg")).numbers(frame).map_or(0.0, |deg| deg[0]);
         let values: [(KeyPath, &[f64]); 5] = [
             (key!("camera.position_m"), &camera.position_m.to_array()),
-            (key!("camera.azimuth_deg"), &[azimuth_deg - ((azimuth_deg - before_deg) / 360.0).round() * 360.0]),
+            (key!("camera.azimuth_deg"), &[nearest_turn_deg(azimuth_deg, before_deg)]),
             (key!("camera.elevation_deg"), &[camera.elevation_deg]),
             (key!("camera.roll_deg"), &[camera.roll_deg]),
             (key!("camera.fov_x_deg"), &[camera.fov_x_deg]),

@@ -27,6 +27,16 @@ fn a_keyed_flash_shows_on_its_frame_under_any_shutter() {
 }
 
 #[test]
+fn a_camera_from_a_file_may_stand_over_high_ground() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let file = folder.path().join("camera.chan");
+    std::fs::write(&file, "1 0 5000 0 0 0 0\n2 0 5000 0 0 0 0\n").unwrap();
+    let camera = format!("camera: {{file: '{}'}}", file.display());
+    let sequence = shot(&format!("{camera}\nground: {{altitude_m: 900}}\nterrain: {{valley_m: 0}}"));
+    assert_eq!(sequence.frame(1).camera.poses[1].position_m.y, 5000.0);
+}
+
+#[test]
 fn a_grid_is_scaled_then_turned_then_moved() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/vdb/many.vdb");
     let keys = format!(

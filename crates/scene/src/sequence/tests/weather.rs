@@ -151,8 +151,8 @@ fn a_frame_is_the_same_whichever_came_before_it() {
         let yaml = format!(
             "frames: 1-900\nclock: {{speed: 50000}}\nweather: {{generator: {{type: {kind}}}}}\nregions: [{{generator: {{seed: 2}}}}]"
         );
-        let path_strokes = shot(&yaml);
-        let earlier = [900, 3, 650].map(|frame| path_strokes.report(frame));
+        let sequence = shot(&yaml);
+        let earlier = [900, 3, 650].map(|frame| sequence.report(frame));
         assert_eq!(earlier[2], shot(&yaml).report(650));
         assert_ne!(earlier[1].weather, earlier[2].weather);
     }
