@@ -1,4 +1,4 @@
-//! What `cargo fuzz` calls: each reader of our own, and what must hold of whatever it accepts.
+//! What `cargo fuzz` calls: each reader, and what must hold of whatever it accepts.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -64,19 +64,23 @@ pub fn fbx(bytes: &[u8]) {
     welkin_fbx::decode(bytes, Path::new("fuzz/corpus/none"), &mut ModelReader::default()).iter().for_each(check_model);
 }
 
+/// With the image that the sample models name.
+fn folder_with(name: &str, bytes: &[u8]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    std::fs::write(folder.path().join("patches.tga"), include_bytes!("../tests/imports/patches.tga")).unwrap();
+    folder
+}
+
 /// Only text, as the binary form is all the library's.
 pub fn usd(text: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("model.usda"), text).unwrap();
-    std::fs::write(folder.path().join("patches.tga"), include_bytes!("../tests/imports/patches.tga")).unwrap();
+    let folder = folder_with("model.usda", text.as_bytes());
     welkin_usd::read(&folder.path().join("model.usda"), &mut ModelReader::default()).iter().for_each(check_model);
 }
 
 /// The text is the model, and its library too.
 pub fn obj(bytes: &[u8]) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("star.mtl"), bytes).unwrap();
-    std::fs::write(folder.path().join("patches.tga"), include_bytes!("../tests/imports/patches.tga")).unwrap();
+    let folder = folder_with("star.mtl", bytes);
     model(bytes, &folder.path().join("model.obj"));
 }
 

@@ -1,11 +1,11 @@
 //! Materials. The library gives Lambert, Phong and each program's physical materials one set of parameters.
 
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Affine2, Vec3};
 use ufbx::{MaterialMap, ShaderType};
 use welkin_core::color::aces_cg_from_srgb;
-use welkin_formats::ReadError;
 use welkin_formats::model::MAX_EMISSION_CD_M2;
-use welkin_formats::model::pictures::{Usage, flipped_transform};
+use welkin_formats::model::pictures::Usage;
+use welkin_formats::model::uv::{flipped_transform, uv_set};
 use welkin_optics::material::decal::{Decal, Wrap};
 use welkin_optics::material::{Alpha, Material};
 
@@ -90,19 +90,14 @@ impl Importer<'_> {
         else {
             return Ok(None);
         };
-        let uv_set = uv_names.iter().position(|own| texture.uv_set == own.as_str()).unwrap_or(uv_names.len());
-        if uv_set == 2 {
-            return Err(ReadError::new("a material reads three sets of texture coordinates", "bake it down to two"));
-        } else if uv_set == uv_names.len() {
-            uv_names.push(texture.uv_set.to_string());
-        }
+        let uv_set = uv_set(uv_names, texture.uv_set.to_string())?;
         let image = self.pictures.get(name, usage, self.reader, |reader| match &*texture.content {
             [] => Ok(reader.open(self.folder, name)?.0),
             embedded => Ok(embedded.to_vec()),
         })?;
         let matrix = numbers::matrix(texture.texture_to_uv);
-        let columns = [matrix.x_axis, matrix.y_axis, matrix.translation].map(|column| column.truncate().as_vec2());
-        let [x, y, shift]: [Vec2; 3] = columns;
+        let [x, y, shift] =
+            [matrix.x_axis, matrix.y_axis, matrix.translation].map(|column| column.truncate().as_vec2());
         let wrap = [texture.wrap_u, texture.wrap_v]
             .map(|own| if own == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
         Ok(Some(Decal {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use welkin_formats::ReadError;
-use welkin_formats::model::pictures::flipped_uv;
 use welkin_formats::model::polygons::{Polygons, Triangulated};
+use welkin_formats::model::uv::flipped_uv;
 use welkin_formats::model::{MAX_ANIMATED_VALUES, too_much_animation};
 use welkin_frame::geometry::model::animation::Property;
 use welkin_frame::geometry::model::deformation::{Deformer, Joint, MorphTarget};

@@ -8,7 +8,7 @@ use welkin_core::map::Map;
 
 use crate::error::ReadError;
 use crate::map::{LIMIT, of_shares};
-use crate::raster::{Raster, Survey, luma};
+use crate::raster::{Raster, Survey};
 
 /// No land lies outside these, so a value that does marks a gap, as −9999 and −32768 do by custom.
 const LAND_M: std::ops::RangeInclusive<f32> = -9998.0..=30_000.0;
@@ -39,7 +39,7 @@ pub fn of_raster(raster: &Raster) -> Result<Elevation, ReadError> {
         return Err(ReadError::new("its grid is turned away from north", "make it north-up, as `gdalwarp` does"));
     }
     let value = |pixel: glam::Vec4| {
-        let grey = luma(pixel) * if raster.is_float() { 1.0 } else { pixel.w };
+        let grey = raster.grey(pixel);
         let stored = largest_code.map_or(grey, |largest| (grey * largest).round());
         if Some(stored) == no_data { f32::NAN } else { stored * scale_m + offset_m }
     };

@@ -1,4 +1,4 @@
-//! Why a model or an image cannot be read.
+//! Why a model or an image cannot be read, and the reading of a whole file.
 
 use std::path::Path;
 

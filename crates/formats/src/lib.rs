@@ -1,4 +1,4 @@
-//! Readers and writers of every file but scenes and sequences: images, models, grids, camera tracks, sound and locks.
+//! Readers and writers of images, models, grids, camera tracks, sound and locks. USD and FBX have crates of their own.
 //! It must not know keys, tracks or back ends.
 
 pub mod atomic;

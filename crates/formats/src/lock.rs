@@ -20,7 +20,7 @@ pub struct Lock {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(expecting = "struct Entry")]
+#[serde(expecting = "a locked frame")]
 pub struct LockedFrame {
     /// Of the pixels, their window and their white luminance. It alone decides a match; the rest explains a mismatch.
     pub digest: String,

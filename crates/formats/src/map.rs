@@ -7,15 +7,14 @@ use std::path::Path;
 use welkin_core::map::Map;
 
 use crate::error::ReadError;
-use crate::raster::{Raster, SizeLimit, luma, saturated};
+use crate::raster::{Raster, SizeLimit, saturated};
 
 pub(crate) const LIMIT: SizeLimit = SizeLimit([8192, 8192]);
 
 /// Each value is the pixel's grey times its alpha.
 pub fn read(path: &Path) -> Result<Map, ReadError> {
     let raster = Raster::read(path, LIMIT)?;
-    let grey = |pixel: glam::Vec4| luma(pixel) * if raster.is_float() { 1.0 } else { pixel.w };
-    Ok(of_shares(raster.size, raster.values().map(saturated).map(grey)))
+    Ok(of_shares(raster.size, raster.values().map(|pixel| raster.grey(saturated(pixel)))))
 }
 
 pub(crate) fn of_shares(size: [usize; 2], shares: impl Iterator<Item = f32>) -> Map {

@@ -92,7 +92,7 @@ mod tests {
     }
 
     #[test]
-    fn daylight_is_grey_and_meets_their_marks() {
+    fn daylight_is_grey_and_meets_its_marks() {
         for (scene, code) in [(0.0, 0.0), (0.02, 19.0), (0.18, 121.0), (0.7, 222.0), (2.0, 250.0), (16.0, 255.0)] {
             let shown = 255.0 * Vec3::from(srgb_from_scene((DAYLIGHT * scene).into()));
             assert!(shown.abs_diff_eq(Vec3::splat(code), 1.0), "{scene} is shown as {shown}");

@@ -56,6 +56,11 @@ pub trait Observer: Sync {
     fn event(&self, event: Event);
 }
 
+/// For work that has no share to report, but may be cancelled.
+fn check_cancelled(observer: &dyn Observer) -> Result<(), JobError> {
+    if observer.progress(0.0) { Ok(()) } else { Err(Cancelled.into()) }
+}
+
 pub enum Event<'a> {
     /// Comes once, before the first frame: this many are to be rendered, and this many were kept from an earlier run.
     Planned {
@@ -113,7 +118,7 @@ impl JobError {
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
-/// A sequence cannot know the clouds' shapes, so it is lent the renderer's model of where they shed.
+/// A sequence cannot know the clouds' shapes, so the renderer tells it where their showers fall.
 pub fn with_showers(sequence: welkin_scene::sequence::Sequence) -> welkin_scene::sequence::Sequence {
     sequence.following_showers(welkin_render::shower_cells)
 }

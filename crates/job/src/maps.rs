@@ -6,7 +6,6 @@ use std::path::Path;
 use exr::meta::attribute::{AttributeValue, LineOrder};
 use exr::prelude::{Encoding, Image, Layer, LayerAttributes, SpecificChannels, Vec2, WritableImage};
 use image::{ImageBuffer, ImageFormat, Rgb};
-use welkin_core::progress::Cancelled;
 use welkin_formats::exr::BOX_ATTRIBUTE;
 use welkin_formats::pattern::Pattern;
 use welkin_render::cpu::Overhead;
@@ -14,7 +13,7 @@ use welkin_render::cpu::Overhead;
 use crate::destination::DEFAULT_FOLDER;
 use crate::files::{has_extension, is_folder};
 use crate::replace::check_map;
-use crate::{Event, JobError, Observer, ShotRenderer, check_writable, write};
+use crate::{Event, JobError, Observer, ShotRenderer, check_cancelled, check_writable, write};
 
 /// Red, green and blue are from the three shots, or all from the one.
 pub fn export_maps(
@@ -47,11 +46,7 @@ pub fn export_maps(
         observer.event(Event::Started { frame: number });
         let draw = |shot: &mut ShotRenderer| {
             let frame = shot.evaluate(number)?;
-            if observer.progress(0.0) {
-                Ok(shot.renderer.overhead(&frame, map))
-            } else {
-                Err(JobError::from(Cancelled))
-            }
+            check_cancelled(observer).map(|()| shot.renderer.overhead(&frame, map))
         };
         let (planes, path) = (shots.iter_mut().map(draw).collect::<Result<Vec<_>, _>>()?, pattern.path(number));
         let [width, height] = map.size;

@@ -4,15 +4,19 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use welkin_core::progress::Cancelled;
 use welkin_formats::exr;
 use welkin_scene::sequence::Sequence;
 
-use crate::{Destination, Event, JobError, Observer, ShotRenderer, View, check_writable, has_extension, weather};
+use crate::{
+    Destination, Event, JobError, Observer, ShotRenderer, View, check_cancelled, check_writable, has_extension, weather,
+};
 
 const KINDS: [&str; 3] = ["mp4", "mov", "mkv"];
 
-pub struct Movie(PathBuf, View);
+pub struct Movie {
+    path: PathBuf,
+    view: View,
+}
 
 impl Movie {
     /// Comes before any rendering, so that none is wasted.
@@ -32,7 +36,7 @@ impl Movie {
             ));
         }
         check_writable(sequence.inputs(), [path])?;
-        Ok(Self(path.into(), View::new(sequence.output())?))
+        Ok(Self { path: path.into(), view: View::new(sequence.output())? })
     }
 
     /// From the frames on disk. Each is held until the next, so the sound keeps in step if some are left out.
@@ -42,8 +46,8 @@ impl Movie {
         destination: &Destination,
         observer: &dyn Observer,
     ) -> Result<(), JobError> {
-        let failed = |cause: io::Error| JobError::Write { path: self.0.clone(), cause: cause.into() };
-        let folder = std::path::absolute(&self.0).map_err(failed)?.with_file_name("");
+        let failed = |cause: io::Error| JobError::writing(&self.path, cause);
+        let folder = std::path::absolute(&self.path).map_err(failed)?.with_file_name("");
         let scratch = tempfile::Builder::new().prefix(".welkin-").tempdir_in(folder).map_err(failed)?;
         weather::audio(shot, &scratch.path().join("sound.wav"), observer)?;
         let mut frames = shot.sequence.frames().to_vec();
@@ -57,8 +61,8 @@ impl Movie {
             String::new()
         };
         // Only plain words reach ffmpeg, which reads meaning into colons and percent signs.
-        let name = format!("movie.{}", self.0.extension().unwrap_or_default().to_ascii_lowercase().display());
-        let transfer = if self.1.is_srgb() { "iec61966-2-1" } else { "bt709" };
+        let name = format!("movie.{}", self.path.extension().unwrap_or_default().to_ascii_lowercase().display());
+        let transfer = if self.view.is_srgb() { "iec61966-2-1" } else { "bt709" };
         // From 7.1, ffmpeg takes the colour tags from the frames, and ignores those given as flags.
         let words = format!(
             "-nostdin -loglevel error -f rawvideo -pix_fmt rgb24 -video_size {}x{} -framerate {numerator}/{denominator} -i pipe:0 -i sound.wav \
@@ -77,11 +81,11 @@ impl Movie {
             let film = exr::read_if_current(&path, &metadata).map_err(|fault| {
                 JobError::Unfinished(format!("{} is {}; render it again", path.display(), fault.name()))
             })?;
-            let picture = self.1.picture(&film)?;
+            let picture = self.view.picture(&film)?;
             (number..frames.get(at + 1).map_or(number + 1, |&next| next))
                 .try_for_each(|_| pipe.write_all(&picture))
                 .map_err(failed)?;
-            if observer.progress(0.0) { Ok(()) } else { Err(JobError::from(Cancelled)) }
+            check_cancelled(observer)
         });
         drop(pipe);
         if !ffmpeg.wait().map_err(failed)?.success() && !matches!(fed, Err(JobError::Cancelled(_))) {
@@ -90,8 +94,8 @@ impl Movie {
             return Err(failed(io::Error::other(format!("ffmpeg failed: {}", String::from_utf8_lossy(&said).trim()))));
         }
         fed?;
-        std::fs::rename(scratch.path().join(name), &self.0).map_err(failed)?;
-        observer.event(Event::Wrote(&self.0));
+        std::fs::rename(scratch.path().join(name), &self.path).map_err(failed)?;
+        observer.event(Event::Wrote(&self.path));
         Ok(())
     }
 }

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use welkin_core::progress::Cancelled;
 use welkin_formats::exr::{self, Fault, Metadata};
 use welkin_formats::{jpeg, png};
 use welkin_frame::film::Film;
@@ -13,7 +12,8 @@ use welkin_render::cpu::Journal;
 use crate::checkpoint::Checkpoint;
 use crate::shot::timed;
 use crate::{
-    Destination, Event, JobError, Observer, Replacer, ShotRenderer, check_writable, sidecar, write, write_text,
+    Destination, Event, JobError, Observer, Replacer, ShotRenderer, check_cancelled, check_writable, sidecar, write,
+    write_text,
 };
 
 #[derive(Clone, Copy)]
@@ -109,9 +109,7 @@ pub(super) fn keep(
     replacer: &Replacer,
     observer: &dyn Observer,
 ) -> Result<bool, JobError> {
-    if !observer.progress(0.0) {
-        return Err(Cancelled.into());
-    }
+    check_cancelled(observer)?;
     let path = replacer.destination.exr(number);
     if !path.is_file() {
         return Ok(false);

@@ -62,7 +62,7 @@ pub fn audio(
     });
     written.map_err(|cause| match cause.kind() {
         io::ErrorKind::Interrupted => Cancelled.into(),
-        _ => JobError::Write { path: path.into(), cause: cause.into() },
+        _ => JobError::writing(path, cause),
     })
 }
 

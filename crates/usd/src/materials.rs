@@ -8,8 +8,9 @@ use openusd::sdf::{self, Value};
 use openusd::usd::{Attribute, Prim};
 use welkin_core::color::aces_cg_from_srgb;
 use welkin_formats::model::MAX_EMISSION_CD_M2;
-use welkin_formats::model::pictures::{Usage, flipped_transform};
-use welkin_formats::{ReadError, quoted};
+use welkin_formats::model::pictures::Usage;
+use welkin_formats::model::uv::{flipped_transform, uv_set};
+use welkin_formats::quoted;
 use welkin_optics::material::decal::{Decal, Wrap};
 use welkin_optics::material::{Alpha, Material};
 
@@ -171,8 +172,8 @@ impl Importer<'_> {
             bound.colour_name = word(&feeder, "varname")?;
         } else if id != "UsdUVTexture" {
             self.reader.leave_out(format!("the shader {}", quoted(&id)));
-        } else if let Some(found) = self.texture(&feeder, &output, role, bound)? {
-            return Ok((found.0, Some(found.1)));
+        } else if let Some((factor, map)) = self.texture(&feeder, &output, role, bound)? {
+            return Ok((factor, Some(map)));
         }
         Ok((default, None))
     }
@@ -208,12 +209,7 @@ impl Importer<'_> {
             Role::Normal => (Vec4::ONE, Usage::Normals([scale, bias])),
         };
         let (uv_name, transform) = coordinates(texture)?;
-        let uv_set = bound.uv_names.iter().position(|own| *own == uv_name).unwrap_or(bound.uv_names.len());
-        if uv_set == 2 {
-            return Err(ReadError::new("a material reads three sets of texture coordinates", "bake it down to two"));
-        } else if uv_set == bound.uv_names.len() {
-            bound.uv_names.push(uv_name);
-        }
+        let uv_set = uv_set(&mut bound.uv_names, uv_name)?;
         let wrap = |name| -> Result<Wrap> {
             Ok(match word(texture, name)?.as_deref() {
                 Some("clamp" | "black") => Wrap::Clamp,

@@ -5,6 +5,7 @@ mod gltf;
 mod obj;
 pub mod pictures;
 pub mod polygons;
+pub mod uv;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

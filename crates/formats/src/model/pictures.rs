@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec4};
+use glam::Vec4;
 use welkin_optics::material::decal::DecalImage;
 
 use super::ModelReader;
@@ -67,16 +67,4 @@ fn image(raster: &Raster, usage: Usage, space: Option<ImageSpace>) -> Result<Dec
         }
         Usage::Relief => data(&|pixel| pixel),
     })
-}
-
-/// These files' v runs up the image, and ours down.
-pub fn flipped_uv(uv: Vec2) -> Vec2 {
-    Some(Vec2::new(uv.x, 1.0 - uv.y)).filter(|uv| uv.is_finite()).unwrap_or_default()
-}
-
-/// One of their transforms, between coordinates that have been flipped.
-pub fn flipped_transform(transform: Affine2) -> Result<Affine2, ReadError> {
-    let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
-    let flipped = Some(flip * transform * flip).filter(|flipped| flipped.abs_diff_eq(Affine2::ZERO, 1e9));
-    flipped.ok_or_else(|| ReadError::broken("a texture's transform is out of range"))
 }

@@ -139,6 +139,11 @@ impl Raster {
         }
     }
 
+    /// The luma of one of its values, times its alpha.
+    pub(crate) fn grey(&self, pixel: Vec4) -> f32 {
+        luma(pixel) * if self.is_float() { 1.0 } else { pixel.w }
+    }
+
     /// The space that is `given`, or else the file's.
     pub fn space(&self, given: Option<ImageSpace>) -> Result<ImageSpace, ReadError> {
         given.map_or_else(|| self.space.clone(), Ok)

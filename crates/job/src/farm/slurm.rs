@@ -93,7 +93,7 @@ done
 
     /// Returns the jobs' ids. `more` goes to `sbatch`, and the logs go to `logs`.
     pub fn submit(&self, logs: &Path, more: &[String]) -> Result<Vec<String>, JobError> {
-        std::fs::create_dir_all(logs).map_err(|cause| JobError::Write { path: logs.into(), cause: cause.into() })?;
+        std::fs::create_dir_all(logs).map_err(|cause| JobError::writing(logs, cause))?;
         let submit = |script: String, own: &[String]| {
             let mut command = Command::new("sbatch");
             command

@@ -1,6 +1,5 @@
 //! The materials and textures of a glTF file.
 
-use crate::model::MAX_EMISSION_CD_M2;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,7 +13,8 @@ use super::schema::{self, SpecularGlossiness, TextureInfo};
 use super::{Gltf, fetch, item};
 use crate::decal::{self, LIMIT};
 use crate::error::{ReadError, quoted};
-use crate::model::ModelReader;
+use crate::model::uv::{checked_transform, uv_set};
+use crate::model::{MAX_EMISSION_CD_M2, ModelReader};
 use crate::raster::Raster;
 
 const NEAREST: u32 = 9728;
@@ -147,20 +147,15 @@ impl MaterialBuilder<'_> {
             self.reader.leave_out("a texture with no image that can be read");
             return Ok(None);
         };
-        let set = transform.tex_coord.unwrap_or(info.tex_coord);
-        let uv_set = self.uv_sets.iter().position(|&own| own == set).unwrap_or(self.uv_sets.len());
-        if uv_set == 2 {
-            return Err(ReadError::new("a material reads three sets of texture coordinates", "bake it down to two"));
-        } else if uv_set == self.uv_sets.len() {
-            self.uv_sets.push(set);
-        }
+        let uv_set = uv_set(&mut self.uv_sets, transform.tex_coord.unwrap_or(info.tex_coord))?;
         let usual = schema::Sampler::default();
         let sampler = texture.sampler.map_or(Ok(&usual), |index| item(&root.samplers, index, "sampler"))?;
         let scale = transform.scale.unwrap_or([1.0; 2]).into();
-        let from_uv = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-        if !from_uv.abs_diff_eq(Affine2::ZERO, 1e9) {
-            return Err(ReadError::broken("a texture's transform is out of range"));
-        }
+        let from_uv = checked_transform(Affine2::from_scale_angle_translation(
+            scale,
+            -transform.rotation,
+            transform.offset.into(),
+        ))?;
         Ok(Some(Decal {
             image: self.image(image, usage)?,
             wrap: [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {

@@ -33,7 +33,7 @@ impl Gltf<'_> {
             let node = &mut nodes[place.number];
             *node = Node { name: source.name.clone().unwrap_or_default(), parent: place.parent, ..posed(source) };
             if let Some(index) = source.camera.filter(|_| place.is_in_scene) {
-                node.camera = Some(sight(item(&root.cameras, index, "camera")?)?);
+                node.camera = Some(camera(item(&root.cameras, index, "camera")?)?);
                 cameras.push((index, place.number));
             }
             if let Some(index) = source.extensions.punctual.light.filter(|_| place.is_visible) {
@@ -167,8 +167,8 @@ fn posed(source: &schema::Node) -> Node {
     }
 }
 
-fn sight(camera: &schema::Camera) -> Result<ModelCamera, ReadError> {
-    match (camera.r#type.as_str(), &camera.perspective, &camera.orthographic) {
+fn camera(source: &schema::Camera) -> Result<ModelCamera, ReadError> {
+    match (source.r#type.as_str(), &source.perspective, &source.orthographic) {
         ("perspective", Some(lens), _) => Ok(ModelCamera::Perspective { radians: lens.yfov }),
         ("orthographic", _, Some(view)) => Ok(ModelCamera::Orthographic { height_m: 2.0 * view.ymag }),
         _ => Err(ReadError::broken("a camera is neither perspective nor orthographic")),

@@ -13,6 +13,7 @@ use glam::{DVec3, Vec2, Vec3};
 use welkin_frame::geometry::model::Model;
 
 use super::ModelReader;
+use super::uv::flipped_uv;
 use crate::error::{ReadError, quoted};
 use library::Libraries;
 use statements::{Statement, statements};
@@ -93,7 +94,7 @@ impl Parser {
             // Faces with no area leave NaN in these two.
             "vt" => {
                 let ([u, v], _) = statement.numbers(1)?;
-                obj.uvs.push(Some(Vec2::new(u as f32, 1.0 - v as f32)).filter(|uv| uv.is_finite()).unwrap_or_default());
+                obj.uvs.push(flipped_uv(Vec2::new(u as f32, v as f32)));
             }
             "vn" => obj.normals.push(DVec3::from(statement.numbers(3)?.0).as_vec3().normalize_or_zero()),
             "f" | "fo" => self.face(statement, reader)?,
