@@ -54,6 +54,26 @@ fn long_a_bolt_gives_the_light_that_it_shows_even_through_a_thick_cloud_and_in_a
 }
 
 #[test]
+fn flashes_come_from_a_lone_storm_and_not_from_the_clear_sky() {
+    let shot = Shot::new(
+        "frames: 1-100
+weather: {lightning_per_minute: 200}
+clouds:
+  - {type: cumulus, coverage: 0.2}
+  - {type: cumulonimbus, coverage: 0, heroes: [{position_m: [3000, -20000], width_m: 8000}, {position_m: [0, 30000], width_m: 8000}]}
+events: {lightning: [{frame: 1}]}",
+    );
+    let events: Vec<serde_json::Value> = serde_json::from_str(&shot.say("export events shot.yaml").unwrap()).unwrap();
+    let distances_m: Vec<f64> = events
+        .iter()
+        .filter(|event| event["event"] == "flash")
+        .map(|flash| flash["distance_m"].as_f64().unwrap())
+        .collect();
+    assert!(distances_m.len() > 5 && distances_m.iter().all(|&distance_m| distance_m > 15_000.0), "{distances_m:?}");
+    assert!(distances_m[0] < 22_000.0, "the keyed flash is in view");
+}
+
+#[test]
 fn a_flash_with_only_a_frame_strikes_in_view_and_reads_at_any_exposure() {
     let views = [
         "elevation_deg: 40",

@@ -1,6 +1,7 @@
 //! The CPU's part in making a frame ready: its bakes and its worlds. It can run on a thread of its own.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use welkin_core::bake::{Bake, Stage, Store};
@@ -34,12 +35,12 @@ impl BakedFrame {
     }
 }
 
-/// Its clones share their bakes.
+/// Its clones share their bakes and their room.
 #[derive(Clone)]
 pub struct Baker {
     level: Level,
     /// On the device, for the media's tables.
-    room_bytes: usize,
+    pub(crate) room_bytes: Arc<AtomicUsize>,
     pub(crate) store: Arc<Mutex<Store>>,
 }
 
@@ -54,7 +55,7 @@ impl Bake for HalvedGrid {
 
 impl Baker {
     pub(crate) fn new(level: Level, room_bytes: usize) -> Self {
-        Self { level, room_bytes, store: Arc::default() }
+        Self { level, room_bytes: Arc::new(room_bytes.into()), store: Arc::default() }
     }
 
     pub fn bake(&self, frame: Frame) -> Arc<BakedFrame> {
@@ -64,9 +65,10 @@ impl Baker {
     fn bake_with_notes(&self, mut frame: Frame, mut notes: BTreeSet<String>) -> Arc<BakedFrame> {
         let store = &mut *self.store.lock().expect("baking does not panic");
         let grids = frame.volumes.iter().filter_map(|volume| volume.grid()).count();
+        let room_bytes = self.room_bytes.load(Ordering::Relaxed);
         for volume in &mut frame.volumes {
             let Shape::Grid(placed) = &mut volume.shape else { continue };
-            while placed.grid.bricks().len() > (self.room_bytes / 2 / grids / BRICK_BYTES).max(LEAST_BRICKS) {
+            while placed.grid.bricks().len() > (room_bytes / 2 / grids / BRICK_BYTES).max(LEAST_BRICKS) {
                 placed.grid = store.get(&placed.grid, || HalvedGrid(placed.grid.halved().into())).0.clone();
                 placed.world_from_index *= Grid::WHOLE_FROM_HALVED;
                 notes.insert("a grid does not fit on the GPU, and is drawn with larger voxels".into());

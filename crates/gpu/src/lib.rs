@@ -33,6 +33,7 @@ mod upload;
 mod wgsl_writer;
 
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use welkin_core::bake::Stage;
@@ -112,6 +113,7 @@ impl GpuRenderer {
             self.uploader = Uploader::default();
             self.device = Device::new(budget).map_err(|_| GpuError::Lost)?;
             self.resolve_pipelines = ResolvePipelines::new(&self.device);
+            self.baker.room_bytes.store(upload::room_bytes(&self.device, 4), Ordering::Relaxed);
         }
         work(self)
     }

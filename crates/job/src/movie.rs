@@ -1,6 +1,7 @@
 //! A shot's frames and its sound as a movie, through `ffmpeg`.
 
 use std::io::{self, Read, Seek, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -55,11 +56,14 @@ impl Movie {
         let (first, (numerator, denominator)) = (shot.evaluate(frames[0])?, shot.sequence.fps());
         let (window, [left, top], [width, height]) =
             (first.settings.window, first.settings.overscan, first.settings.display_size());
-        let shown = if window.width > width || window.height > height {
-            format!("crop={width}:{height}:{left}:{top},")
-        } else {
-            String::new()
+        // Along one axis: the length and the start of the window's part that is not overscan, or of all of it if none is.
+        let inside = |start: u32, length: u32, display: Range<u32>| {
+            let (from, to) = (start.max(display.start), (start + length).min(display.end));
+            if from < to { (to - from, from - start) } else { (length, 0) }
         };
+        let (across, down) =
+            (inside(window.x, window.width, left..left + width), inside(window.y, window.height, top..top + height));
+        let shown = format!("crop={}:{}:{}:{},", across.0, down.0, across.1, down.1);
         // Only plain words reach ffmpeg, which reads meaning into colons and percent signs.
         let name = format!("movie.{}", self.path.extension().unwrap_or_default().to_ascii_lowercase().display());
         let transfer = if self.view.is_srgb() { "iec61966-2-1" } else { "bt709" };
@@ -88,7 +92,9 @@ impl Movie {
             check_cancelled(observer)
         });
         drop(pipe);
-        if !ffmpeg.wait().map_err(failed)?.success() && !matches!(fed, Err(JobError::Cancelled(_))) {
+        if !ffmpeg.wait().map_err(failed)?.success()
+            && !matches!(fed, Err(JobError::Cancelled(_) | JobError::Unfinished(_)))
+        {
             let mut said = Vec::new();
             log.rewind().and_then(|()| log.read_to_end(&mut said)).map_err(failed)?;
             return Err(failed(io::Error::other(format!("ffmpeg failed: {}", String::from_utf8_lossy(&said).trim()))));

@@ -275,6 +275,9 @@ impl<'a> App<'a> {
         else {
             return;
         };
+        if !removes && !list.can_add() {
+            return;
+        }
         self.edit(if removes { vec![item.remove()] } else { list.duplicate(number, self.file.folder()) });
         self.selection = (!removes).then(|| Selection::of_path(next_item_path(&list)));
     }

@@ -95,7 +95,11 @@ impl EditedFile {
     }
 
     fn text(&self) -> &str {
-        self.steps[..self.done].last().map_or(&self.first, |step| &step.text)
+        self.text_after(self.done)
+    }
+
+    fn text_after(&self, steps: usize) -> &str {
+        self.steps[..steps].last().map_or(&self.first, |step| &step.text)
     }
 
     pub fn state(&self) -> FileState {
@@ -109,8 +113,7 @@ impl EditedFile {
         let key = |edits: &[Edit]| edits.first().map(|edit| edit.path.clone());
         let is_same = |last: &Step| gesture.is_some() && last.gesture == gesture && key(&last.edits) == key(&edits);
         let kept = self.done - usize::from(self.steps[..self.done].last().is_some_and(is_same));
-        let before = self.steps[..kept].last().map_or(&self.first, |step| &step.text);
-        match edits.iter().try_fold(before.clone(), |text, edit| edit.apply(&text)) {
+        match edits.iter().try_fold(self.text_after(kept).to_owned(), |text, edit| edit.apply(&text)) {
             Ok(text) if text == self.text() => {}
             Ok(text) => {
                 self.steps.truncate(kept);
@@ -132,7 +135,7 @@ impl EditedFile {
     /// The history starts again from another text, with the steps that are not saved. Where someone else has changed a key that one
     /// of those changes, theirs stays.
     fn catch_up(&mut self, text: String) {
-        if self.done < self.saved {
+        if self.done < self.saved || self.text_after(self.saved) != self.stored {
             self.notices.push("the file has changed, so what was undone since it was saved is back".into());
         }
         let unsaved: Vec<Step> = self.steps.drain(..).take(self.done).skip(self.saved).collect();

@@ -50,7 +50,9 @@ impl Importer<'_> {
         let mut primitives = Vec::new();
         for (own, faces) in subsets(prim, polygons.faces.len())? {
             let bound = self.bound(prim, own.as_ref().or(material))?;
-            for (set, name) in bound.uv_names.iter().enumerate() {
+            // A shot may give a texture to a mesh that has none.
+            let usual = bound.uv_names.is_empty().then_some("st");
+            for (set, name) in bound.uv_names.iter().map(String::as_str).chain(usual).enumerate() {
                 let uvs = self.primvar(prim, &format!("primvars:{name}"), &polygons, None)?;
                 polygons.uvs[set] = uvs.iter().map(|uv| flipped_uv(uv.xy().as_vec2())).collect();
             }

@@ -102,7 +102,9 @@ fn section(path: &str, key: &Key, file: &str, printed: &mut Vec<Printed>) -> Str
 fn table(rows: &[String]) -> String {
     match rows {
         [] => String::new(),
-        _ => format!("\n| Key | Value | Default | Track | Meaning |\n| --- | --- | --- | --- | --- |\n{}", rows.concat()),
+        _ => {
+            format!("\n| Key | Value | Default | Track | Meaning |\n| --- | --- | --- | --- | --- |\n{}", rows.concat())
+        }
     }
 }
 

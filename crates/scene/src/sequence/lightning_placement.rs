@@ -4,9 +4,10 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use welkin_core::math::{direction, level, planet};
 use welkin_core::sampling::Random;
 use welkin_core::zone::Zones;
+use welkin_frame::cloud::{CloudLayer, Hero};
 use welkin_frame::lightning::BoltKind;
 use welkin_frame::precipitation::PrecipitationForm;
-use welkin_optics::camera::Projection;
+use welkin_optics::camera::{Pose, Projection};
 
 use super::{Sequence, camera};
 use crate::input::keys::{Flash, Scene};
@@ -55,6 +56,12 @@ const MAX_SIGHT_M: f64 = 1e6;
 const AROUND_DISTANCE_M: [f32; 2] = [1500.0, 6000.0];
 /// A flash over a region is sized as if it were this far off.
 const REGION_DISTANCE_M: f64 = 3000.0;
+/// Up to this coverage, a layer's flashes come from its heroes.
+const LONE_COVERAGE: f32 = 0.1;
+/// In a hero's widths: how far aside from its middle a flash stands, how far toward the camera, and the distance that sizes it.
+const HERO_ASIDE: [f32; 2] = [-0.3, 0.3];
+const HERO_NEARER: [f32; 2] = [0.1, 0.35];
+const HERO_SPAN: f64 = 0.7;
 /// Clockwise from −Z.
 const ANY_BEARING_DEG: [f32; 2] = [0.0, 360.0];
 
@@ -64,6 +71,26 @@ pub enum FlashPlacement {
     InView,
     Around,
     Over(DVec2),
+}
+
+/// One of a layer that has little else, with where it is now. A flash that should be in view prefers those that are.
+fn lone_hero<'a>(
+    layer: &'a CloudLayer,
+    pose: &Pose,
+    placement: FlashPlacement,
+    between: &mut dyn FnMut([f32; 2]) -> f64,
+) -> Option<(&'a Hero, DVec2)> {
+    if layer.coverage > LONE_COVERAGE || matches!(placement, FlashPlacement::Over(_)) {
+        return None;
+    }
+    let ahead = (pose.world_from_camera * DVec3::NEG_Z).xz();
+    let rank = |hero: &'a Hero| {
+        let middle_m = layer.motion.world_place_m(hero.position_m);
+        let off_axis_deg = ahead.angle_to(middle_m - pose.position_m.xz()).to_degrees().abs();
+        let is_wanted = placement == FlashPlacement::InView && off_axis_deg < pose.fov_x_deg / 2.0;
+        (f64::from(is_wanted) + between([0.0, 1.0]), (hero, middle_m))
+    };
+    layer.heroes.iter().map(rank).max_by(|a, b| a.0.total_cmp(&b.0)).map(|ranked| ranked.1)
 }
 
 impl Sequence {
@@ -99,8 +126,20 @@ impl Sequence {
             let land_m = terrain.as_ref().map_or(0.0, |terrain| terrain.relief(place_m, 1.0).height_m.max(0.0));
             planet::at_altitude(place_m, floor_m + f64::from(land_m))
         };
-        let base_m = base_m.max(floor_m + MIN_BASE_HEIGHT_M);
-        let (spot_m, across, distance_m) = self.spot_m(&scene, first, base_m, placement, &mut between);
+        let mut base_m = base_m.max(floor_m + MIN_BASE_HEIGHT_M);
+        let pose = self.camera_pose(shutter[1]);
+        let (spot_m, across, distance_m) =
+            match thickest.and_then(|layer| lone_hero(layer, &pose, placement, &mut between)) {
+                Some((hero, middle_m)) => {
+                    base_m += f64::from(hero.raise_m.max(0.0));
+                    let (way, distance_m) = (middle_m - pose.position_m.xz()).normalize_and_length();
+                    let width_m = f64::from(hero.width_m).min(MAX_SPAN_M);
+                    let offset_m = (way.perp() * between(HERO_ASIDE) - way * between(HERO_NEARER)) * width_m;
+                    // A level flash is as long as suits the cloud, and not the view.
+                    (middle_m + offset_m, way.perp(), distance_m.min(HERO_SPAN * width_m))
+                }
+                None => self.spot_m(&scene, first, base_m, placement, &mut between),
+            };
         let inside_m = base_m + (MAX_ROOT_SHARE * thickness_m).min(between(ROOT_DEPTH_M));
         if keys.kind == BoltKind::Ground {
             let lean_m = direction(between(ANY_BEARING_DEG), 0.0).xz() * ((inside_m - floor_m) * between(LEAN));

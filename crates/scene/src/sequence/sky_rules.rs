@@ -29,12 +29,11 @@ fn keys_have_effect(root: &KeySlot, diagnostics: &mut Diagnostics) {
     let has = |path| root.get(path).has_value();
     let lacks = |path| !has(path) && root.get(path).is_valid();
     let is_painted = !root.get(key!("look.sky")).children().is_empty();
-    let cases: [(bool, &[KeyPath], &str); 6] = [
-        (
-            has(key!("day")),
-            &key!(["location.latitude_deg", "location.longitude_deg"]),
-            "with day, which is a sky without a place",
-        ),
+    // The hemisphere still sets the seasons, and the way that storms turn.
+    let is_south = root.get(key!("location.latitude_deg")).read::<f64>(Instant::ANY) < 0.0;
+    let cases: [(bool, &[KeyPath], &str); 7] = [
+        (has(key!("day")) && !is_south, &key!(["location.latitude_deg"]), "with day, which is a sky without a place"),
+        (has(key!("day")), &key!(["location.longitude_deg"]), "with day, which is a sky without a place"),
         (
             has(key!("camera.ev100")),
             &key!(["camera.metering.min_ev100", "camera.metering.max_ev100"]),

@@ -16,7 +16,7 @@ const VIEWERS: i64 = 12;
 const EARLY_VIEWERS: i64 = 4;
 const EARLY_FRAMES: i64 = 24;
 
-const VIEW_KEYS: [KeyPath; 11] = key!([
+const VIEW_KEYS: [KeyPath; 12] = key!([
     "camera.position_m",
     "camera.look_at_m",
     "camera.azimuth_deg",
@@ -24,6 +24,7 @@ const VIEW_KEYS: [KeyPath; 11] = key!([
     "camera.fov_x_deg",
     "camera.focal_length_mm",
     "camera.sensor_width_mm",
+    "camera.sensor_height_mm",
     "camera.shift_x_mm",
     "camera.shift_y_mm",
     "camera.import",

@@ -1,15 +1,15 @@
 //! Files as people save, type and mistype them, and what they evaluate to.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 use tempfile::TempDir;
 
 use super::shot;
-use crate::input::keys::Precision;
 use crate::input::json_schema;
+use crate::input::keys::Precision;
 use crate::sequence::{Overrides, Sequence};
 
 const CLEAN: &str = "\
