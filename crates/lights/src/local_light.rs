@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use welkin_core::color::Spectrum;
 use welkin_core::math::sin_cos_turns;
 use welkin_core::simd::{F, Scalar, Simd, V3};
@@ -83,12 +83,37 @@ impl LocalLight {
 
     /// A distance along a ray, and one over its pdf. Haze scatters forward, so the near end is favoured.
     pub(crate) fn sample_equiangular(&self, origin: Vec3, direction: Vec3, length_m: f32, u: f32) -> (f32, f32) {
+        let [start_m, end_m] = self.lit_stretch_m(origin, direction, length_m);
+        let (origin, length_m) = (origin + direction * start_m, end_m - start_m);
         let (along_m, miss_m, [from, to]) =
             self.closest_approach::<Scalar>(origin.into(), direction.into(), length_m.into());
         let angle = from.lerp(to, (u * u).into()).get();
         let stretch = 1.0 / (1.0 - angle.abs()).max(1e-6);
         let span_m = 2.0 * u * (to - from).get() * miss_m.get() * stretch * stretch;
-        ((along_m.get() + miss_m.get() * angle * stretch).max(0.0).min(length_m), span_m)
+        (start_m + (along_m.get() + miss_m.get() * angle * stretch).max(0.0).min(length_m), span_m)
+    }
+
+    /// The ends of the part of a ray that is in a spot's cone. Few points of the whole ray would fall in a narrow beam.
+    fn lit_stretch_m(&self, origin: Vec3, direction: Vec3, length_m: f32) -> [f32; 2] {
+        let edge = match self.beam {
+            // A cone that is wider than a half space is not convex.
+            LampShape::Spot([edge, _]) if edge > 0.0 => edge,
+            _ => return [0.0, length_m],
+        };
+        let (offset, way, axis) = ((origin - self.position).as_dvec3(), direction.as_dvec3(), self.axis.as_dvec3());
+        let (cos, length_m) = (f64::from(edge), f64::from(length_m));
+        // It meets the cone or its mirror image where a t² + 2 b t + c is 0.
+        let form = |p: DVec3, q: DVec3| p.dot(axis) * q.dot(axis) - cos * cos * p.dot(q);
+        let (a, b, c) = (form(way, way), form(offset, way), form(offset, offset));
+        let q = -b - (b * b - a * c).max(0.0).sqrt().copysign(b);
+        let [first, second] = [q / a, c / q].map(|t| if t > 0.0 { t.min(length_m) } else { 0.0 });
+        let cuts = [0.0, first.min(second), first.max(second), length_m];
+        let is_lit = |&[from, to]: &[f64; 2]| {
+            let middle = offset + way * from.midpoint(to);
+            from < to && middle.dot(axis) > cos * middle.length()
+        };
+        let lit = (0..3).map(|at| [cuts[at], cuts[at + 1]]).filter(is_lit);
+        lit.reduce(|[from, _], [_, to]| [from, to]).unwrap_or_default().map(|t| t as f32)
     }
 
     pub(crate) fn sample(&self, position: Vec3, spot: [f32; 2]) -> LampSample {
@@ -129,5 +154,40 @@ impl LocalLight {
     pub(crate) fn pdf(&self, direction: Vec3, distance_m: f32) -> f32 {
         let cos = if let LampShape::Area = self.beam { direction.dot(self.axis).abs().max(1e-6) } else { 1.0 };
         (distance_m * distance_m + 1e-6) / (self.area_m2 * cos)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use welkin_core::sampling::Random;
+
+    use super::*;
+
+    #[test]
+    fn points_on_a_ray_fall_in_a_spots_beam_and_miss_none_of_it() {
+        const STEPS: u32 = 4000;
+        const LENGTH_M: f32 = 40.0;
+
+        let (mut random, mut crossings) = (Random::keyed([7]), 0);
+        let mut point = || Vec3::from([(); 3].map(|()| random.between(-10.0, 10.0)));
+        for edge in [0.997, 0.9, 0.2].repeat(100) {
+            let lamp = LocalLight {
+                beam: LampShape::Spot([edge, 0.999]),
+                axis: point().normalize(),
+                ..LocalLight::ball(point(), 0.1, 1.0, Spectrum::ONE)
+            };
+            let origin = point();
+            let direction = (lamp.position + lamp.axis * 12.0 + point() * 0.2 - origin).normalize();
+            let is_lit =
+                |along_m: f32| (origin + direction * along_m - lamp.position).normalize().dot(lamp.axis) > edge;
+            let shares = (0..STEPS).map(|step| (step as f32 + 0.5) / STEPS as f32);
+            let lit_m =
+                shares.clone().filter(|share| is_lit(share * LENGTH_M)).count() as f32 * LENGTH_M / STEPS as f32;
+            let spans_m = shares.map(|u| lamp.sample_equiangular(origin, direction, LENGTH_M, u).1);
+            let found_m = spans_m.sum::<f32>() / STEPS as f32;
+            assert!((found_m - lit_m).abs() < 0.03 + 0.02 * lit_m, "{found_m} m against {lit_m} m");
+            crossings += u32::from(lit_m > 0.5);
+        }
+        assert!(crossings > 150);
     }
 }
