@@ -7,7 +7,7 @@ volumes:
   - {file: grids/fireball.vdb, extinction_per_m: 3, albedo: 0.35, g: 0.3, temperature: {cold_kelvin: 300, kelvin_per_unit: 1200}}
   - box_m: [[10, -2, -25], [50, 6, -10]]
     rotation_deg: [0, 25, 12]
-    colour: [0.3, 0.28, 0.25]
+    color: [0.3, 0.28, 0.25]
     softness_m: 3
     noise: {amount: 0.9}
     extinction_per_m: 0.8

@@ -63,6 +63,15 @@ moon: none";
 }
 
 #[test]
+fn the_moon_goes_to_its_pixel_at_any_size() {
+    let moon = &Shot::new("camera: {azimuth_deg: 30, elevation_deg: 20}\nmoon.pixel: {x: 960, y: 540}")
+        .probe("--size 64x32")[0]["moon"];
+    let off_deg =
+        [("azimuth_deg", 30.0), ("elevation_deg", 20.0)].map(|(name, deg)| moon[name].as_f64().unwrap() - deg);
+    assert!(off_deg.iter().all(|deg| deg.abs() < 0.1), "{off_deg:?}");
+}
+
+#[test]
 fn an_hdri_faces_its_bearing_and_keeps_a_sun_that_was_placed_by_a_pixel() {
     let shot = Shot::new("camera: {azimuth_deg: 30, elevation_deg: 20}\nsun.pixel: {x: 960, y: 540}\natmosphere: none");
     let sun =

@@ -210,7 +210,7 @@ fn a_box_turns_about_its_middle() {
 #[test]
 fn a_thick_volume_reflects_the_colour_that_it_is_given() {
     let shot = staged(
-        "volumes: [{box_m: [[-5000, 0, -5000], [5000, 900, 5000]], extinction_per_m: 1, g: 0.7, colour: [0.6, 0.4, 0.2]}]",
+        "volumes: [{box_m: [[-5000, 0, -5000], [5000, 900, 5000]], extinction_per_m: 1, g: 0.7, color: [0.6, 0.4, 0.2]}]",
     );
     let picture = shot.picture("--quality reference --set camera.projection=orthographic --set camera.elevation_deg=-42 --set camera.position_m=[0,1000,0]");
     let white = staged("").picture("--set ground.albedo=1");

@@ -56,7 +56,8 @@ pub fn decode(bytes: &[u8], folder: &Path, reader: &mut ModelReader) -> Result<M
         return Err(too_many_nodes());
     }
     let (takes, meshes, pictures) = (Takes::bake(&scene, memory_limit)?, HashMap::new(), Pictures::default());
-    not_empty(Importer { scene: &scene, folder, reader, takes, meshes, pictures }.model()?)
+    let model = Importer { scene: &scene, folder, reader, takes, meshes, pictures }.model()?;
+    if reader.cameras_only { Ok(model) } else { not_empty(model) }
 }
 
 fn allocator(memory_limit: usize) -> ufbx::AllocatorOpts {
@@ -86,11 +87,15 @@ impl Importer<'_> {
             if let Some(camera) = &source.camera {
                 model.cameras.push(model.nodes.len());
                 model.nodes.push(Node { parent: Some(number), ..self.camera(camera) });
-            } else if let Some(mesh) = source.mesh.as_ref().filter(|_| !is_hidden[number]) {
+            } else if let Some(mesh) = source.mesh.as_ref().filter(|_| !is_hidden[number] && !self.reader.cameras_only)
+            {
                 let mut node = self.mesh(source, mesh).map_err(within)?;
                 node.channels.extend(visibility);
                 model.nodes.push(Node { parent: Some(number), ..node });
             }
+        }
+        if self.reader.cameras_only {
+            return Ok(model);
         }
         if !scene.lights.is_empty() {
             self.reader

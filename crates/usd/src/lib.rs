@@ -58,7 +58,8 @@ pub fn read(path: &Path, reader: &mut ModelReader) -> Result<Model> {
     let model = catch_unwind(AssertUnwindSafe(|| import(path, resolver.clone(), reader)));
     reader.opened.extend(resolver.opened());
     let model = model.unwrap_or_else(|_| Err(ReadError::broken("it is damaged")));
-    not_empty(model.map_err(|error| resolver.opened().iter().find_map(|path| syntax_error(path)).unwrap_or(error))?)
+    let model = model.map_err(|error| resolver.opened().iter().find_map(|path| syntax_error(path)).unwrap_or(error))?;
+    if reader.cameras_only { Ok(model) } else { not_empty(model) }
 }
 
 /// The stage's own message gives no line.

@@ -81,7 +81,7 @@ impl Importer<'_> {
     fn add_contents(&mut self, prim: &Prim, kind: &str, own: &Inherited) -> Result<()> {
         let mut node = match kind {
             "Camera" => return self.add_camera(prim, own.node),
-            _ if own.is_hidden => return Ok(()),
+            _ if own.is_hidden || self.reader.cameras_only => return Ok(()),
             "Mesh" => self.mesh(prim, own.material.as_ref())?,
             "Cube" | "Sphere" | "Plane" | "Cylinder" | "Cone" | "Capsule" => {
                 self.shape(prim, kind, own.material.as_ref())?

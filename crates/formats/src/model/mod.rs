@@ -30,6 +30,8 @@ pub const MAX_ANIMATED_VALUES: usize = 100_000_000;
 pub struct ModelReader {
     /// Of its pictures of colours, in place of their own.
     pub space: Option<ImageSpace>,
+    /// Passes over the set in USD and FBX, so that a camera needs none of its textures.
+    pub cameras_only: bool,
     /// The files that it names, as far as it got.
     pub opened: Vec<PathBuf>,
     /// What is left out, each with a fix.

@@ -13,13 +13,15 @@ pub fn unknown_key(keys: &[Key], label: &str, path: &[&str]) -> Mistake {
     let label = label.trim_start_matches("tracks").trim_start_matches('.');
     let places = places(path[0], label);
     let lacks_unit = names.iter().any(|name| name.strip_prefix(path[0]).is_some_and(|rest| rest.starts_with('_')));
+    // A slip of one letter is likelier than a key from another part of the file.
+    let is_slip = names.iter().any(|name| strsim::osa_distance(name, path[0]) == 1 && name.len() > 3);
     let fix = if path[0].contains([':', '=']) {
         "write `key: value`, with a space after the colon".into()
     } else if let Some(name) = path[0].strip_suffix("_f").map(|stem| format!("{stem}_c"))
         && names.contains(&name.as_str())
     {
         format!("write the unit after the number, as in `{name}: 41 °F`")
-    } else if !places.is_empty() && !lacks_unit {
+    } else if !places.is_empty() && !lacks_unit && !is_slip {
         format!("move it to {}, and check the indentation", places.join(" or "))
     } else if let Some(name) = nearest(path[0], names.iter().copied()) {
         format!("did you mean {}?", excerpt(&joined(label, &[&[name], &path[1..]].concat().join("."))))

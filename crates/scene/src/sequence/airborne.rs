@@ -55,7 +55,7 @@ impl Sequence {
             let [visibility_m, height_m] = USUAL_M[keys.r#type as usize];
             Dust {
                 kind: keys.r#type,
-                colour: keys.colour.unwrap_or(TAWNY),
+                colour: keys.color.unwrap_or(TAWNY),
                 visibility_m: keys.visibility_m.unwrap_or(visibility_m),
                 height_m: keys.height_m.unwrap_or(height_m),
                 position_m: keys.position_m.unwrap_or(direction(motion.downwind_deg, 0.0).xz() * -WALL_UPWIND_M),
@@ -64,9 +64,9 @@ impl Sequence {
                 motion,
             }
         };
-        let (colour, visibility_m, height_m, position_m, length_m) = Default::default();
+        let (color, visibility_m, height_m, position_m, length_m) = Default::default();
         let usual =
-            dust(&keys::Dust { r#type: DustKind::Wall, colour, visibility_m, height_m, position_m, length_m, seed: 1 });
+            dust(&keys::Dust { r#type: DustKind::Wall, color, visibility_m, height_m, position_m, length_m, seed: 1 });
         let state = self.weather_at(shutter[1], None);
         let (wall, per_m) = (state.dust_wall as f32, state.dust_per_m());
         let wall = (wall > LEAST_WALL).then(|| Dust {

@@ -105,7 +105,7 @@ impl Sequence {
         };
         let &keys::Volume { extinction_per_m, g, softness_m, .. } = keys;
         let (albedo, erosion) = (
-            keys.colour.map_or(Spectrum::reflectance(keys.albedo), |colour| albedo_of_colour(colour, g)),
+            keys.color.map_or(Spectrum::reflectance(keys.albedo), |colour| albedo_of_colour(colour, g)),
             keys.noise.as_ref().map(erosion),
         );
         // Kirchhoff's law.

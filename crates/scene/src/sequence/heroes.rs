@@ -57,7 +57,7 @@ impl Sequence {
             foot_m: funnel.foot_m.as_vec2(),
             altitude_m: ground_m(scene) + terrain.as_ref().map_or(0.0, |terrain| land_m(terrain, foot_m)),
             debris: funnel.debris,
-            debris_colour: funnel.debris_colour,
+            debris_colour: funnel.debris_color,
         });
         let storm = Storm { is_southern: scene.location.latitude_deg < 0.0, mamma: keys.mamma, tornado };
         let solid = self.solids.get(keys.mesh.as_deref(), None);
@@ -202,7 +202,8 @@ impl Sequence {
         };
         let found_m = terrain.and_then(|terrain| first_crossing_m(|distance_m| over_m(&terrain, distance_m)));
         found_m.ok_or_else(|| {
-            Mistake::new(format!("on frame {} it shows no terrain", ray.frame), "choose a pixel on the peak")
+            let fix = "choose a pixel on the peak, or give position_m instead, which finds the highest summit near it";
+            Mistake::new(format!("on frame {} it shows no terrain", ray.frame), fix)
         })
     }
 }

@@ -58,9 +58,10 @@ const AROUND_DISTANCE_M: [f32; 2] = [1500.0, 6000.0];
 const REGION_DISTANCE_M: f64 = 3000.0;
 /// Up to this coverage, a layer's flashes come from its heroes.
 const LONE_COVERAGE: f32 = 0.1;
-/// In a hero's widths: how far aside from its middle a flash stands, how far toward the camera, and the distance that sizes it.
+/// In a hero's widths, or its heights if it is a long one: how far aside from its middle a flash stands, how far toward the camera,
+/// so that the rain does not hide it, and the distance that sizes it.
 const HERO_ASIDE: [f32; 2] = [-0.3, 0.3];
-const HERO_NEARER: [f32; 2] = [0.1, 0.35];
+const HERO_NEARER: [f32; 2] = [0.3, 0.5];
 const HERO_SPAN: f64 = 0.7;
 /// Clockwise from −Z.
 const ANY_BEARING_DEG: [f32; 2] = [0.0, 360.0];
@@ -133,7 +134,7 @@ impl Sequence {
                 Some((hero, middle_m)) => {
                     base_m += f64::from(hero.raise_m.max(0.0));
                     let (way, distance_m) = (middle_m - pose.position_m.xz()).normalize_and_length();
-                    let width_m = f64::from(hero.width_m).min(MAX_SPAN_M);
+                    let width_m = f64::from(hero.width_m.min(hero.height_m));
                     let offset_m = (way.perp() * between(HERO_ASIDE) - way * between(HERO_NEARER)) * width_m;
                     // A level flash is as long as suits the cloud, and not the view.
                     (middle_m + offset_m, way.perp(), distance_m.min(HERO_SPAN * width_m))

@@ -71,7 +71,7 @@ fn volume(item: &mut SectionCheck) {
         item.warn_unused(&key!(Volume, ["softness_m", "noise"]), "on a grid");
         if item.has(key!(Volume, "temperature"))
             && !item.slot.get(key!(Volume, "albedo")).is_given()
-            && !item.has(key!(Volume, "colour"))
+            && !item.has(key!(Volume, "color"))
         {
             item.refuse(
                 key!(Volume, "temperature"),

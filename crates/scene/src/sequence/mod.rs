@@ -304,7 +304,7 @@ impl Sequence {
         };
         if sequence.document.is_whole() {
             sequence.check_plate(&mut diagnostics);
-            sequence.place_sun(&mut diagnostics);
+            sequence.place_lights(&mut diagnostics);
             sequence.place_heroes(&mut diagnostics);
             sequence.check_directing(&mut diagnostics);
             sequence.check_weather(&mut diagnostics);

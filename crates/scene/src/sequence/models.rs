@@ -51,7 +51,8 @@ impl Models {
             loaded.images.load(file, space, diagnostics, |path, _| decal::read(path, space).map(Arc::new));
 
             let file = (&*format!("{path}.file"), slot.get(key!(Object, "file")));
-            let model = loaded.model(file, space.filter(|_| !texture.has_value()), diagnostics);
+            let reader = ModelReader { space: space.filter(|_| !texture.has_value()), ..ModelReader::default() };
+            let model = loaded.model(file, reader, diagnostics);
             let mut object = SectionCheck { path, slot, diagnostics };
             let name = object_name(index, slot.get(key!(Object, "name")).read(Instant::ANY));
             loaded.objects.push(model.map(|model| Imported {
@@ -69,7 +70,9 @@ impl Models {
                 loaded.chan = track(&path, slot, shot, diagnostics).unwrap_or_default();
             }
             _ => {
-                let model = loaded.model(file, None, diagnostics);
+                // It comes last, so no object is given this part of a file.
+                let model =
+                    loaded.model(file, ModelReader { cameras_only: true, ..ModelReader::default() }, diagnostics);
                 let mut camera = SectionCheck { path: key!("camera").to_string(), slot, diagnostics };
                 loaded.camera = model.map(|model| Imported {
                     clips: Clips::of_camera(&model, shot, &mut camera),
@@ -84,11 +87,11 @@ impl Models {
     fn model(
         &mut self,
         file: (&str, &KeySlot),
-        space: Option<ImageSpace>,
+        mut reader: ModelReader,
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Model>> {
+        let space = reader.space;
         let read = |path: &Path, diagnostics: &mut Diagnostics| {
-            let mut reader = ModelReader { space, ..ModelReader::default() };
             let model = model_files::read(path, &mut reader);
             self.side_files.append(&mut reader.opened);
             for (origin, (problem, fix)) in file.1.origin.iter().cycle().zip(reader.warnings) {

@@ -1,4 +1,4 @@
-//! Between a plate's pixels and the world: the ray of a pixel, and the sun that is placed by one.
+//! Between a plate's pixels and the world: the ray of a pixel, and the sun or the moon that is placed by one.
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 use welkin_core::math::planet;
@@ -10,13 +10,16 @@ use super::Sequence;
 use crate::input::keys::{Pixel, Scene};
 use crate::input::{Diagnostics, Document, Instant, KeyPath, key};
 
-/// Messages name it as the origin of the keys that it sets.
-const SUN_PIXEL: KeyPath = key!("sun.pixel");
+/// Each pixel, with the keys that it sets. Messages name it as their origin.
+const PLACED_LIGHTS: [[KeyPath; 3]; 2] = [
+    key!(["sun.pixel", "sun.azimuth_deg", "sun.elevation_deg"]),
+    key!(["moon.pixel", "moon.azimuth_deg", "moon.elevation_deg"]),
+];
 
 /// Gives each `pixel` the files' `render.size` as its own. It comes before the flags, which may change that.
 pub fn keep_plate_size(document: &mut Document, diagnostics: &mut Diagnostics) {
     let root = document.root();
-    let mut pixels = vec![(SUN_PIXEL.to_string(), root.get(SUN_PIXEL))];
+    let mut pixels = Vec::from(PLACED_LIGHTS.map(|[pixel, ..]| (pixel.to_string(), root.get(pixel))));
     for (number, layer) in root.get(key!("clouds")).children().iter().enumerate() {
         let pixel_keys = [key!(Hero, "pixel"), key!(Gap, "pixel")];
         for (list, pixel) in key!(Cloud, ["heroes", "gaps"]).into_iter().zip(pixel_keys) {
@@ -99,13 +102,15 @@ impl Sequence {
         PixelRay { frame, origin_m: eye_m + origin.get().as_dvec3(), direction: direction.get().as_dvec3(), view }
     }
 
-    /// Turns `sun.pixel` into an azimuth and an elevation.
-    pub(super) fn place_sun(&mut self, diagnostics: &mut Diagnostics) {
-        let Some(keys) = self.document.root().get(SUN_PIXEL).read::<Option<Pixel>>(Instant::ANY) else { return };
-        let ray = self.pixel_ray(&keys);
-        let angles = true_angles_deg(&self.scene(ray.frame), ray.origin_m, ray.direction);
-        for (key, deg) in key!(["sun.azimuth_deg", "sun.elevation_deg"]).into_iter().zip(angles) {
-            self.document.apply_flag(SUN_PIXEL.as_str(), key.as_str(), &deg.to_string(), diagnostics);
+    /// Turns the pixels of the sun and the moon into azimuths and elevations.
+    pub(super) fn place_lights(&mut self, diagnostics: &mut Diagnostics) {
+        for [pixel, angle_keys @ ..] in PLACED_LIGHTS {
+            let Some(keys) = self.document.root().get(pixel).read::<Option<Pixel>>(Instant::ANY) else { continue };
+            let ray = self.pixel_ray(&keys);
+            let angles = true_angles_deg(&self.scene(ray.frame), ray.origin_m, ray.direction);
+            for (key, deg) in angle_keys.into_iter().zip(angles) {
+                self.document.apply_flag(pixel.as_str(), key.as_str(), &deg.to_string(), diagnostics);
+            }
         }
     }
 }

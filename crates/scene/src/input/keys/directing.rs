@@ -86,7 +86,7 @@ section!(Funnel {
     /// Multiplies the dust around its foot.
     debris: f32 = "1", range(0.0, 4.0);
     /// The colour of that dust where it is thick.
-    debris_colour: Rgb = "[0.17, 0.135, 0.1]", range(0.0, 1.0);
+    debris_color: Rgb = "[0.17, 0.135, 0.1]", range(0.0, 1.0);
 });
 
 section!(Gap {

@@ -114,7 +114,7 @@ section!(Dust {
     /// A `wall` advances with the wind. `blowing` dust is everywhere, and comes in gusts.
     r#type: DustKind = "wall";
     /// Its colour where it is thick. Left out, it is a tawny brown.
-    colour: Option<Rgb>, range(0.0, 1.0);
+    color: Option<Rgb>, range(0.0, 1.0);
     /// How far one can see where it is densest. Left out, it is 50 for a `wall` and 1500 for `blowing`.
     visibility_m: Option<f32>, range(10.0, 1e6);
     /// A wall's height, or the height at which `blowing` dust has thinned to 37%. Left out, it is 1200 or 60.
@@ -183,7 +183,7 @@ section!(Volume {
     /// The share of the light that is scattered and not absorbed.
     albedo: Rgb = "1", range(0.0, 1.0);
     /// Its colour where it is too thick to see through. The albedo is found to suit.
-    colour: Option<Rgb>, range(0.0, 1.0), instead_of(&["albedo"]);
+    color: Option<Rgb>, range(0.0, 1.0), instead_of(&["albedo"]);
     /// The anisotropy, as Henyey and Greenstein's g: positive scatters forward, and 0 evenly.
     g: f32 = "0.85", range(-0.95, 0.95);
     /// Makes it glow. An opaque volume with an albedo of 0 looks this bright.

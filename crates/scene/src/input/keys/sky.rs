@@ -54,6 +54,8 @@ section!(Moon {
     azimuth_deg: Option<f64>, bearing();
     /// Above the horizon at the origin.
     elevation_deg: Option<f64>, range(-90.0, 90.0);
+    /// Puts it where the camera sees it on one frame.
+    _pixel: Option<Pixel>, instead_of(&["azimuth_deg", "elevation_deg"]);
     /// Its phase: 0 is new, 7.38 the first quarter and 14.77 full. It repeats every 29.53.
     age_days: Option<f64>, range(-1e6, 1e6);
     /// Multiplies the width of the disc, and leaves its light on the scene alone.
@@ -64,7 +66,7 @@ section!(Moon {
     tint: Rgb = "1", range(0.0, 10.0);
     /// Multiplies its light and its disc.
     brightness: f32 = "1", range(0.0, 1e6);
-    /// Multiplies the disc alone. A low value keeps its face from burning out at night.
+    /// Multiplies the disc alone. About 0.0001 shows the face of a full moon in a night exposure.
     disc_brightness: f32 = "1", range(0.0, 1000.0);
     /// Multiplies the Earth's light on its dark side.
     earthshine: f32 = "1", range(0.0, 10_000.0);

@@ -148,7 +148,7 @@ impl Sequence {
                 &path,
                 [("visibility_m", dust.visibility_m), ("height_m", dust.height_m), ("length_m", dust.length_m)],
             );
-            values.several(&path, "colour", dust.colour);
+            values.several(&path, "color", dust.colour);
             values.several(&path, "position_m", dust.position_m.to_array());
         }
         for (number, keys) in scene.contrails.iter().enumerate() {
