@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders the pictures of docs/gallery.md, or only those whose names are given. WELKIN names a binary to use.
+# Renders the pictures of docs/gallery.md, or only those whose names are given. It needs ImageMagick. WELKIN names a binary to use.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -17,6 +17,6 @@ for name in "$@"; do
     if [[ $name == *.* ]]; then
         shot=("sequences/${name%.*}.yaml" --frames "${name#*.}")
     fi
-    "$WELKIN" render "${shot[@]}" --size 640x360 --jpeg --out "out/gallery/$name.exr"
-    cp "out/gallery/$name.jpg" docs/gallery/
+    "$WELKIN" render "${shot[@]}" --size 960x540 --png --out "out/gallery/$name.exr"
+    convert "out/gallery/$name.png" -strip -quality 82 "docs/gallery/$name.jpg"
 done

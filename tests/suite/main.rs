@@ -17,6 +17,8 @@ mod deep;
 mod defaults;
 mod denoisers;
 mod directing;
+#[cfg(unix)]
+mod docs;
 mod emitters;
 #[cfg(unix)]
 mod farm;

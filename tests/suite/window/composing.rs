@@ -27,7 +27,7 @@ const PAINT_IN: [u32; 2] = [612, 16];
 const PAINT_OUT: [u32; 2] = [684, 16];
 const TOP_VIEW: [u32; 2] = [774, 16];
 const HOUR_KEYFRAME: [u32; 2] = [1084, 74];
-const EVENING: [u32; 2] = [1290, 74];
+const HOUR_SLIDER: [[u32; 2]; 2] = [[1282, 74], [1290, 74]];
 /// In the picture, once the camera faces the sun.
 const BESIDE_SUN: [u32; 2] = [880, 250];
 const IN_BANK: [u32; 2] = [860, 480];
@@ -61,10 +61,20 @@ fn difference(a: &RgbImage, b: &RgbImage) -> f64 {
         / f64::from(a.width() * a.height())
 }
 
-/// Whether a place in the window is grey or white, and not blue.
-fn is_cloud(screen: &RgbImage, [x, y]: [u32; 2]) -> bool {
-    let pixel = picture(screen)[((x - PICTURE[0]) * 32 / PICTURE[2], (y - PICTURE[1]) * 18 / PICTURE[3])];
-    f64::from(pixel[0]) / f64::from(pixel[2]) > 0.62
+/// Around a place in the window.
+fn colour(screen: &RgbImage, [x, y]: [u32; 2]) -> [f64; 3] {
+    picture(screen)[((x - PICTURE[0]) * 32 / PICTURE[2], (y - PICTURE[1]) * 18 / PICTURE[3])].0.map(f64::from)
+}
+
+/// Whether it is grey or white, and not blue.
+fn is_cloud(screen: &RgbImage, place: [u32; 2]) -> bool {
+    let [red, _, blue] = colour(screen, place);
+    red / blue > 0.62
+}
+
+/// The hero's shade makes the bank as blue as the sky, but darker.
+fn is_bank_open(screen: &RgbImage) -> bool {
+    colour(screen, IN_BANK)[2] > 100.0 && !is_cloud(screen, IN_BANK)
 }
 
 #[test]
@@ -100,7 +110,7 @@ fn a_sky_is_composed_with_the_pointer_and_rendered_from_the_command_line() {
     wait_for(folder, "width_m: 1", 1);
     drawn("sized", &|_| true);
     desk.drag([560, 495], BESIDE_SUN);
-    drawn("hero", &|screen| is_cloud(screen, BESIDE_SUN));
+    drawn("hero", &|screen| is_cloud(screen, BESIDE_SUN) && !is_bank_open(screen));
 
     desk.click(GAP);
     desk.click(IN_BANK);
@@ -109,11 +119,13 @@ fn a_sky_is_composed_with_the_pointer_and_rendered_from_the_command_line() {
     desk.drag(CORNER[0], CORNER[1]);
     wait_for(folder, "grey: 0", 1);
     desk.click(SELECT);
-    drawn("opened_up", &|screen| !is_cloud(screen, IN_BANK) && !is_cloud(screen, IN_CORNER));
+    drawn("opened_up", &|screen| is_bank_open(screen) && !is_cloud(screen, IN_CORNER));
 
     desk.click(HOUR_KEYFRAME);
+    wait_for(folder, "tracks", 1);
     desk.act("key End");
-    desk.click(EVENING);
+    desk.expect("last_frame", "sky.yaml*, frame 120 -", |_| true);
+    desk.drag(HOUR_SLIDER[0], HOUR_SLIDER[1]);
     let keyed = wait_for(folder, "{1: \"16:40\", 120: \"1", 1);
     desk.click(UNDO);
     wait_for(folder, "120:", 0);
