@@ -103,7 +103,11 @@ fn cut_down(folder: &Path, mut words: Vec<String>) -> Vec<String> {
     let has = |flag: &str| words.iter().any(|word| word == flag);
     let mut flags = Vec::new();
     if ["render", "verify", "farm"].contains(&words[0].as_str()) {
-        flags.extend([("--size", "32x16".to_owned()), ("--samples", "1".into()), ("--quality", "draft".into())]);
+        // At this size `reference` is the quickest, as it fills no caches.
+        let quality = if has("gpu") { "draft" } else { "reference" };
+        flags.extend(
+            [("--size", "16x8"), ("--samples", "1"), ("--quality", quality)].map(|flag| (flag.0, flag.1.to_owned())),
+        );
     }
     if !has("--frames") && !has("--contact-sheet") && (!flags.is_empty() || has("export")) {
         let file = words.iter().find(|word| word.ends_with(".yaml"));

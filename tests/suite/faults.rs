@@ -84,7 +84,8 @@ fn blocks(frame: &Picture) -> [f64; 6] {
 }
 
 #[test]
-fn dark_denoised_frames_do_not_flicker_as_the_clouds_and_the_camera_move() {
+#[ignore = "slow"]
+fn long_dark_denoised_frames_do_not_flicker_as_the_clouds_and_the_camera_move() {
     let shot = Shot::new(
         "frames: 1-3\nsun: {elevation_deg: -5}\nweather: {intensity: 0.2, wind: {speed_m_s: 20}}\ncamera.elevation_deg: 25
 tracks: {camera.azimuth_deg: {0: 0, 10: 2}, camera.position_m: {0: [0, 2, 0], 10: [0, 2, -20]}}",

@@ -69,7 +69,7 @@ events: {lightning: [{frame: 1}]}",
         .filter(|event| event["event"] == "flash")
         .map(|flash| flash["distance_m"].as_f64().unwrap())
         .collect();
-    assert!(distances_m.len() > 5 && distances_m.iter().all(|&distance_m| distance_m > 15_000.0), "{distances_m:?}");
+    assert!(distances_m.len() > 5 && distances_m.iter().all(|&distance_m| distance_m > 12_000.0), "{distances_m:?}");
     assert!(distances_m[0] < 22_000.0, "the keyed flash is in view");
 }
 

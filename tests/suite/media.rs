@@ -48,7 +48,8 @@ fn a_glowing_sphere_follows_kirchhoff() {
 }
 
 #[test]
-fn production_matches_reference_in_each_kind_of_medium() {
+#[ignore = "slow"]
+fn long_production_matches_reference_in_each_kind_of_medium() {
     let mut tally = Tally::default();
     let (up, down) = ("elevation_deg: 40", "position_m: [0, 400, 0], elevation_deg: -40");
     let glow = "volumes: [{sphere: {centre_m: [0, 12, -12], radius_m: 9}, noise: {}, softness_m: 3, extinction_per_m: 0.8, \

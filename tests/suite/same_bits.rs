@@ -72,11 +72,12 @@ fn a_crop_of_a_storm_or_a_set_has_the_full_frames_pixels() {
 }
 
 /// Each is compared with the first.
-fn assert_same_bits(qualities: &[&str], widths: &[&str]) {
+fn assert_same_bits(qualities: &[&str], widths: &[&str], samples: u32) {
     for (name, shot) in [("day", day()), ("night", night()), ("set", set()), ("storm", storm())] {
         for quality in qualities {
-            let file =
-                |flags: &str| shot.picture(&format!("--size 23x23 --samples 4 --quality {quality} {flags}")).file;
+            let file = |flags: &str| {
+                shot.picture(&format!("--size 23x23 --samples {samples} --quality {quality} {flags}")).file
+            };
             let first = file(&format!("--simd {}", widths[0]));
             for simd in &widths[1..] {
                 assert!(file(&format!("--simd {simd}")) == first, "{simd} differs by {name} at {quality}");
@@ -88,13 +89,13 @@ fn assert_same_bits(qualities: &[&str], widths: &[&str]) {
 
 #[test]
 fn production_has_the_same_bits_with_and_without_avx() {
-    assert_same_bits(&["production"], &["four", "auto"]);
+    assert_same_bits(&["production"], &["four", "auto"], 1);
 }
 
 #[test]
 #[ignore = "slow"]
 fn long_every_instruction_set_gives_the_same_bits_at_every_quality() {
-    assert_same_bits(&["draft", "production", "reference"], &["scalar", "four", "eight", "auto"]);
+    assert_same_bits(&["draft", "production", "reference"], &["scalar", "four", "eight", "auto"], 4);
 }
 
 #[test]

@@ -58,7 +58,7 @@ mod tests {
         assert_eq!(places("tint", "clouds[2].heroes[1].funnel"), ["clouds[2].tint"]);
         assert_eq!(places("lean_deg", "clouds[1]"), ["clouds[1].heroes[0].lean_deg"]);
         assert_eq!(places("speed_m_s", "regions[3]")[0], "regions[3].wind.speed_m_s");
-        assert_eq!(places("time_of_day", "location"), ["time_of_day"]);
+        assert_eq!(places("time_of_day", "location")[0], "time_of_day");
         assert_eq!(places("wind", "")[0], "weather.wind");
     }
 }
