@@ -1,7 +1,7 @@
 //! Follows each page of the manual in a folder of its own: every YAML block is rendered, every command is run, and every link is followed.
 //!
 //! A block that starts `# NAME.yaml` or `# Add to NAME.yaml` goes to that file, for the commands after it. Renders are cut down to a few
-//! pixels of a frame or two.
+//! pixels of one frame.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -114,6 +114,12 @@ fn cut_down(folder: &Path, mut words: Vec<String>) -> Vec<String> {
         let summary = file.and_then(|file| welkin(folder, &["check".into(), file.clone()]).ok());
         let first = summary.and_then(|text| Some(text.split_once("\nframe ")?.1.split_once(':')?.0.to_owned()));
         flags.push(("--frames", first.unwrap_or("1".into())));
+    }
+    if let Some(frames) = words.iter().skip_while(|word| *word != "--frames").nth(1) {
+        flags.push(("--frames", frames.chars().take_while(char::is_ascii_digit).collect()));
+    }
+    if has("map") {
+        flags.push(("--pixels", "16".into()));
     }
     if has("slurm") {
         words.push("--dry-run".into());

@@ -26,8 +26,8 @@ pub struct Device {
     pub is_software: bool,
     /// For an accumulator's buffers, and for a world.
     layouts: [wgpu::BindGroupLayout; 2],
-    /// The first thing that went wrong.
-    fault: Arc<OnceLock<GpuError>>,
+    /// The first loss of the device or of its memory, and the first other error, which is often only a result of that.
+    faults: Arc<[OnceLock<GpuError>; 2]>,
 }
 
 impl Device {
@@ -42,16 +42,16 @@ impl Device {
         let limits = device.limits();
         budget.buffer_bytes =
             budget.buffer_bytes.min(limits.max_storage_buffer_binding_size).min(limits.max_buffer_size);
-        let fault = Arc::new(OnceLock::new());
-        let [on_error, on_loss] = [(); 2].map(|()| Arc::clone(&fault));
+        let faults = Arc::new([OnceLock::new(), OnceLock::new()]);
+        let [on_error, on_loss] = [(); 2].map(|()| Arc::clone(&faults));
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| match error {
-                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
-                error => GpuError::Failed(error.to_string()),
-            });
+            match error {
+                wgpu::Error::OutOfMemory { .. } => on_error[0].get_or_init(|| GpuError::OutOfMemory),
+                error => on_error[1].get_or_init(|| GpuError::Failed(error.to_string())),
+            };
         }));
         device.set_device_lost_callback(move |_, cause| {
-            on_loss.get_or_init(|| {
+            on_loss[0].get_or_init(|| {
                 if cause.to_lowercase().contains("out of memory") { GpuError::OutOfMemory } else { GpuError::Lost }
             });
         });
@@ -76,7 +76,7 @@ impl Device {
         };
         let layouts =
             [layout(&[[uniform].as_slice(), &[storage; 6]].concat()), layout(&[uniform, uniform, uniform, heap, heap])];
-        Ok(Self { budget, device, queue, is_software, name: info.name, layouts, fault })
+        Ok(Self { budget, device, queue, is_software, name: info.name, layouts, faults })
     }
 
     pub fn module(&self, wgsl: String) -> wgpu::ShaderModule {
@@ -147,7 +147,7 @@ impl Device {
     pub fn wait(&self) -> Result<(), GpuError> {
         // wgpu panics if the device is lost while it waits.
         let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
-        match (self.fault.get(), waited) {
+        match (self.faults.iter().find_map(OnceLock::get), waited) {
             (Some(fault), _) => Err(fault.clone()),
             (_, Ok(waited)) => waited.map(drop).map_err(|error| GpuError::Failed(error.to_string())),
             (_, Err(_)) => Err(GpuError::Lost),

@@ -240,7 +240,8 @@ fn the_cpus_bakes_outlive_a_lost_device_and_a_full_one() {
     let whole = renderer.render(&frame, &|_| true).unwrap().0.beauty();
 
     renderer.device.device.destroy();
-    assert!(matches!(renderer.render_once(&frame, &|_| true), Err(GpuError::Lost)));
+    let error = renderer.render_once(&frame, &|_| true).err();
+    assert!(matches!(error, Some(GpuError::Lost)), "{error:?}");
     assert_eq!(renderer.render(&frame, &|_| true).unwrap().0.beauty(), whole);
 
     // A card that has room for a quarter of the image.

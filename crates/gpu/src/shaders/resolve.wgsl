@@ -46,11 +46,19 @@ fn downsample(@builtin(global_invocation_id) thread: vec3u) {
 // A level's ratio, and in w a path's relative variance, at one of the cells or pixels below it.
 fn ratio_above(level: vec3u, below: vec2u, part: u32) -> vec4f {
     let place = max(vec2f(below) * 0.5 - 0.25, vec2f(0));
-    let low = vec2u(place);
-    let high = min(low + 1u, level.xy - 1u);
-    let t = fract(place);
-    let near = mix(cells[cell_at(level, low, part) + 2u], cells[cell_at(level, vec2u(high.x, low.y), part) + 2u], t.x);
-    return mix(near, mix(cells[cell_at(level, vec2u(low.x, high.y), part) + 2u], cells[cell_at(level, high, part) + 2u], t.x), t.y);
+    let own = luminance(cells[cell_at(level, min(below / 2u, level.xy - 1u), part) + 1u].rgb);
+    var sum = vec4f(0);
+    var total = 1e-20;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let side = vec2u(corner & 1u, corner >> 1u);
+        let at = cell_at(level, min(vec2u(place) + side, level.xy - 1u), part);
+        let shares = select(1.0 - fract(place), fract(place), side == vec2u(1));
+        // A cell whose estimate is next to nothing may have a huge ratio, which must not reach a brighter neighbour.
+        let weight = shares.x * shares.y * min((4.0 * luminance(cells[at + 1u].rgb) + 1e-20) / (own + 1e-20), 1.0);
+        sum += cells[at + 2u] * weight;
+        total += weight;
+    }
+    return sum / total;
 }
 
 // A cell's own ratio, which leans on the one above where the estimate is next to nothing.
