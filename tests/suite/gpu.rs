@@ -68,9 +68,9 @@ fn imported_models_and_their_blur_are_the_cpus() {
 #[ignore = "needs an adapter"]
 fn every_gallery_picture_is_the_cpus() {
     /// In a flash or a town's glow the first estimate of the light is poor, and the long paths mend it slowly.
-    const HARD: [&str; 5] = ["town_glow", "storm.200", "lightning", "hail", "day_to_night.260"];
+    const HARD: [&str; 3] = ["town_glow", "lightning", "crawler"];
     /// One block, with the moon or a lamp in it, outweighs all the rest, so an error of exposure hardly counts.
-    const GLARING: [&str; 2] = ["moonlight", "porch"];
+    const GLARING: [&str; 1] = ["moonlight"];
     let (root, chosen) = (Path::new(env!("CARGO_MANIFEST_DIR")), std::env::var("WELKIN_GALLERY").ok());
     let page = fs::read_to_string(root.join("docs/gallery.md")).unwrap();
     let names = page.split("(gallery/").skip(1).filter_map(|rest| rest.split_once(')')?.0.strip_suffix(".jpg"));
