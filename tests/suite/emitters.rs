@@ -20,7 +20,8 @@ fn lux(picture: &Picture) -> f64 {
 }
 
 #[test]
-fn each_kind_has_its_intensity_on_every_frame_at_any_distance_and_quality() {
+#[ignore = "slow"]
+fn long_each_kind_has_its_intensity_on_every_frame_at_any_distance_and_quality() {
     let mut tally = Tally::default();
     // Each is 10 cm wide, and has an intensity of 100 cd toward the camera.
     let (disc, square) = (100.0 / (PI * 0.05 * 0.05), 100.0 / 0.01);

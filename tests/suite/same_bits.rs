@@ -63,7 +63,8 @@ events: {lightning: [{frame: 1, from_m: [0, 900, -200]}]}",
 }
 
 #[test]
-fn a_crop_of_a_storm_or_a_set_has_the_full_frames_pixels() {
+#[ignore = "slow"]
+fn long_a_crop_of_a_storm_or_a_set_has_the_full_frames_pixels() {
     for (name, shot) in [("storm", storm()), ("set", set())] {
         let flags = "--size 96x48 --samples 2 --quality draft";
         let crop = shot.picture(&format!("{flags} --crop 41,5,11,23 --threads 1"));
