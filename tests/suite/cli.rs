@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::common::{BINARY, Checked, assert_no_fault, finish_within};
+use crate::common::{BINARY, Checked, ROOT, assert_no_fault, finish_within};
 use crate::scratch::{Run, Scratch, assert_says, finish};
 
 #[test]
@@ -194,7 +194,7 @@ mod unix {
 
 #[test]
 fn every_example_is_valid_and_draws_no_warning() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = Path::new(ROOT);
     let entries = ["scenes", "sequences"].iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
     for example in entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("yaml".as_ref())) {
         let output = Command::new(BINARY).arg("check").arg(example).checked();

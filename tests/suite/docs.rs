@@ -45,10 +45,13 @@ const OTHER_PROGRAMS: [&str; 2] = ["cargo", "micromamba"];
 /// Words in the messages of commands that were right, but need what this machine may lack.
 const OPTIONAL: [&str; 5] = ["no display", "GPU", "ffmpeg", "Open Image Denoise", "ocioconvert"];
 
+fn docs() -> impl Iterator<Item = PathBuf> {
+    WalkDir::new(Path::new(ROOT).join("docs")).into_iter().map(|entry| entry.unwrap().into_path())
+}
+
 fn pages() -> Vec<PathBuf> {
-    let docs = WalkDir::new(Path::new(ROOT).join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
     let top = ["README.md", "CHANGELOG.md"].map(|name| Path::new(ROOT).join(name));
-    docs.filter(|path| path.extension().is_some_and(|ending| ending == "md")).chain(top).collect()
+    docs().filter(|path| path.extension().is_some_and(|ending| ending == "md")).chain(top).collect()
 }
 
 /// The text of each element that `label` gives a label, with that.
@@ -223,8 +226,7 @@ fn every_link_leads_somewhere_and_every_picture_is_shown() {
             }
         }
     }
-    let files = WalkDir::new(Path::new(ROOT).join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
-    let unused = files.filter(|path| path.is_file() && !reached.contains(&path.canonicalize().unwrap()));
+    let unused = docs().filter(|path| path.is_file() && !reached.contains(&path.canonicalize().unwrap()));
     broken.extend(unused.map(|path| format!("nothing leads to {}", path.display())));
     assert!(broken.is_empty(), "{}", broken.join("\n"));
 }

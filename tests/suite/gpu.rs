@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::common::tally::Tally;
-use crate::common::{Checked, Picture, Shot, mean};
+use crate::common::{Checked, Picture, ROOT, Shot, mean};
 
 fn blocks(picture: &Picture) -> Vec<f64> {
     let corners = (0..picture.size[1] / 8).flat_map(|y| (0..picture.size[0] / 8).map(move |x| (8 * x, 8 * y)));
@@ -55,8 +55,7 @@ objects:
 #[test]
 #[ignore = "needs an adapter"]
 fn imported_models_and_their_blur_are_the_cpus() {
-    let shot =
-        Shot::new(&format!("scene: {:?}", Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shots/imports.yaml")));
+    let shot = Shot::new(&format!("scene: {:?}", Path::new(ROOT).join("tests/shots/imports.yaml")));
     let [gpu, cpu] =
         ["gpu", "cpu"].map(|backend| shot.picture(&format!("--size 192x80 --samples 16 --backend {backend}")));
     let error = difference(&gpu, &cpu, 1.0);
@@ -71,7 +70,7 @@ fn every_gallery_picture_is_the_cpus() {
     const HARD: [&str; 3] = ["town_glow", "lightning", "crawler"];
     /// One block, with the moon or a lamp in it, outweighs all the rest, so an error of exposure hardly counts.
     const GLARING: [&str; 1] = ["moonlight"];
-    let (root, chosen) = (Path::new(env!("CARGO_MANIFEST_DIR")), std::env::var("WELKIN_GALLERY").ok());
+    let (root, chosen) = (Path::new(ROOT), std::env::var("WELKIN_GALLERY").ok());
     let page = fs::read_to_string(root.join("docs/gallery.md")).unwrap();
     let names = page.split("(gallery/").skip(1).filter_map(|rest| rest.split_once(')')?.0.strip_suffix(".jpg"));
     let (mut tally, mut count) = (Tally::default(), 0);

@@ -8,11 +8,11 @@ use glam::DVec2;
 use serde_json::json;
 
 use crate::cameras::{DARK, camera_axes, centroid};
-use crate::common::{Checked, Picture, Shot, mean};
+use crate::common::{Checked, Picture, ROOT, Shot, mean};
 
 pub fn with_fixtures(yaml: &str) -> Shot {
     let shot = Shot::new(yaml);
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/imports").read_dir().unwrap().flatten() {
+    for entry in Path::new(ROOT).join("tests/imports").read_dir().unwrap().flatten() {
         fs::copy(entry.path(), shot.folder().join(entry.file_name())).unwrap();
     }
     shot

@@ -7,7 +7,7 @@ use std::process::Command;
 use exr::prelude::read_first_flat_layer_from_file;
 use serde_json::json;
 
-use crate::common::{BINARY, Checked, Shot, mean, mean_difference};
+use crate::common::{BINARY, Checked, ROOT, Shot, mean, mean_difference};
 use crate::scratch::{assert_says, finish};
 
 /// Looks down at 200 m around the origin, in a light that costs nothing to trace.
@@ -30,7 +30,7 @@ fn staged(keys: &str) -> Shot {
 }
 
 fn fixture(name: &str) -> String {
-    format!("'{}'", Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vdb").join(name).display())
+    format!("'{}'", Path::new(ROOT).join("tests/vdb").join(name).display())
 }
 
 /// Returns stdout and then stderr.

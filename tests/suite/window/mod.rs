@@ -9,7 +9,7 @@ use std::process::Command;
 
 use image::RgbImage;
 
-use crate::common::{BINARY, Checked, assert_no_fault};
+use crate::common::{BINARY, Checked, ROOT, assert_no_fault};
 use desk::{Desk, Process};
 
 const SHOT: &str = "\
@@ -98,7 +98,7 @@ fn a_shot_is_opened_scrubbed_edited_broken_mended_saved_and_closed() {
 #[test]
 #[ignore = "needs an adapter"]
 fn with_no_display_there_is_one_message() {
-    let output = preview(&Path::new(env!("CARGO_MANIFEST_DIR")).join("sequences/demo.yaml")).checked();
+    let output = preview(&Path::new(ROOT).join("sequences/demo.yaml")).checked();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.code() == Some(1) && stderr.matches("error: there is no display").count() == 1, "{stderr}");
 }
