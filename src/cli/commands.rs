@@ -115,15 +115,9 @@ pub fn verify(args: VerifyArgs) -> Result<(), CliError> {
 #[cfg(feature = "preview")]
 pub fn preview(args: PreviewArgs) -> Result<(), CliError> {
     if args.measure {
-        return result(welkin_preview::measure(args.file.as_deref(), args.overrides(), SimdChoice::Auto)?);
+        return result(welkin_preview::measure(args.file.as_deref(), args.overrides())?);
     }
-    Ok(welkin_preview::open(
-        args.file.as_deref(),
-        args.overrides(),
-        args.plate,
-        super::template::gallery(),
-        SimdChoice::Auto,
-    )?)
+    Ok(welkin_preview::open(args.file.as_deref(), args.overrides(), args.plate, super::template::gallery())?)
 }
 
 #[cfg(not(feature = "preview"))]

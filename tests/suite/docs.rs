@@ -100,6 +100,13 @@ fn welkin(folder: &Path, words: &[String]) -> Result<String, String> {
     if is_excused { Ok(stdout) } else { Err(format!("welkin {}\n{stdout}{stderr}", words.join(" "))) }
 }
 
+/// As `check` gives it.
+fn first_frame(folder: &Path, file: &str) -> Result<String, String> {
+    let summary = welkin(folder, &["check".into(), file.into()])?;
+    let frame = summary.split_once("\nframe ").and_then(|(_, rest)| rest.split_once(':'));
+    Ok(frame.map_or("1", |(number, _)| number).into())
+}
+
 /// The same command, with little to render and nothing to submit.
 fn cut_down(folder: &Path, mut words: Vec<String>) -> Vec<String> {
     let mut passed_on = words.split_off(words.iter().position(|word| word == "--").unwrap_or(words.len()));
@@ -114,9 +121,7 @@ fn cut_down(folder: &Path, mut words: Vec<String>) -> Vec<String> {
     }
     if !has("--frames") && !has("--contact-sheet") && (!flags.is_empty() || has("export")) {
         let file = words.iter().find(|word| word.ends_with(".yaml"));
-        let summary = file.and_then(|file| welkin(folder, &["check".into(), file.clone()]).ok());
-        let first = summary.and_then(|text| Some(text.split_once("\nframe ")?.1.split_once(':')?.0.to_owned()));
-        flags.push(("--frames", first.unwrap_or("1".into())));
+        flags.push(("--frames", file.and_then(|file| first_frame(folder, file).ok()).unwrap_or("1".into())));
     }
     if let Some(frames) = words.iter().skip_while(|word| *word != "--frames").nth(1) {
         flags.push(("--frames", frames.chars().take_while(char::is_ascii_digit).collect()));
@@ -155,8 +160,8 @@ fn run_block(folder: &Path, language: &str, text: &str) -> Result<(), String> {
             let label = text.lines().next().and_then(|line| line.strip_prefix("# "));
             let Some(label) = label.filter(|label| label.ends_with(".yaml")) else {
                 fs::write(folder.join("block.yaml"), text).unwrap();
-                run_line(folder, "welkin check block.yaml")?;
-                return run_line(folder, "welkin render block.yaml --force");
+                let frame = first_frame(folder, "block.yaml")?;
+                return run_line(folder, &format!("welkin render block.yaml --force --frames {frame}"));
             };
             let name = label.trim_start_matches("Add to ");
             let before = if name == label { String::new() } else { fs::read_to_string(folder.join(name)).unwrap() };

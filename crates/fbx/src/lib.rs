@@ -15,7 +15,7 @@ use std::path::Path;
 use glam::{DAffine3, DMat3, DVec3};
 use ufbx::{CoordinateAxis, ElementType};
 use welkin_formats::model::pictures::Pictures;
-use welkin_formats::model::{MAX_NODES, ModelReader, not_empty, too_many_nodes};
+use welkin_formats::model::{MAX_NODES, ModelReader, too_many_nodes};
 use welkin_formats::{ReadError, quoted};
 use welkin_frame::geometry::model::{Model, Node, Primitive};
 
@@ -57,7 +57,7 @@ pub fn decode(bytes: &[u8], folder: &Path, reader: &mut ModelReader) -> Result<M
     }
     let (takes, meshes, pictures) = (Takes::bake(&scene, memory_limit)?, HashMap::new(), Pictures::default());
     let model = Importer { scene: &scene, folder, reader, takes, meshes, pictures }.model()?;
-    if reader.cameras_only { Ok(model) } else { not_empty(model) }
+    reader.not_empty(model)
 }
 
 fn allocator(memory_limit: usize) -> ufbx::AllocatorOpts {

@@ -26,8 +26,16 @@ pub struct Device {
     pub is_software: bool,
     /// For an accumulator's buffers, and for a world.
     layouts: [wgpu::BindGroupLayout; 2],
-    /// The first loss of the device or of its memory, and the first other error, which is often only a result of that.
-    faults: Arc<[OnceLock<GpuError>; 2]>,
+    faults: Arc<Faults>,
+}
+
+/// The first of each.
+#[derive(Default)]
+struct Faults {
+    /// Of the device, or of its memory.
+    loss: OnceLock<GpuError>,
+    /// It is often only a result of that.
+    other: OnceLock<GpuError>,
 }
 
 impl Device {
@@ -42,16 +50,16 @@ impl Device {
         let limits = device.limits();
         budget.buffer_bytes =
             budget.buffer_bytes.min(limits.max_storage_buffer_binding_size).min(limits.max_buffer_size);
-        let faults = Arc::new([OnceLock::new(), OnceLock::new()]);
+        let faults = Arc::new(Faults::default());
         let [on_error, on_loss] = [(); 2].map(|()| Arc::clone(&faults));
         device.on_uncaptured_error(Arc::new(move |error| {
             match error {
-                wgpu::Error::OutOfMemory { .. } => on_error[0].get_or_init(|| GpuError::OutOfMemory),
-                error => on_error[1].get_or_init(|| GpuError::Failed(error.to_string())),
+                wgpu::Error::OutOfMemory { .. } => on_error.loss.get_or_init(|| GpuError::OutOfMemory),
+                error => on_error.other.get_or_init(|| GpuError::Failed(error.to_string())),
             };
         }));
         device.set_device_lost_callback(move |_, cause| {
-            on_loss[0].get_or_init(|| {
+            on_loss.loss.get_or_init(|| {
                 if cause.to_lowercase().contains("out of memory") { GpuError::OutOfMemory } else { GpuError::Lost }
             });
         });
@@ -147,7 +155,7 @@ impl Device {
     pub fn wait(&self) -> Result<(), GpuError> {
         // wgpu panics if the device is lost while it waits.
         let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
-        match (self.faults.iter().find_map(OnceLock::get), waited) {
+        match (self.faults.loss.get().or(self.faults.other.get()), waited) {
             (Some(fault), _) => Err(fault.clone()),
             (_, Ok(waited)) => waited.map(drop).map_err(|error| GpuError::Failed(error.to_string())),
             (_, Err(_)) => Err(GpuError::Lost),

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use welkin_formats::exr::{self, Delivery, Metadata};
-use welkin_formats::pattern::Pattern;
 use welkin_formats::png;
 use welkin_frame::Frame;
 use welkin_frame::film::Film;
@@ -39,8 +38,7 @@ impl Rendered {
 
     pub fn write_exr(&self, path: &Path) -> Result<(), JobError> {
         if !self.film.deep.is_empty() {
-            let deep = Pattern::parse(path).tagged("deep").path(self.frame.number);
-            write(&self.inputs, &deep, exr::deep::encode(&self.film, &self.metadata()))?;
+            write(&self.inputs, &path.with_extension("deep.exr"), exr::deep::encode(&self.film, &self.metadata()))?;
         }
         write(&self.inputs, path, exr::encode(&self.film, &self.metadata()))
     }

@@ -8,7 +8,7 @@ use welkin_core::simd::{F, Level, Simd, U, V3, chunks};
 use welkin_core::with_simd;
 use welkin_frame::lightning::{Bolt, Filament};
 use welkin_trace::light::{
-    EquiangularRays, EquiangularSample, Highlight, LightSample, LocalLights, LocalSamples, LocalVertex,
+    EquiangularRays, EquiangularSample, Highlight, LightSample, LocalLights, LocalSamples, LocalVertex, Regularisation,
 };
 
 use crate::light_sampler;
@@ -29,9 +29,13 @@ const WIDEST_TIGHTEST_M: f32 = 60.0;
 const HIGHLIGHT_SIZE2: f32 = 0.05;
 
 /// Regularisation. Near a point its light is spread evenly through a ball, whose radius is this share of a run's:
-/// enough to hide the gaps between points, for the cloud that the camera sees, for later vertices, which would
-/// otherwise sparkle, and for later ones in air or rain.
-pub const CORES: [f32; 4] = [0.05, 0.25, 0.7, 3.0];
+/// enough to hide the gaps between points, for the cloud that the camera sees, for later vertices in cloud, which would
+/// otherwise sparkle, and for those in air or rain.
+pub const CORES: [f32; 4] = [0.05, 0.25, 3.0, 3.0];
+
+/// The radius of the glow in the cloud around a channel, and the step between the runs that stand for all in finding it.
+const GLOW_M: f32 = 800.0;
+const FALLOFF_STRIDE: usize = 3;
 
 #[derive(Default)]
 pub struct Lightning {
@@ -103,8 +107,7 @@ impl Lightning {
                     }
                     let (run, inverse_pmf, importance) = light_sampler::choose(&self.balls, position, &highlight, u);
                     let survival = (importance / roulette_lux).min(1.0);
-                    let sample =
-                        self.sample_point(run, position, &highlight, F::gather(&CORES, regularisation), &mut random);
+                    let sample = self.sample_point(run, position, &highlight, regularisation, &mut random);
                     let lux = (sample.lux * inverse_pmf / (survival + 1e-30)).when(random.unit().lt(survival), 0.0);
                     // No ray could hit a channel, so the shadow ray brings all of its light.
                     samples.set_sample(at, run, LightSample { lux, ..sample }, f32::INFINITY.into());
@@ -113,14 +116,14 @@ impl Lightning {
         );
     }
 
-    /// One point of each vertex's run. `core` is one of [`CORES`].
+    /// One point of each vertex's run.
     #[inline(always)]
     fn sample_point<S: Simd>(
         &self,
         run: U<S>,
         position: V3<S>,
         highlight: &Highlight<S>,
-        core: F<S>,
+        regularisation: U<S>,
         random: &mut Random<S>,
     ) -> LightSample<S> {
         let first = run * RUN + (random.unit() * (RUN / WEIGHED) as f32).int();
@@ -136,11 +139,16 @@ impl Lightning {
             let takes = (random.unit() * total).lt(importance);
             (chosen, chosen_importance) = (offset.when(takes, chosen), importance.when(takes, chosen_importance));
         }
-        let (distance_m, core_m) = (chosen.dot(chosen).sqrt() + 1e-6, F::gather(&self.tightest_radii_m, run) * core);
+        let distance_m = chosen.dot(chosen).sqrt() + 1e-6;
+        let core_m = F::gather(&self.tightest_radii_m, run) * F::gather(&CORES, regularisation);
         // The mean of 1/d² over a ball is 3/r².
         let nearness = (3.0 / (core_m * core_m)).when(distance_m.lt(core_m), 1.0 / (distance_m * distance_m));
         let lux = F::gather(&self.intensities_cd, run) * nearness * (total / (chosen_importance * WEIGHED as f32));
-        LightSample { direction: chosen * (1.0 / distance_m), sin_radius: 0.0.into(), distance_m, lux }
+        // The cube of the distance is uniform over the ball, as the distance itself was over the light that it replaces. So with a
+        // shadow ray of that length, a cloud stops as much of the light as it would have.
+        let inward = (distance_m / core_m).min(1.0).when(regularisation.eq(Regularisation::LaterInCloud as u32), 1.0);
+        let direction = chosen * (1.0 / distance_m);
+        LightSample { direction, sin_radius: 0.0.into(), distance_m: distance_m * inward * inward, lux }
     }
 
     fn point(&self, index: usize) -> Vec3 {
@@ -174,5 +182,14 @@ impl LocalLights for Lightning {
 
     fn hit(&self, _: usize, _: Vec3, _: f32) -> Option<(f32, f32)> {
         None
+    }
+
+    fn falloff(&self, position: Vec3) -> f32 {
+        let (mut sum, mut total_cd) = (0.0, 0.0);
+        for ball in self.balls.iter().step_by(FALLOFF_STRIDE) {
+            sum += ball.intensity_cd / (1.0 + ball.position.distance_squared(position) / (GLOW_M * GLOW_M));
+            total_cd += ball.intensity_cd;
+        }
+        sum / total_cd
     }
 }

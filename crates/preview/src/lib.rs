@@ -49,7 +49,6 @@ pub fn open(
     overrides: Overrides,
     plate: Option<PathBuf>,
     skies: Vec<GallerySky>,
-    simd: SimdChoice,
 ) -> Result<(), JobError> {
     let mut edited = EditedFile::new(path, overrides);
     let (shot, state) = (edited.load().map_err(JobError::Usage)?, edited.state());
@@ -60,7 +59,7 @@ pub fn open(
         (&EventSender { sender: event_sender, context: egui::Context::default() }, &AtomicU64::new(0));
     std::thread::scope(|scope| {
         let ([for_views, for_regions], ends) = ([(); 2].map(|()| display.clone()), (views.clone(), view_queue));
-        scope.spawn(move || match gpu::start(simd) {
+        scope.spawn(move || match gpu::start(SimdChoice::Auto) {
             Ok(renderer) => {
                 drop(started.send(Ok(renderer.adapter().to_owned())));
                 let live = LiveView {
@@ -73,8 +72,8 @@ pub fn open(
             Err(error) => drop(started.send(Err(error))),
         });
         let adapter = start.recv().expect("the GPU's thread answers")?;
-        scope.spawn(move || region::run(simd, &region_queue, latest, &for_regions, events));
-        scope.spawn(move || seeds::run(simd, &sheet_queue, events));
+        scope.spawn(move || region::run(&region_queue, latest, &for_regions, events));
+        scope.spawn(move || seeds::run(&sheet_queue, events));
         scope.spawn(move || display::run(&inputs, events));
         let (first, ends) = (shot.clone(), (commands.clone(), command_queue));
         let loader = scope.spawn(move || loader::run(edited, &first, ends, events));

@@ -40,12 +40,7 @@ fn view(shot: &Arc<LoadedShot>, picture: u64) -> ViewState {
 
 /// As the window draws it, with its bakes, its overlay and its view transform. The first pictures, in which the shader is compiled
 /// and the size settles, are not timed.
-fn time_live(
-    shot: &Arc<LoadedShot>,
-    simd: SimdChoice,
-    adapts: bool,
-    [untimed, timed]: [u64; 2],
-) -> Result<Value, JobError> {
+fn time_live(shot: &Arc<LoadedShot>, adapts: bool, [untimed, timed]: [u64; 2]) -> Result<Value, JobError> {
     let ((inputs, queue), (shown, pictures), latest) = (channel(), channel(), &AtomicU64::new(0));
     let display = &|input| {
         if let DisplayInput::Frame(rendered) = input {
@@ -59,7 +54,7 @@ fn time_live(
     };
     std::thread::scope(|scope| {
         let (ends, failures) = ((inputs.clone(), queue), shown.clone());
-        scope.spawn(move || match gpu::start(simd) {
+        scope.spawn(move || match gpu::start(SimdChoice::Auto) {
             Ok(renderer) => LiveView { latest, display, events }.run(renderer, AdaptiveResolution::new(adapts), ends),
             Err(error) => drop(failures.send(Err(error.to_string()))),
         });
@@ -83,9 +78,9 @@ fn time_live(
 }
 
 /// With the size adapting, at the full size, and with every pixel of that traced in every picture.
-pub fn measure(path: Option<&Path>, overrides: Overrides, simd: SimdChoice) -> Result<Value, JobError> {
+pub fn measure(path: Option<&Path>, overrides: Overrides) -> Result<Value, JobError> {
     let shot = EditedFile::new(path, overrides).load().map_err(JobError::Usage)?;
-    let mut renderer = gpu::start(simd)?;
+    let mut renderer = gpu::start(SimdChoice::Auto)?;
     let mut trace_all = |picture| {
         let clock = Instant::now();
         let mut render = renderer.begin(&view(&shot, picture).frame(1.0), true)?;
@@ -95,6 +90,6 @@ pub fn measure(path: Option<&Path>, overrides: Overrides, simd: SimdChoice) -> R
     let every_pixel_s = trace_all(0).and_then(|_| trace_all(1))?;
     let adapter = renderer.adapter().to_owned();
     drop(renderer);
-    let (adapting, full) = (time_live(&shot, simd, true, [12, 24])?, time_live(&shot, simd, false, [2, 12])?);
+    let (adapting, full) = (time_live(&shot, true, [12, 24])?, time_live(&shot, false, [2, 12])?);
     Ok(json!({"adapter": adapter, "adapting": adapting, "full_size": full, "every_pixel": {"seconds": every_pixel_s}}))
 }

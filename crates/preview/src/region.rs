@@ -13,13 +13,12 @@ use crate::rendered_view::RenderedView;
 
 /// Work stops unless its request is the `latest`.
 pub fn run(
-    simd: SimdChoice,
     requests: &Receiver<(RenderRequest, Window)>,
     latest: &AtomicU64,
     display: &Sender<DisplayInput>,
     events: &EventSender,
 ) {
-    let (mut renderer, is_wanted) = (cpu::Renderer::new(simd), |id| latest.load(Ordering::Relaxed) == id);
+    let (mut renderer, is_wanted) = (cpu::Renderer::new(SimdChoice::Auto), |id| latest.load(Ordering::Relaxed) == id);
     for (RenderRequest { id, view }, region) in requests.iter().filter(|(request, _)| is_wanted(request.id)) {
         let mut frame = view.frame(1.0);
         frame.settings.window = region;

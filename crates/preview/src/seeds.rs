@@ -15,8 +15,8 @@ use crate::shot::Source;
 
 const WIDTH: f32 = 160.0;
 
-pub fn run(simd: SimdChoice, requests: &Receiver<SheetRequest>, events: &EventSender) {
-    let (mut renderer, mut next) = (cpu::Renderer::new(simd), None);
+pub fn run(requests: &Receiver<SheetRequest>, events: &EventSender) {
+    let (mut renderer, mut next) = (cpu::Renderer::new(SimdChoice::Auto), None);
     while let Some(SheetRequest { id, view, subject, seeds }) = next.take().or_else(|| requests.recv().ok()) {
         for seed in seeds {
             match requests.try_recv() {

@@ -22,7 +22,7 @@ const AIRLESS_BOUNCE: f32 = 0.1;
 
 impl World {
     /// The diffuse light that a unit of Rayleigh and of aerosol scattering would send back along a ray with no clouds.
-    /// `untabulated_cd_m2` stands for the lights that the tables lack.
+    /// `untabulated_cd_m2` stands for the lights that the tables lack, in each.
     #[inline(always)]
     pub fn clear_sky_inscatter(
         &self,
@@ -30,10 +30,10 @@ impl World {
         position: Vec3,
         altitude_m: f32,
         direction: Vec3,
-        untabulated_cd_m2: f32,
+        untabulated_cd_m2: [f32; 2],
     ) -> [Spectrum; 2] {
         let (up, height_m) = ((position + Vec3::Y * RADIUS_M) / (altitude_m + RADIUS_M), altitude_m - sky.ground_m);
-        let mut sums = [Spectrum::grey(untabulated_cd_m2 + LEAST_CD_M2); 2];
+        let mut sums = untabulated_cd_m2.map(|cd_m2| Spectrum::grey(cd_m2 + LEAST_CD_M2));
         for light in &self.lights.distant {
             let (mu_sun, cos_to_sun) = (up.dot(light.direction), direction.dot(light.direction));
             let [gas, aerosol] =

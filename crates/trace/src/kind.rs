@@ -9,6 +9,11 @@ pub const AEROSOL: u32 = 3;
 pub const MEDIUM: u32 = 4;
 
 #[inline(always)]
+pub fn is_air<S: Simd>(kinds: U<S>) -> M<S> {
+    kinds.eq(RAYLEIGH) | kinds.eq(AEROSOL)
+}
+
+#[inline(always)]
 pub fn is_medium<S: Simd>(kinds: U<S>) -> M<S> {
     kinds.float().gt(MEDIUM as f32 - 0.5)
 }

@@ -204,7 +204,7 @@ impl World {
     /// The vertices around which the scattered light is as smooth as in clear air.
     #[inline(always)]
     pub fn is_airy<S: Simd>(&self, kinds: U<S>) -> M<S> {
-        let mut is_airy = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
+        let mut is_airy = kind::is_air(kinds);
         for number in self.showers.clone() {
             is_airy = is_airy | kinds.eq(kind::MEDIUM + number as u32);
         }

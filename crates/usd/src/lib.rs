@@ -23,7 +23,7 @@ use openusd::pcp;
 use openusd::usd::Stage;
 use openusd::usda::parser::Parser;
 use welkin_formats::model::pictures::Pictures;
-use welkin_formats::model::{MAX_ANIMATED_VALUES, ModelReader, not_empty, too_much_animation};
+use welkin_formats::model::{MAX_ANIMATED_VALUES, ModelReader, too_much_animation};
 use welkin_formats::{ReadError, quoted};
 use welkin_frame::geometry::model::{Model, Node};
 
@@ -59,7 +59,7 @@ pub fn read(path: &Path, reader: &mut ModelReader) -> Result<Model> {
     reader.opened.extend(resolver.opened());
     let model = model.unwrap_or_else(|_| Err(ReadError::broken("it is damaged")));
     let model = model.map_err(|error| resolver.opened().iter().find_map(|path| syntax_error(path)).unwrap_or(error))?;
-    if reader.cameras_only { Ok(model) } else { not_empty(model) }
+    reader.not_empty(model)
 }
 
 /// The stage's own message gives no line.

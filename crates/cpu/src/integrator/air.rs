@@ -2,7 +2,7 @@
 //! and the point at which a path scatters can be drawn toward wherever the air is lit.
 
 use welkin_core::color::Spectrum;
-use welkin_core::math::planet::Chord;
+use welkin_core::math::planet::{Chord, FAR_M};
 use welkin_core::sampling::{Dimension, Random};
 use welkin_core::simd::{F, M, MAX_LANES, Simd, U, V3, chunks};
 use welkin_optics::atmosphere::{AirDensities, ChordPartition, TOP_M};
@@ -29,6 +29,9 @@ const LEAST_SCATTERING_BEFORE_SPACE: f32 = 0.4;
 
 /// The share of the recording camera rays that branch. The light in the air is smooth, so it needs few records.
 const RECORDED_BRANCHES: f32 = 0.25;
+
+/// Of light that has scattered more than once, over the aerosol's own.
+const DIFFUSE_ASYMMETRY: f32 = 0.9;
 
 /// Vectors of flights whose points go to the lights at once. Those of the widest must fit in a queue.
 const BATCH_VECTORS: usize = 16;
@@ -66,7 +69,8 @@ struct Lighting {
     position: [Lanes; 3],
     /// Of gas and aerosol, toward the light that each chose.
     phases: [Lanes; 2],
-    untabulated_cd_m2: Lanes,
+    /// A guess at what each returns of the lights that the sky's tables lack.
+    untabulated_cd_m2: [Lanes; 2],
 }
 
 impl PathTracer {
@@ -137,14 +141,19 @@ impl PathTracer {
         }
         world.lights.add_untabulated_fluence(&mut self.points, UNTABULATED_RETURN_PER_SR);
         for (at, (segment, crossing)) in chunks::<S>(count).zip(segments.iter().zip(crossings)) {
-            let (cos, p) = (self.light_samples.get::<S>(at).1.direction.dot(segment.direction), crossing.position);
+            let (sample, p) = (self.light_samples.get::<S>(at).1, crossing.position);
+            let (cos, untabulated_cd_m2) = (sample.direction.dot(segment.direction), self.points.value::<S>(at));
+            // Aerosol sends a town's light on forward, though it has scattered before. The lobe is Henyey and Greenstein's.
+            let g = DIFFUSE_ASYMMETRY * sky.air.aerosol_g;
+            let spread = 1.0 + g * g - cos * (2.0 * g);
+            let lobe = ((1.0 - g * g) / (spread * spread.sqrt())).when(sample.distance_m.lt(FAR_M), 1.0);
             let lighting = Lighting {
                 position: [p.x.lanes(), p.y.lanes(), p.z.lanes()],
                 phases: [
                     world.phases.eval((kind::RAYLEIGH * TRUNCATIONS as u32).into(), cos).lanes(),
                     world.phases.eval((kind::AEROSOL * TRUNCATIONS as u32).into(), cos).lanes(),
                 ],
-                untabulated_cd_m2: self.points.value::<S>(at).lanes(),
+                untabulated_cd_m2: [untabulated_cd_m2.lanes(), (untabulated_cd_m2 * lobe).lanes()],
             };
             for lane in M::<S>::within(at, count).lanes() {
                 self.apply_air(integrator, sky, first + at + lane, crossing, &lighting, lane);
@@ -313,7 +322,8 @@ impl PathTracer {
         state.throughput =
             [throughput * onward, throughput * (gas * lighting.phases[0][lane] + aerosol * lighting.phases[1][lane])];
         if !integrator.is_unbiased() {
-            let (position, untabulated_cd_m2) = (three(&lighting.position).into(), lighting.untabulated_cd_m2[lane]);
+            let (position, untabulated_cd_m2) =
+                (three(&lighting.position).into(), lighting.untabulated_cd_m2.map(|own| own[lane]));
             let [off_gas, off_aerosol] =
                 integrator.world.clear_sky_inscatter(sky, position, all.altitude_m[lane], direction, untabulated_cd_m2);
             state.skylight = throughput * (gas * off_gas + aerosol * off_aerosol);

@@ -47,7 +47,7 @@ struct Scattered {
 /// The vertices whose local light this stage brings, if they are a camera ray's first.
 #[inline(always)]
 pub(super) fn is_haze<S: Simd>(world: &World, kinds: U<S>) -> M<S> {
-    let mut is_haze = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
+    let mut is_haze = kind::is_air(kinds);
     for (number, _) in world.media.iter().enumerate().filter(|(_, medium)| medium.is_haze) {
         is_haze = is_haze | kinds.eq(kind::MEDIUM + number as u32);
     }
@@ -96,7 +96,7 @@ impl PathTracer {
         self.equiangular.paths.drain();
         for at in chunks::<S>(self.pool.len()) {
             let (sampler, kinds) = (self.sampler::<S>(at), self.pool.get::<S>(KIND, at).bits());
-            let is_branch = kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL);
+            let is_branch = kind::is_air(kinds);
             let live = M::within(at, self.pool.len()) & sampler.is_first() & !is_branch;
             if !live.any() {
                 continue;

@@ -260,8 +260,7 @@ impl PathTracer {
         let LightTruncation { phase: truncation, ray: ray_truncation, gain } =
             LightTruncation::new(integrator, sampler, kinds, sin_grazing);
         // The air's second throughput is for the distant light that it chose.
-        let in_air = (kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL))
-            & U::from(round as u32).eq(ShadowRound::Straight as u32);
+        let in_air = kind::is_air(kinds) & U::from(round as u32).eq(ShadowRound::Straight as u32);
         let cos = direction.dot(self.pool.get3(DIRECTION, at));
         let phase = world.phases.eval(phase_of(kinds, truncation), cos) * gain;
         let lambert = sin_elevation * FRAC_1_PI;

@@ -160,7 +160,7 @@ impl PathTracer {
         self.points.clear();
         for at in chunks::<S>(self.pool.len()) {
             let (kinds, position) = (self.pool.get::<S>(KIND, at).bits(), self.pool.get3(POSITION, at));
-            let in_air = M::within(at, self.pool.len()) & (kinds.eq(kind::RAYLEIGH) | kinds.eq(kind::AEROSOL));
+            let in_air = M::within(at, self.pool.len()) & kind::is_air(kinds);
             let altitude_m = planet::altitude(position);
             let is_high = in_air & altitude_m.gt(world.ceiling_m);
             if is_high.any() {
@@ -225,7 +225,7 @@ impl PathTracer {
             }
             kind::GROUND => state.throughput[0] * world.clear_sky_on_ground(position),
             _ => state.throughput[0],
-        } * throughput;
+        } * (throughput * world.lights.local().map_or(1.0, |lights| lights.falloff(position)));
 
         let mut ratio = (world.is_clear() || in_air && self.in_twilight[path]).then_some(Spectrum::ONE);
         if ratio.is_none() && stop <= FAR {

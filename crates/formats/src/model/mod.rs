@@ -46,23 +46,25 @@ impl ModelReader {
     /// `path` gives the format, and the folder of the files that it names.
     pub fn decode(&mut self, bytes: &[u8], path: &Path) -> Result<Model, ReadError> {
         let folder = path.parent().unwrap_or(path);
-        not_empty(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        let model = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("gltf" | "glb") => gltf::decode(bytes, folder, self)?,
             Some("obj") => obj::decode(bytes, folder, self)?,
             _ => return Err(ReadError::new("its format is not known", "export it as USD, FBX, glTF or OBJ")),
-        })
+        };
+        self.not_empty(model)
+    }
+
+    /// Whoever asks for cameras alone says what is missing.
+    pub fn not_empty(&self, model: Model) -> Result<Model, ReadError> {
+        if !self.cameras_only && model.meshes() + model.cameras.len() + model.lights() == 0 {
+            return Err(ReadError::broken("it has no triangles, cameras or lights"));
+        }
+        Ok(model)
     }
 
     pub fn leave_out(&mut self, what: impl std::fmt::Display) {
         self.warnings.insert((format!("{what} is left out"), "bake its effect into the file, if it shows"));
     }
-}
-
-pub fn not_empty(model: Model) -> Result<Model, ReadError> {
-    if model.meshes() + model.cameras.len() + model.lights() == 0 {
-        return Err(ReadError::broken("it has no triangles, cameras or lights"));
-    }
-    Ok(model)
 }
 
 pub fn too_many_nodes() -> ReadError {

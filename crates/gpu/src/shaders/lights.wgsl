@@ -75,7 +75,7 @@ fn sample_li(lamp: LocalLight, position: vec3f) -> LightSample {
 struct Highlight { view: vec3f, normal: vec3f, width2: f32, strength: f32 }
 
 // A lamp or a run of lightning, by its light at a point and by how nearly it lies in the highlight.
-fn sample_local_light(position: vec3f, highlight: Highlight, core: f32, u_choice: f32) -> LightSample {
+fn sample_local_light(position: vec3f, highlight: Highlight, core: f32, is_later_in_cloud: bool, u_choice: f32) -> LightSample {
     var total = 0.0;
     var chosen = vec2f(0, 1);
     var u = u_choice;
@@ -94,7 +94,11 @@ fn sample_local_light(position: vec3f, highlight: Highlight, core: f32, u_choice
         if u < probability { chosen = vec2f(f32(number), importance); }
         u = min(select((u - probability) / (1.0 - probability), u / probability, u < probability), 0.999999);
     }
-    var incident = sample_li(placed_lamp(u32(chosen.x), core), position);
+    let lamp = placed_lamp(u32(chosen.x), core);
+    var incident = sample_li(lamp, position);
+    // As `Lightning::sample_point`.
+    let inward2 = min(incident.distance_m * incident.distance_m * PI / lamp.area_m2, 1.0);
+    incident.distance_m *= select(1.0, inward2, is_later_in_cloud && scene.lightning != 0u);
     incident.lux *= total / chosen.y;
     return incident;
 }

@@ -145,10 +145,12 @@ fn extend_path(path: ptr<function, Path>) -> bool {
     for (var number = u32(!HAS_DISCS && !HAS_UNTABULATED); number <= u32(HAS_LAMPS) && !is_first; number++) {
         var incident = sample_light(position);
         if HAS_LAMPS && number == 1u {
-            incident = sample_local_light(position, Highlight(), select(LIGHTNING_CORES.z, LIGHTNING_CORES.w, in_air || (kind >= MEDIUM && properties.is_airy)), random());
+            let in_cloud = kind >= MEDIUM && !properties.is_airy;
+            let core = select(select(LIGHTNING_CORES.w, LIGHTNING_CORES.z, in_cloud), LIGHTNING_CORES.y, kind == GROUND);
+            incident = sample_local_light(position, Highlight(), core, in_cloud, random());
             // So near a lamp, a vertex in a medium would sparkle.
             let nearness = min(incident.distance_m / (0.1 * distance_m + 1e-9), 1.0);
-            incident.lux *= select(nearness * nearness, 1.0, kind == GROUND);
+            incident.lux *= select(nearness * nearness, 1.0, kind == GROUND || scene.lightning != 0u);
         }
         let cosine = dot(incident.direction, ray.direction);
         var response = ONE * phase_eval(kind * TRUNCATIONS + truncation, cosine);

@@ -44,7 +44,7 @@ fn shade_vertex(ray: Ray, kind: u32, interaction: SurfaceInteraction, scatterers
         if HAS_LAMPS && ray_number == 1u {
             let strength = highlight_strength(bsdf) * f32(on_ground);
             let highlight = Highlight(-ray.direction, normal, bsdf.alpha * bsdf.alpha, strength);
-            incident = sample_local_light(position, highlight, select(LIGHTNING_CORES.y, LIGHTNING_CORES.w, is_medium && properties.is_haze), stratified_1d(LAMP_CHOICE));
+            incident = sample_local_light(position, highlight, select(LIGHTNING_CORES.y, LIGHTNING_CORES.w, is_medium && properties.is_haze), false, stratified_1d(LAMP_CHOICE));
             incident.lux *= f32(on_ground || is_medium);
             if is_haze { incident = equiangular; }
         } else if ray_number == 2u {

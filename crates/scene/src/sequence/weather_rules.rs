@@ -69,6 +69,12 @@ impl Sequence {
             }
         }
         let mut weather = SectionCheck { path: "weather".into(), slot: root.get(key!("weather")), diagnostics };
+        if root.get(key!("clouds")).origin.is_some()
+            && root.get(key!("clouds")).has_value()
+            && weather.has(key!(Weather, "high_cloud"))
+        {
+            weather.warn(key!(Weather, "high_cloud"), "no effect beside `clouds`", "add a layer of cirrus to `clouds`");
+        }
         for (name, is_hidden) in VALUES.into_iter().zip(is_hidden) {
             if is_hidden && weather.has(name) {
                 let fix = "move it to a type of your own, and name that in weather.type";

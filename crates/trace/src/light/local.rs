@@ -22,6 +22,12 @@ pub trait LocalLights: Any + Send + Sync {
     /// For a ray that has hit one: its luminance in cd/m², and the pdf of that direction in [`Self::sample_li`]. `None` if
     /// no ray can.
     fn hit(&self, light: usize, direction: Vec3, distance_m: f32) -> Option<(f32, f32)>;
+
+    /// If they are the world's only light: roughly how their diffuse light varies, on any scale. The radiance caches hold a factor on
+    /// this, or bright cells would leak into dark ones.
+    fn falloff(&self, _position: Vec3) -> f32 {
+        1.0
+    }
 }
 
 /// Where each vertex scatters most: it mirrors `view` about `normal`.

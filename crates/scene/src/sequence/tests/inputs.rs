@@ -217,6 +217,7 @@ fn what_was_probably_not_meant_gets_a_warning() {
         ("render: {noise: 0.01, samples: 8}", "remove samples"),
         ("render: {noise: 0.01, quality: draft}", "only production"),
         ("render: {denoiser: builtin, quality: reference}", "no effect at reference"),
+        ("clouds: []\nweather: {high_cloud: 0.5}", "no effect beside `clouds`"),
         ("location: {longitude_deg: 139}", "time_zone"),
         ("{day: {}, location: {latitude_deg: 3}}", "without a place"),
         ("camera: {ev100: 3, metering: {min_ev100: 0}}", "when ev100 is given"),
