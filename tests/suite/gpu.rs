@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use crate::common::tally::Tally;
 use crate::common::{Checked, Picture, ROOT, Shot, mean};
 
@@ -66,30 +68,37 @@ fn imported_models_and_their_blur_are_the_cpus() {
 #[test]
 #[ignore = "needs an adapter"]
 fn every_gallery_picture_is_the_cpus() {
-    /// In a flash or a town's glow the first estimate of the light is poor, and the long paths mend it slowly.
-    const HARD: [&str; 3] = ["town_glow", "lightning", "crawler"];
+    /// In a flash, a town's glow or a storm's shade the first estimate of the light is poor, and so few pixels have few long paths to mend it.
+    const HARD: [&str; 5] = ["town_glow", "lightning", "crawler", "tornado", "shelf_cloud"];
     /// One block, with the moon or a lamp in it, outweighs all the rest, so an error of exposure hardly counts.
     const GLARING: [&str; 1] = ["moonlight"];
     let (root, chosen) = (Path::new(ROOT), std::env::var("WELKIN_GALLERY").ok());
     let page = fs::read_to_string(root.join("docs/gallery.md")).unwrap();
     let names = page.split("(gallery/").skip(1).filter_map(|rest| rest.split_once(')')?.0.strip_suffix(".jpg"));
-    let (mut tally, mut count) = (Tally::default(), 0);
-    for name in names.filter(|name| chosen.as_ref().is_none_or(|chosen| chosen.split(',').any(|own| own == *name))) {
+    let is_chosen = |name: &&str| chosen.as_ref().is_none_or(|chosen| chosen.split(',').any(|own| own == *name));
+    let compare = |name: &str| {
         let (file, frames) = match name.split_once('.') {
             Some((stem, frame)) => (format!("sequences/{stem}.yaml"), format!("--frames {frame}")),
             None => (format!("scenes/{name}.yaml"), String::new()),
         };
         let shot = Shot::new(&format!("scene: {:?}", root.join(file)));
         let picture = |flags: &str| shot.picture(&format!("--size 64x32 {frames} {flags}"));
-        let samples = if HARD.contains(&name) { 96 } else { 32 };
-        let (cpu, gpu) = (picture("--samples 32"), picture(&format!("--backend gpu --samples {samples}")));
+        let [cpu_samples, gpu_samples] = if HARD.contains(&name) { [1024, 96] } else { [128, 32] };
+        // At this size the denoiser would spread a highlight over whole blocks.
+        let cpu = picture(&format!("--samples {cpu_samples} --set render.denoiser=none"));
+        let gpu = picture(&format!("--backend gpu --samples {gpu_samples}"));
         let [ours, dark, bright] = [1.0, 0.75, 1.3].map(|gain| difference(&gpu, &cpu, gain));
         // No difference at all would mean that the CPU drew both.
         let holds = (1e-6..0.08).contains(&ours) && (dark.min(bright) > 0.1 || GLARING.contains(&name));
-        tally.holds(holds, format!("{name}: {ours:.3}, and {dark:.3} or {bright:.3} if it were 0.4 stops out"));
-        count += 1;
-    }
-    assert!(count > 0);
+        let figures = format!("{name}: {ours:.3}, and {dark:.3} or {bright:.3} if it were 0.4 stops out");
+        println!("{figures}");
+        (holds, figures)
+    };
+    // Most of the time goes to compiling shaders, on one core each.
+    let results: Vec<_> = names.filter(is_chosen).par_bridge().map(compare).collect();
+    let mut tally = Tally::default();
+    assert!(!results.is_empty());
+    results.into_iter().for_each(|(holds, figures)| tally.holds(holds, figures));
     tally.finish();
 }
 

@@ -67,6 +67,19 @@ fn long_production_matches_reference_under_each_light() {
     tally.finish();
 }
 
+/// Haze scatters forward, so the caches must not share the glow toward a town with the air that is seen from the side.
+#[test]
+fn a_towns_glow_falls_off_along_the_horizon_as_in_the_reference() {
+    let shot = Shot::new(&format!(
+        "{DARK}\ntowns: [{{centre_m: [1500, -7000]}}]\ncamera: {{azimuth_deg: 0, elevation_deg: 9, fov_x_deg: 70}}"
+    ));
+    let [truth, ours] = [("reference", 512), ("production", 64)].map(|(quality, samples)| {
+        let flags = format!("--size 64x16 --quality {quality} --samples {samples} --set render.denoiser=none");
+        mean(shot.picture(&flags).area(0..12, 8..16))
+    });
+    assert!((ours / truth - 1.0).abs() < 0.1, "{ours} against {truth}");
+}
+
 /// A clear sky comes from tables. Under any cloud, paths must find the thin, sunlit air far above for themselves.
 #[test]
 fn a_veil_too_thin_to_see_leaves_the_blue_hour_as_it_is() {

@@ -193,3 +193,43 @@ impl LocalLights for Lightning {
         sum / total_cd
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::PI;
+
+    use welkin_core::simd::Scalar;
+
+    use super::*;
+
+    #[test]
+    fn a_cloud_stops_all_the_light_of_a_blurred_core() {
+        const EXTINCTION_PER_M: f32 = 0.02;
+        let lightning = Lightning {
+            points: [(); 3].map(|()| vec![0.0; RUN as usize]),
+            intensities_cd: vec![1.0],
+            radii_m: vec![WIDEST_TIGHTEST_M],
+            tightest_radii_m: vec![WIDEST_TIGHTEST_M],
+            balls: Vec::new(),
+        };
+        let highlight = Highlight::<Scalar> {
+            view: Vec3::Y.into(),
+            normal: Vec3::Y.into(),
+            width2: 1.0.into(),
+            strength: 0.0.into(),
+        };
+        // Over shells a metre thick, as a share of its 4π lumens.
+        let stopped = |regularisation: Regularisation| -> f32 {
+            let (kind, mut random) = (U::from(regularisation as u32), Random::keyed([1]));
+            let in_shell = |radius_m: f32| {
+                let sample =
+                    lightning.sample_point(0.into(), (Vec3::X * radius_m).into(), &highlight, kind, &mut random);
+                let lux = (sample.lux * (sample.distance_m * -EXTINCTION_PER_M).exp()).get();
+                lux * EXTINCTION_PER_M * 4.0 * PI * radius_m * radius_m
+            };
+            (0..600_u16).map(|shell| f32::from(shell) + 0.5).map(in_shell).sum::<f32>() / (4.0 * PI)
+        };
+        assert!((stopped(Regularisation::LaterInCloud) - 1.0).abs() < 0.01);
+        assert!(stopped(Regularisation::InAir) < 0.5, "with a whole shadow ray it is lost");
+    }
+}
