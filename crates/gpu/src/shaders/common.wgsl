@@ -10,14 +10,12 @@ fn thread_place(id: vec3u) -> vec2u { return (id.yx & vec2u(~7u)) + (id.xy & vec
 
 const PI = 3.14159265;
 
-// What a camera ray finds is kept in three parts, which are filtered apart. The estimated light of rain and snow goes with the air's:
-// it is as smooth, and its ratio is not that of the clouds behind it.
+// What a camera ray finds is kept in three parts, which are filtered apart.
 const MEDIA_PART = 0u;
 const GROUND_PART = 1u;
 const AIR_PART = 2u;
 
 // A pixel's sums. For each part: its exact light with its cover, then its estimated light with the square of both.
-// In place of a cover, the air has the luminance of the estimate that it holds for rain and snow.
 fn sums_at(pixel: vec2u) -> u32 { return (pixel.y * dispatch.size.x + pixel.x) * SUM_QUADS; }
 const ALBEDO_SUM = 6u; // With the distance to the media.
 const NORMAL_SUM = 7u; // With the distance to the ground.

@@ -65,9 +65,7 @@ fn extend_path(path: ptr<function, Path>) -> bool {
     var air_probability = 1.0;
     if is_first {
         let at = sums_at(sample_pixel);
-        let precipitation = sums[at + 4u].w;
-        let media = select(luminance(sums[at + 1u].rgb), precipitation, flight.kind >= MEDIUM && properties_of(flight.kind).is_airy);
-        let lights = vec3f(media, luminance(sums[at + 3u].rgb), max(luminance(sums[at + 5u].rgb) - precipitation, 0.0));
+        let lights = vec3f(luminance(sums[at + 1u].rgb), luminance(sums[at + 3u].rgb), luminance(sums[at + 5u].rgb));
         let shares = vec3f(1.0 - flight.transmittance, flight.transmittance * f32(kind != NOTHING), f32(HAS_SKY));
         let least = vec3f(0.1, select(0.1, 1.0, HAS_CLEAR_PARTS), 0.1) * shares;
         let probability = select(vec3f(0), sqrt(lights / (mean3(lights) + 1e-30)) + least, shares > vec3f(0));
@@ -127,7 +125,6 @@ fn extend_path(path: ptr<function, Path>) -> bool {
     if kind >= MEDIUM {
         // A path that began in a small volume has its glow drawn over the picture.
         let share = select(1.0, properties.traced_emission, path.part == MEDIA_PART);
-        if is_first && properties.is_airy { path.part = AIR_PART; }
         if is_first { path.throughput = times(path.throughput, properties.tint); } else { add_light(path, spectrum(properties.emissions + 2u * truncation) * share); }
         path.throughput = times(path.throughput, spectrum(properties.albedos + 2u * truncation));
     } else if HAS_SET && kind == GROUND {

@@ -191,10 +191,8 @@ fn trace_primary_sample() {
             if is_mirrored {
                 estimated[GROUND_PART] += lights[0] + lights[1];
             } else {
-                let is_airy = kind >= MEDIUM && properties_of(kind).is_airy;
                 exact[part] += vec4f(lights[0], 0);
-                estimated[select(part, AIR_PART, is_airy)] += lights[1];
-                exact[AIR_PART].w += luminance(lights[1]) * f32(is_airy);
+                estimated[part] += lights[1];
             }
         }
 
@@ -208,6 +206,7 @@ fn trace_primary_sample() {
         }
         let is_solid = end_kind != NOTHING;
         exact[GROUND_PART].w += reach * f32(is_solid);
+        exact[AIR_PART].w += reach * f32(!is_solid);
         let bsdf = interaction.bsdf;
         // What glows counts as albedo, so that the filter leaves it where it is.
         let albedo = bsdf.colour * (bsdf.base + bsdf.transmitted) + bsdf.mirrored + rgb_of(interaction.emission) * (4.0 * dispatch.per_white);

@@ -145,7 +145,7 @@ fn combine(@builtin(global_invocation_id) thread: vec3u) {
         // The air has little detail to lose, and the pattern of its samples would show.
         planes[plane_at(part, id)] = vec4f(light, min(variance * select(1.0, 8.0, part == AIR_PART), 1.0));
     }
-    let shares = vec3f(sums[at].w, sums[at + 2u].w, max(count - sums[at].w - sums[at + 2u].w, 0.0));
+    let shares = vec3f(sums[at].w, sums[at + 2u].w, sums[at + 4u].w);
     planes[plane_at(SHARES, id)] = vec4f(shares / count, sums[at + ALBEDO_SUM].w / (shares.x + 1e-9));
     planes[plane_at(SURFACE, id)] = sums[at + NORMAL_SUM] / (shares.y + 1e-9);
 }
@@ -202,10 +202,7 @@ fn compose(@builtin(global_invocation_id) thread: vec3u) {
     let front = parts[MEDIA_PART] + parts[AIR_PART];
     let shares = planes[plane_at(SHARES, id)];
     let distance_m = select(select(1e7, planes[plane_at(SURFACE, id)].w, shares.y > 0.5), shares.w, shares.x > 0.3);
-    let air = sums_at(id) + 2u * AIR_PART;
-    let air_estimate = max(parts[AIR_PART] - sums[air].rgb / (f32(dispatch.samples) * dispatch.per_white), vec3f(0));
-    let precipitation = air_estimate * saturate(sums[air].w / (luminance(sums[air + 1u].rgb) + 1e-20));
-    planes[plane_at(SHARES - 3u, id)] = vec4f(parts[MEDIA_PART] + mix(precipitation, parts[AIR_PART], shares.x), 0);
+    planes[plane_at(SHARES - 3u, id)] = vec4f(parts[MEDIA_PART] + parts[AIR_PART] * shares.x, 0);
     planes[plane_at(SHARES - 2u, id)] = vec4f(front, 0);
     planes[plane_at(SHARES - 1u, id)] = vec4f(front + parts[GROUND_PART], distance_m);
 }
