@@ -184,10 +184,14 @@ impl LocalLights for Lightning {
         None
     }
 
-    fn falloff(&self, position: Vec3) -> f32 {
+    fn falloff(&self, position: Vec3, forward: Vec3) -> f32 {
         let (mut sum, mut total_cd) = (0.0, 0.0);
         for ball in self.balls.iter().step_by(FALLOFF_STRIDE) {
-            sum += ball.intensity_cd / (1.0 + ball.position.distance_squared(position) / (GLOW_M * GLOW_M));
+            let offset = (ball.position - position) / GLOW_M;
+            let square = 1.0 + offset.length_squared();
+            // Henyey and Greenstein's lobe, which flattens within the glow.
+            let spread = 1.0 + forward.length_squared() - 2.0 * forward.dot(offset) / square.sqrt();
+            sum += ball.intensity_cd / (square * spread * spread.sqrt());
             total_cd += ball.intensity_cd;
         }
         sum / total_cd

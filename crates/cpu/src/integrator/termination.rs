@@ -28,6 +28,9 @@ const FAR_DEPTH: f32 = SECOND_TRUNCATION_DEPTH as f32;
 /// No far cell is seen, so they are so many times wider than the near ones.
 const FAR_WIDENING: f32 = 3.0;
 
+/// Of air and rain, roughly, for a flash's light that has scattered before.
+const AIRY_ASYMMETRY: f32 = 0.5;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Recording {
     /// Paths end at their first vertex, and record it if the coarse solution starts there.
@@ -216,8 +219,12 @@ impl PathTracer {
         if set.is_some_and(|set| !self.may_stop(set, path)) {
             return;
         }
-        let (state, throughput) = (&mut self.states[number], self.pool[THROUGHPUT][path]);
         let in_air = matches!(kind, kind::RAYLEIGH | kind::AEROSOL);
+        let falloff = world.lights.local().map_or(1.0, |lights| {
+            let asymmetry = if in_air || world.is_shower(kind) { AIRY_ASYMMETRY } else { 0.0 };
+            lights.falloff(position, self.vector(DIRECTION, path) * asymmetry)
+        });
+        let (state, throughput) = (&mut self.states[number], self.pool[THROUGHPUT][path]);
         let expected = match kind {
             _ if in_air => state.skylight,
             kind::GROUND if state.owes_sky_light => {
@@ -225,7 +232,7 @@ impl PathTracer {
             }
             kind::GROUND => state.throughput[0] * world.clear_sky_on_ground(position),
             _ => state.throughput[0],
-        } * (throughput * world.lights.local().map_or(1.0, |lights| lights.falloff(position)));
+        } * (throughput * falloff);
 
         let mut ratio = (world.is_clear() || in_air && self.in_twilight[path]).then_some(Spectrum::ONE);
         if ratio.is_none() && stop <= FAR {

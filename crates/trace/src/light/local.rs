@@ -24,8 +24,8 @@ pub trait LocalLights: Any + Send + Sync {
     fn hit(&self, light: usize, direction: Vec3, distance_m: f32) -> Option<(f32, f32)>;
 
     /// If they are the world's only light: roughly how their diffuse light varies, on any scale. The radiance caches hold a factor on
-    /// this, or bright cells would leak into dark ones.
-    fn falloff(&self, _position: Vec3) -> f32 {
+    /// this, or bright cells would leak into dark ones. `forward` is the ray's direction, times the asymmetry of that light's scattering.
+    fn falloff(&self, _position: Vec3, _forward: Vec3) -> f32 {
         1.0
     }
 }
