@@ -1,6 +1,6 @@
 //! Rules between the keys of the set.
 
-use glam::Vec3Swizzles;
+use glam::{DVec3, Vec3Swizzles};
 use welkin_core::math::planet;
 use welkin_optics::material::weathering::MaskShape;
 
@@ -90,8 +90,9 @@ impl Sequence {
                 );
             }
         }
-        if camera.file.is_none() {
-            self.camera_is_above_terrain(diagnostics);
+        match camera.file {
+            None => self.camera_is_above_terrain(diagnostics),
+            Some(_) => self.camera_file_is_above_terrain(diagnostics),
         }
     }
 
@@ -105,22 +106,40 @@ impl Sequence {
 
     fn camera_is_above_terrain(&self, diagnostics: &mut Diagnostics) {
         let paths = key!(["camera.position_m", "terrain", "ground.altitude_m"]);
-        rules::on_every_frame(
-            self.document.root(),
-            paths,
-            &self.frames,
-            diagnostics,
-            |[position, terrain, ground], instant| {
-                let (position_m, keys): (glam::DVec3, keys::Terrain) = (position.read(instant), terrain.read(instant));
-                let land_m =
-                    f64::from(self.terrain(Some(&keys), ground.read(instant))?.relief(position_m.xz(), 1.0).height_m);
-                let depth_m = land_m + ground.read::<f64>(instant) - planet::altitude_m(position_m);
-                (depth_m > 0.0 && land_m > 0.0).then(|| {
-                    let fix = format!("raise the y of camera.position_m above {:.1}", position_m.y + depth_m + 0.05);
-                    (format!("the camera is {depth_m:.1} m inside the terrain"), fix)
-                })
-            },
-        );
+        rules::on_every_frame(self.document.root(), paths, &self.frames, diagnostics, |[position, ..], instant| {
+            let position_m: DVec3 = position.read(instant);
+            let depth_m = self.depth_in_terrain_m(position_m, instant)?;
+            let fix = format!("raise the y of camera.position_m above {:.1}", position_m.y + depth_m + 0.05);
+            Some((format!("the camera is {depth_m:.1} m inside the terrain"), fix))
+        });
+    }
+
+    /// A track was solved for other land, and may brush this one for a few frames. So it only warns.
+    fn camera_file_is_above_terrain(&self, diagnostics: &mut Diagnostics) {
+        let mut scene = SectionCheck { path: String::new(), slot: self.document.root(), diagnostics };
+        if !key!(["terrain", "ground.altitude_m"])
+            .iter()
+            .all(|&path| scene.slot.get(path).is_valid() && scene.has(path))
+        {
+            return;
+        }
+        let depth_on = |&frame: &i32| {
+            let instant = Instant::of_frame(frame);
+            Some((frame, self.depth_in_terrain_m(self.camera_pose(instant).position_m, instant)?))
+        };
+        if let Some((frame, depth_m)) = self.frames.iter().find_map(depth_on) {
+            let problem = format!("on frame {frame} the camera is {depth_m:.1} m inside the terrain");
+            scene.warn(key!("camera.file"), &problem, "raise it with camera.import.origin_m");
+        }
+    }
+
+    /// `None` above it.
+    fn depth_in_terrain_m(&self, position_m: DVec3, instant: Instant) -> Option<f64> {
+        let root = self.document.root();
+        let (keys, ground_m): (keys::Terrain, f64) =
+            (root.get(key!("terrain")).read(instant), root.get(key!("ground.altitude_m")).read(instant));
+        let land_m = f64::from(self.terrain(Some(&keys), ground_m)?.relief(position_m.xz(), 1.0).height_m);
+        Some(land_m + ground_m - planet::altitude_m(position_m)).filter(|&depth_m| depth_m > 0.0 && land_m > 0.0)
     }
 }
 
