@@ -90,9 +90,7 @@ fn every_gallery_picture_is_the_cpus() {
         let [ours, dark, bright] = [1.0, 0.75, 1.3].map(|gain| difference(&gpu, &cpu, gain));
         // No difference at all would mean that the CPU drew both.
         let holds = (1e-6..0.08).contains(&ours) && (dark.min(bright) > 0.1 || GLARING.contains(&name));
-        let figures = format!("{name}: {ours:.3}, and {dark:.3} or {bright:.3} if it were 0.4 stops out");
-        println!("{figures}");
-        (holds, figures)
+        (holds, format!("{name}: {ours:.3}, and {dark:.3} or {bright:.3} if it were 0.4 stops out"))
     };
     // Most of the time goes to compiling shaders, on one core each.
     let results: Vec<_> = names.filter(is_chosen).par_bridge().map(compare).collect();
