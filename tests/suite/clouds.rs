@@ -90,15 +90,15 @@ impl Plan {
 #[ignore = "slow"]
 fn long_outlines_have_the_fractal_dimension_of_real_clouds() {
     let mut tally = Tally::default();
-    for (layer, width_m) in [
-        ("type: cumulus", 25e3),
-        ("type: cumulus, seed: 7, coverage: 0.2", 25e3),
-        ("type: stratocumulus, coverage: 0.3", 40e3),
-    ] {
-        let dimension = Plan::of(&shot(layer), width_m, 768, "").fractal_dimension();
+    let dimension_of = |layer: &str, width_m| Plan::of(&shot(layer), width_m, 768, "").fractal_dimension();
+    for (layer, width_m) in [("type: cumulus", 25e3), ("type: stratocumulus, coverage: 0.3", 40e3)] {
+        let dimension = dimension_of(layer, width_m);
         tally.holds((1.25..1.45).contains(&dimension), format!("{layer}: {dimension:.3}"));
     }
-    let smooth = Plan::of(&shot("detail: 0"), 25e3, 768, "").fractal_dimension();
+    // A sparse field has only a hundred clouds, which give its dimension to ±0.02. Eight can meet the range of real cumulus.
+    let sparse = mean((1..=8).map(|seed| dimension_of(&format!("type: cumulus, seed: {seed}, coverage: 0.2"), 25e3)));
+    tally.holds((1.28..1.35).contains(&sparse), format!("sparse cumulus: {sparse:.3}"));
+    let smooth = dimension_of("detail: 0", 25e3);
     tally.holds(smooth < 1.25, format!("without detail: {smooth:.3}"));
     tally.finish();
 }

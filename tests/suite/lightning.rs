@@ -32,8 +32,9 @@ fn long_a_bolt_gives_the_light_that_it_shows_even_through_a_thick_cloud_and_in_a
         let wall = "{box_m: [[-9, -9, 5], [9, 9, 6]], material: {color: 0.5, roughness: 1, ior: 1}}";
         let lit = mean(shot(&format!("objects: [{wall}]")).picture(&behind).luminance) * PI / 0.5;
         tally.agrees(&format!("a wall at {quality}"), Estimate::exact(lit), truth, 0.02, 1.1 * truth);
-        let shaded = shot(&format!("objects: [{wall}, {{box_m: [[-9, -9, -6], [9, 9, -5]], material: {{color: 0}}}}]"))
-            .picture(&behind);
+        // Wider than the wall, or the bolt's ends would light its rim.
+        let screen = "{box_m: [[-12, -12, -6], [12, 12, -5]], material: {color: 0}}";
+        let shaded = shot(&format!("objects: [{wall}, {screen}]")).picture(&behind);
         tally.holds(mean(shaded.luminance) == 0.0, "a shadow".into());
 
         let mirror = "objects: [{box_m: [[-9, -9, 5], [9, 9, 6]], material: {color: 1, metallic: 1, roughness: 0.06}}]";

@@ -311,13 +311,15 @@ fn noon_to_night_has_no_step_and_night_is_shown_dark() {
 #[test]
 #[ignore = "slow"]
 fn long_the_aurora_stands_between_its_heights_and_moves_smoothly() {
-    // From far away in space, level with the display, so that rows are heights.
+    // From far away in space, level with the display, so that rows are heights. The arcs reach 900 km poleward, where the
+    // planet's curve would lower them by 60 km, so they are brought over the origin.
     let shot = Shot::new(&format!(
         "{VACUUM}\nmoon: none\nstars: none\nground: none\naurora: {{distance_m: 0, intensity: 1}}\nframes: 1-240\n\
          camera: {{position_m: [0, 250000, 4e7], elevation_deg: 0, fov_x_deg: 0.7162}}"
     ));
     let rows = |flags: &str| {
-        let picture = shot.picture(&format!("--size 50x50 --samples 1 {flags}"));
+        let picture =
+            shot.picture(&format!("--size 50x50 --samples 1 --frames 1 --set aurora.distance_m=-4e5 {flags}"));
         (0..50).map(|y| (495.0 - 10.0 * y as f64, mean(picture.area(15..35, y..y + 1)))).collect::<Vec<_>>()
     };
     let peak = |rows: &[(f64, f64)]| *rows.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
