@@ -4,7 +4,7 @@ use std::fs;
 
 use glam::{DMat4, DQuat, DVec2, DVec3, Mat4};
 
-use crate::common::{Picture, Shot};
+use crate::common::{Checked, Picture, Shot};
 
 pub const DARK: &str = "atmosphere: none\nsun: none\nmoon: none\nstars: none\nground: none\ncamera.ev100: 0";
 
@@ -51,6 +51,14 @@ pub fn camera_axes(shot: &Shot, flags: &str) -> (DVec3, DVec3, f64) {
         .map(|matrix| Mat4::from_cols_array(&matrix.unwrap()).as_dmat4());
     let fov_y_deg = 2.0 * libm::atan(-0.5 / (ndc * view.inverse()).y_axis.y).to_degrees();
     (view.inverse().w_axis.truncate(), view.inverse().z_axis.truncate(), fov_y_deg)
+}
+
+#[test]
+fn a_track_that_enters_the_terrain_is_warned_of() {
+    let shot = Shot::new("frames: 1-2\ncamera: {file: take.chan}\nterrain: {seed: 1}");
+    fs::write(shot.folder().join("take.chan"), "1 9000 5000 0 0 0 0\n2 9000 2 0 0 0 0").unwrap();
+    let said = |frames: &str| String::from_utf8(shot.command("check", frames).checked().stderr).unwrap();
+    assert!(said("").contains("on frame 2 the camera is") && !said("--frames 1").contains("terrain"), "{}", said(""));
 }
 
 #[test]
@@ -106,6 +114,14 @@ fn a_fisheye_is_equidistant_and_black_outside_its_circle() {
     assert!((sun.luminance.iter().sum::<f64>() * steradians / 1000.0 - 1.0).abs() < 0.01);
     let sky = Shot::new(&format!("{DARK}\nenvironment.luminance_cd_m2: 1\n{view}")).picture("--quality draft");
     assert_eq!([[2, 50], [8, 8]].map(|pixel| sky.at("A", pixel)), [1.0, 0.0]);
+}
+
+#[test]
+fn a_narrow_fisheye_keeps_what_is_near_its_rim() {
+    let camera = "camera: {projection: fisheye, fov_x_deg: 20, elevation_deg: 90}\nrender.size: [100, 100]";
+    let sun = "sun: {azimuth_deg: 90, elevation_deg: 81, illuminance_lux: 1000}";
+    let picture = Shot::new(&format!("{}\n{sun}\n{camera}", DARK.replace("sun: none", ""))).picture("");
+    assert!(centroid(&picture).distance(DVec2::new(95.0, 50.0)) < 0.1, "{}", centroid(&picture));
 }
 
 #[test]

@@ -162,6 +162,12 @@ fn a_scene_that_takes_too_long_is_a_fault() {
 }
 
 #[test]
+fn a_very_narrow_fisheye_renders() {
+    let scene = json!({"camera": {"projection": "fisheye", "fov_x_deg": 0.01}, "clouds": [{"type": "flat"}]});
+    assert!(render(&scene, CPU_LIMIT_S, "--size 6x4 --samples 1").unwrap() > 0.0);
+}
+
+#[test]
 #[ignore = "slow"]
 fn long_fog_with_a_visibility_of_centimetres_renders() {
     for kind in ["height", "valley"] {

@@ -24,10 +24,11 @@ const MOST_LEAST_RECORDS: u64 = 256;
 const MOST_CELLS: u64 = 120_000;
 
 /// Inside a storm or a thick fog the paths would take minutes. So a few go first, and where their mean number of vertices is
-/// beyond this, the count shrinks in step.
+/// beyond this, the count shrinks in step. It stops at the least, unless even those would pass the most vertices.
 const PILOT_PATHS: u64 = 256;
 const LONGEST_MEAN: f64 = 36.0;
 const LEAST_PATHS: u64 = 8192;
+const MOST_VERTICES: f64 = 64e6;
 
 /// The relative noise of one path on a sunny day. Where they are noisier, as under an overcast, their count grows with the variance.
 const USUAL_DEVIATION: f32 = 1.4;
@@ -106,7 +107,8 @@ impl PathRecorder<'_> {
         let pilot = self.patches(PILOT_PATHS);
         let vertices = |&batch: &Batch| self.trace(&pilot, batch, |tracer| tracer.vertices);
         let mean = pilot.batches.par_iter().map(vertices).sum::<u64>() as f64 / PILOT_PATHS as f64;
-        let paths = ((plan.paths as f64 * (LONGEST_MEAN / mean).min(1.0)) as u64).max(plan.paths.min(LEAST_PATHS));
+        let least = plan.paths.min(LEAST_PATHS).min((MOST_VERTICES / mean) as u64);
+        let paths = ((plan.paths as f64 * (LONGEST_MEAN / mean).min(1.0)) as u64).max(least);
         let (patches, mut cells) = (self.patches(paths), [Vec::new(), Vec::new()]);
         let records = |tracer: &mut PathTracer| [NEAR, FAR].map(|stop| tracer.records(stop));
         self.record(&patches, paths, &mut cells, (progress, share / 2.0), records)?;

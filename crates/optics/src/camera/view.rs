@@ -1,6 +1,6 @@
 //! Where each point of the image looks, and where in the image a point is seen.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 use welkin_core::simd::{F, Scalar, Simd, V3};
@@ -156,7 +156,13 @@ impl View {
                 < radians * (1.0 + tan * tan).sqrt()
         };
         let reach = self.size + 2.0 * (self.axis - self.centre()).abs();
-        self.is_round() || is_within(right, reach.x) && is_within(up, reach.y)
+        if self.projection == Projection::Fisheye {
+            let corner_radians = (right * (reach.x / 2.0 + 3.0) + up * (reach.y / 2.0 + 3.0)).length();
+            let (sin, cos) = libm::sincosf(corner_radians);
+            return corner_radians > FRAC_PI_2
+                || direction.cross(forward).length() * cos - direction.dot(forward) * sin < radians;
+        }
+        self.wraps() || is_within(right, reach.x) && is_within(up, reach.y)
     }
 
     /// Roughly the most that the picture of the sky moves while the shutter is open.
@@ -293,7 +299,11 @@ impl View {
         match self.projection {
             Projection::Perspective => Some(4.0 * sines.element_product()),
             Projection::Latlong => Some(4.0 * PI),
-            Projection::Fisheye => Some(TAU * (1.0 - libm::cosf(self.rim_radians))),
+            Projection::Fisheye => {
+                // 1 − cos would round to 0 in a narrow one.
+                let sin = libm::sinf(self.rim_radians / 2.0);
+                Some(4.0 * PI * sin * sin)
+            }
             Projection::Orthographic => None,
         }
     }

@@ -105,8 +105,7 @@ section!(Aurora {
     activity: f32 = "0.5", range(0.0, 1.0);
     /// Toward the magnetic pole, clockwise from north. The arcs run across it. Left out, it is toward the nearer pole.
     bearing_deg: Option<f64>, bearing();
-    /// How far off the middle of the display is, over the ground along `bearing_deg`. 0 is overhead, and negative is
-    /// behind.
+    /// How far off the main arc is, over the ground along `bearing_deg`. 0 is overhead, and negative is behind.
     distance_m: f64 = "150000", range(-5e6, 5e6);
     /// The angle of the rays from the horizontal, which is the dip of the magnetic field: 90 is upright.
     dip_deg: f32 = "77", range(60.0, 90.0);
