@@ -140,7 +140,7 @@ impl Shadows {
     ) {
         let queue = &mut self.queue;
         let len = queue.drain();
-        for (number, medium) in world.media.iter().enumerate() {
+        for (crossed, medium) in world.crossing_order().map(|number| &world.media[number]).enumerate() {
             let strength = medium.shadow_strength;
             for at in chunks::<S>(len) {
                 let (transmittance, threshold, owners) =
@@ -149,7 +149,7 @@ impl Shadows {
                     owners.eq(medium.owner) | owners.eq(Receiver::Eye as u32) | F::from(1.0).lt(strength + 1e-6);
                 let (Rays { limit_m, key, .. }, _) = self.rays.get::<S>(at);
                 let (live, left) = (transmittance.gt(threshold), (threshold / transmittance).when(is_full, DARK));
-                self.rays.update(at, live, limit_m, left, key + u32::from(number > 0));
+                self.rays.update(at, live, limit_m, left, key + u32::from(crossed > 0));
             }
             tracker.track(world.level, medium, &self.rays, mode, |ray, _, transmittance| {
                 let owner = queue[OWNER][ray].to_bits();

@@ -20,7 +20,7 @@ use welkin_optics::phase::{Phase, PhaseTables, henyey_greenstein, rayleigh};
 use crate::gobo::GoboTexture;
 use crate::kind;
 use crate::light::Lights;
-use crate::medium::{Medium, MediumColour, MediumInstance, MediumProperties};
+use crate::medium::{Integration, Medium, MediumColour, MediumInstance, MediumProperties};
 use crate::sky::Sky;
 use crate::surfaces::Surfaces;
 
@@ -177,6 +177,13 @@ impl World {
             is_veil,
         });
         Some(number)
+    }
+
+    /// The media's numbers. Those with a closed form come first, as they cost little and may spare a ray its march through the rest.
+    pub fn crossing_order(&self) -> impl Iterator<Item = usize> {
+        let is_analytic = |number: &usize| self.media[*number].medium.integration() == Integration::Analytic;
+        let numbers = 0..self.media.len();
+        numbers.clone().filter(is_analytic).chain(numbers.filter(move |number| !is_analytic(number)))
     }
 
     /// Tabulates how the next kind of vertex scatters, and returns each truncation's factor on its extinction. A kind that is

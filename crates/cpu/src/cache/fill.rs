@@ -28,7 +28,7 @@ const MOST_CELLS: u64 = 120_000;
 const PILOT_PATHS: u64 = 256;
 const LONGEST_MEAN: f64 = 36.0;
 const LEAST_PATHS: u64 = 8192;
-const MOST_VERTICES: f64 = 64e6;
+const MOST_VERTICES: f64 = 16e6;
 
 /// The relative noise of one path on a sunny day. Where they are noisier, as under an overcast, their count grows with the variance.
 const USUAL_DEVIATION: f32 = 1.4;

@@ -43,7 +43,7 @@ impl PathTracer {
                 let mode = if integrator.is_unbiased() { Tracking::Ratio } else { marching };
                 self.rays.clear();
                 let media =
-                    |are_veils| (0..world.media.len()).filter(move |&own| world.media[own].is_veil == are_veils);
+                    |are_veils| world.crossing_order().filter(move |&own| world.media[own].is_veil == are_veils);
                 media(false).for_each(|number| self.cross_medium::<S>(integrator, number, mode));
                 if mode == Tracking::March && media(true).next().is_some() {
                     self.find_thin_stops();

@@ -15,6 +15,8 @@ const LIGHT: f32 = 0.4;
 /// From here, half the paths end each time their length doubles, so that no medium is too thick to finish.
 const LONG: f32 = 16_000.0;
 const LONGEST: f32 = 4_000_000.0;
+/// A biased path ends sooner. The few that get so far have a vector each to themselves, and would add much time and only noise.
+const LONGEST_BIASED: f32 = 250_000.0;
 
 #[inline(always)]
 pub(super) fn phase_of<S: Simd>(kinds: U<S>, truncation: U<S>) -> U<S> {
@@ -46,7 +48,8 @@ impl PathTracer {
         let (kinds, depth) = (path[KIND].bits(), sampler.depth);
         let mut random = sampler.random(Stream::Turn);
         integrator.world.nans.add((live & (path[THROUGHPUT] + path[POSITION] + path[DIRECTION]).is_nan()).count());
-        let live = live & path[THROUGHPUT].gt(0.0) & depth.lt(LONGEST);
+        let longest = if integrator.is_unbiased() { LONGEST } else { LONGEST_BIASED };
+        let live = live & path[THROUGHPUT].gt(0.0) & depth.lt(longest);
         if !live.any() {
             return;
         }
