@@ -44,7 +44,9 @@ impl PathTracer {
                 self.rays.clear();
                 let media =
                     |are_veils| world.crossing_order().filter(move |&own| world.media[own].is_veil == are_veils);
-                media(false).for_each(|number| self.cross_medium::<S>(integrator, number, mode));
+                for number in media(false) {
+                    self.cross_medium::<S>(integrator, number, mode);
+                }
                 if mode == Tracking::March && media(true).next().is_some() {
                     self.find_thin_stops();
                 }
