@@ -21,9 +21,9 @@ pub struct Sky {
 impl Sky {
     pub fn new(level: Level, atmosphere: &Atmosphere, ground_m: f32, albedo: Rgb, store: &mut Store) -> Self {
         let air = Air::new(atmosphere);
-        let sunlight = store.get(&(atmosphere, ground_m), || TransmittanceTable::new(level, &air, ground_m));
+        let sunlight = store.get(&(&air, ground_m), || TransmittanceTable::new(level, &air, ground_m));
         let solve = || Skylight::new(level, &air, &sunlight, ground_m, Spectrum::reflectance(albedo));
-        Self { skylight: store.get(&(atmosphere, ground_m, albedo), solve), air, sunlight, ground_m }
+        Self { skylight: store.get(&(&air, ground_m, albedo), solve), air, sunlight, ground_m }
     }
 
     /// The place in the sunlight table of a ray to space. From above the air, it is where the ray enters.
@@ -46,5 +46,32 @@ impl Sky {
     pub fn transmittance(&self, origin: Vec3, direction: Vec3) -> Spectrum {
         let [x, y] = self.place::<Scalar>(origin.into(), direction.into());
         self.sunlight.read(x.get(), y.get())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use welkin_core::simd::SimdChoice;
+
+    use super::*;
+
+    #[test]
+    fn the_tables_are_baked_again_only_when_the_air_itself_changes() {
+        let mut store = Store::default();
+        let mut skylight = |ozone_du, airglow, refraction| {
+            let atmosphere = Atmosphere {
+                aerosol_optical_depth: 0.1,
+                angstrom_exponent: 1.0,
+                aerosol_albedo: 0.9,
+                aerosol_g: 0.7,
+                ozone_du,
+                refraction,
+                airglow,
+            };
+            Sky::new(SimdChoice::Auto.into(), &atmosphere, 0.0, [0.1; 3], &mut store).skylight
+        };
+        let first = skylight(300.0, 1.0, 1.0);
+        assert!(Arc::ptr_eq(&first, &skylight(300.0, 2.0, 0.5)));
+        assert!(!Arc::ptr_eq(&first, &skylight(310.0, 1.0, 1.0)));
     }
 }

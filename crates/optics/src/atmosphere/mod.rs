@@ -47,7 +47,7 @@ pub struct Atmosphere {
 }
 
 /// The coefficients, per metre, of each kind of matter where its [`AirDensities`] is 1.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Air {
     pub rayleigh: Spectrum,
     pub aerosol_scattering: Spectrum,
