@@ -159,6 +159,20 @@ fn a_shower_leaves_a_wet_track_that_dries_behind_it() {
 }
 
 #[test]
+fn a_showers_track_does_not_depend_on_the_frames_that_came_before() {
+    let shot = Shot::new(&format!(
+        "{SHOWER}frames: 1-41\ntracks:\n  time_of_day: {{1: '12:00', 41: '12:40'}}\n  cloud_drift_s: {{1: 0, 41: 2400}}"
+    ));
+    let wetness = |frames: &str| -> Vec<Value> {
+        let lines = shot.probe(&format!("--frames {frames} --at=-10000,1,0"));
+        lines.iter().map(|line| line["at"]["wetness"].clone()).collect()
+    };
+    let alone = ["3", "4", "9", "20", "22"].map(wetness).concat();
+    assert_eq!(wetness("3,4,9,20,22"), alone);
+    assert!(alone.windows(2).all(|pair| pair[0] != pair[1]), "{alone:?}");
+}
+
+#[test]
 fn a_field_of_showers_wets_the_ground_on_which_its_rain_is_drawn() {
     let shot = Shot::new(
         "weather: {precipitation: {rate_mm_h: 30, variation: 0}, wind: {speed_m_s: 0}, start: {wetness: 0}}\nframes: 1-2\nfps: 1

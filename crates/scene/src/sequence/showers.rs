@@ -1,6 +1,8 @@
 //! The wetness and the snow under clouds that shed unevenly. Each node of a grid around the camera's first place gets what passes
 //! over it, from the first step at which that differs from place to place.
 
+use std::sync::{Arc, Mutex};
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use welkin_core::math::{level, smoothstep};
@@ -46,6 +48,8 @@ pub struct ShowerHistory {
     steps: Vec<(f64, Option<usize>)>,
     sheddings: Vec<Shedding>,
     kept: Vec<Vec<SurfaceAccumulation>>,
+    /// The step that was last asked for, with the nodes at its start. The next frame is most often in that one or the next.
+    latest: Mutex<(usize, Arc<[SurfaceAccumulation]>)>,
 }
 
 /// The share of the nominal rate that a layer sheds wherever it is, whatever its cells. A broken sheet's gaps are too small to follow.
@@ -119,16 +123,26 @@ impl Sequence {
         if self.shower_history.get().is_none() {
             let _ = self.shower_history.set(self.shower_model.and_then(|model| self.shower_history(model)));
         }
-        let (ShowerHistory { grid, steps, sheddings, kept }, time) =
+        let (ShowerHistory { grid, steps, sheddings, kept, latest }, time) =
             (self.shower_history.get()?.as_ref()?, now.in_frames());
         let last = steps.partition_point(|step| step.0 <= time.max(self.shot.start.into())).checked_sub(1)?;
-        let (mut nodes, shedding) = (kept[last / KEPT_EVERY].clone(), |step: usize| Some(&sheddings[steps[step].1?]));
-        for step in last / KEPT_EVERY * KEPT_EVERY..=last {
-            let to = if step == last { time } else { steps[step + 1].0 };
+        let shedding = |step: usize| Some(&sheddings[steps[step].1?]);
+        let follow = |nodes: &mut [SurfaceAccumulation], step: usize, to: f64| {
             if to > steps[step].0 {
-                advance(&mut nodes, *grid, &self.interval(steps[step].0, to), shedding(step));
+                advance(nodes, *grid, &self.interval(steps[step].0, to), shedding(step));
             }
+        };
+        let latest = || latest.lock().expect("nothing panics while it is held");
+        let (last_kept, recent) = (last / KEPT_EVERY * KEPT_EVERY, latest().clone());
+        let (first, mut nodes) = match (last_kept..=last).contains(&recent.0) {
+            true => (recent.0, recent.1.to_vec()),
+            false => (last_kept, kept[last / KEPT_EVERY].clone()),
+        };
+        if first < last {
+            (first..last).for_each(|step| follow(&mut nodes, step, steps[step + 1].0));
+            *latest() = (last, nodes[..].into());
         }
+        follow(&mut nodes, last, time);
         let shares = shedding(last).map_or_else(|| vec![1.0; nodes.len()], |shedding| shedding.shares(*grid));
         Some((nodes, Patchwork { grid: *grid, values: shares.into_iter().map(|share| [share]).collect() }))
     }
@@ -213,7 +227,7 @@ impl Sequence {
             advance(&mut nodes, grid, &self.interval(pair[0].0, pair[1].0), pair[0].1.map(|number| &sheddings[number]));
             kept.extend((step % KEPT_EVERY == 0).then(|| nodes.clone()));
         }
-        Some(ShowerHistory { grid, steps, sheddings, kept })
+        Some(ShowerHistory { grid, steps, sheddings, latest: Mutex::new((0, kept[0][..].into())), kept })
     }
 
     /// What the hours before the shot leave, or an earlier shot, or else the even weather up to a time in frames.
