@@ -115,6 +115,7 @@ impl Simd for Recorder {
     const LANES: usize = 1;
     type Register = usize;
     type Mask = usize;
+    type Interleaved = Self;
 
     fn enable<R>(kernel: impl FnOnce() -> R) -> R {
         kernel()
@@ -133,8 +134,8 @@ impl Simd for Recorder {
         unreachable!("a recorded kernel has no lanes to look at")
     }
 
-    fn compress(a: usize, _: usize) -> usize {
-        a
+    fn store_compressed(a: usize, _: usize, to: &mut [u32]) {
+        Self::store(a, to);
     }
 
     #[inline(never)]

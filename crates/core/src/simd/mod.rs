@@ -9,6 +9,8 @@
 #![allow(unsafe_code)]
 
 mod dispatch;
+#[cfg(target_arch = "x86_64")]
+mod interleaved;
 mod lanes;
 mod math;
 mod pair;
@@ -29,6 +31,9 @@ pub use vector::V3;
 /// One lane, for `--simd scalar` and for calling a kernel on a single value.
 pub type Scalar = portable::Portable<1>;
 
+/// For a loop in which each instruction waits on the last: two vectors of `S` at once where that is quicker, or else `S`.
+pub type Interleaved<S> = <S as Simd>::Interleaved;
+
 /// The most lanes of any instruction set.
 pub const MAX_LANES: usize = 16;
 
@@ -39,6 +44,8 @@ pub trait Simd: Copy + Send + Sync + 'static {
     /// Lanes of 32 bits, read as floats or as integers.
     type Register: Copy;
     type Mask: Copy;
+    /// See [`Interleaved`]. It has at most [`MAX_LANES`].
+    type Interleaved: Simd;
 
     /// Compiles `kernel` for this instruction set. It and all that it calls must be `#[inline(always)]`.
     fn enable<R>(kernel: impl FnOnce() -> R) -> R;
@@ -48,8 +55,8 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn store(a: Self::Register, to: &mut [u32]);
     /// The word that starts at each index. Indices past the end read the last word.
     fn gather<T: bytemuck::Pod>(table: &[T], index: Self::Register) -> Self::Register;
-    /// Moves the lanes of the mask to the front, in order.
-    fn compress(a: Self::Register, mask: Self::Mask) -> Self::Register;
+    /// Stores the lanes of the mask, in order. The rest of a vector's room is overwritten.
+    fn store_compressed(a: Self::Register, mask: Self::Mask, to: &mut [u32]);
     fn select(mask: Self::Mask, a: Self::Register, b: Self::Register) -> Self::Register;
 
     fn add(a: Self::Register, b: Self::Register) -> Self::Register;

@@ -38,6 +38,7 @@ impl<const N: usize> Simd for Portable<N> {
     const LANES: usize = N;
     type Register = [u32; N];
     type Mask = [u32; N];
+    type Interleaved = Self;
 
     fn enable<R>(kernel: impl FnOnce() -> R) -> R {
         kernel.plain()
@@ -66,13 +67,13 @@ impl<const N: usize> Simd for Portable<N> {
     }
 
     #[inline(always)]
-    fn compress(a: [u32; N], mask: [u32; N]) -> [u32; N] {
+    fn store_compressed(a: [u32; N], mask: [u32; N], to: &mut [u32]) {
         let (mut out, mut next) = (a, 0);
         for i in 0..N {
             out[next % N] = a[i];
             next += (mask[i] & 1) as usize;
         }
-        out
+        Self::store(out, to);
     }
 
     lanewise! {

@@ -87,7 +87,7 @@ impl<const N: usize> Queue<N> {
     pub fn push<S: Simd>(&mut self, mask: M<S>, words: [F<S>; N]) {
         if mask.any() {
             for (column, word) in words.iter().enumerate() {
-                self.set(column, self.len, F::<S>(S::compress(word.0, mask.0)));
+                S::store_compressed(word.0, mask.0, bytemuck::cast_slice_mut(&mut self.columns[column][self.len..]));
             }
             self.len += mask.count();
         }

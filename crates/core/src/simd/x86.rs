@@ -6,6 +6,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
+use super::interleaved::TwoVectors;
 use super::{Kernel, Simd, last_word};
 
 /// Each line forwards to an intrinsic, with the registers reinterpreted as whatever it takes and returns.
@@ -43,6 +44,7 @@ impl Simd for Avx2 {
     const LANES: usize = 8;
     type Register = __m256i;
     type Mask = __m256i;
+    type Interleaved = TwoVectors<Self>;
 
     fn enable<R>(kernel: impl FnOnce() -> R) -> R {
         unsafe { kernel.with_avx2() }
@@ -78,9 +80,12 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn compress(a: __m256i, mask: __m256i) -> __m256i {
+    fn store_compressed(a: __m256i, mask: __m256i, to: &mut [u32]) {
         let lanes = PACKED_LANES[Self::mask_bits(mask) as usize & 255];
-        unsafe { _mm256_permutevar8x32_epi32(a, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(lanes as i64))) }
+        Self::store(
+            unsafe { _mm256_permutevar8x32_epi32(a, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(lanes as i64))) },
+            to,
+        );
     }
 
     #[inline(always)]
@@ -139,6 +144,7 @@ impl Simd for Avx512 {
     const LANES: usize = 16;
     type Register = __m512i;
     type Mask = __mmask16;
+    type Interleaved = Self;
 
     fn enable<R>(kernel: impl FnOnce() -> R) -> R {
         unsafe { kernel.with_avx512() }
@@ -173,9 +179,9 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn compress(a: __m512i, mask: __mmask16) -> __m512i {
+    fn store_compressed(a: __m512i, mask: __mmask16, to: &mut [u32]) {
         // Merging into `a` avoids the zeroing form's false dependency on AMD processors.
-        unsafe { _mm512_mask_compress_epi32(a, mask, a) }
+        Self::store(unsafe { _mm512_mask_compress_epi32(a, mask, a) }, to);
     }
 
     #[inline(always)]

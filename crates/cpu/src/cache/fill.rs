@@ -4,7 +4,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 use welkin_core::progress::{Cancelled, Progress};
 use welkin_core::sampling::key;
-use welkin_core::simd::Simd;
+use welkin_core::simd::{Interleaved, Simd};
 use welkin_core::with_simd;
 
 use super::moments::{self, CellMoments};
@@ -93,7 +93,7 @@ impl PathRecorder<'_> {
         self.record(&patches, plan.coarse_rays, &mut cells, (progress, COARSE_SHARE), |tracer| {
             let (mut records, vertices) = tracer.seen_vertices();
             let starts: Vec<_> = vertices.iter().map(|vertex| pyramid.start(world, vertex)).collect();
-            let tallies = with_simd!(world.level, S => coarse::walk::<S>(&pyramid.voxels, &starts));
+            let tallies = with_simd!(world.level, S => coarse::walk::<Interleaved<S>>(&pyramid.voxels, &starts));
             for (record, tallies) in records.iter_mut().zip(tallies) {
                 record.found.0[..TALLIES].copy_from_slice(&tallies);
             }

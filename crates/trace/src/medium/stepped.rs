@@ -3,7 +3,7 @@
 use welkin_core::math::planet::FAR_M;
 use welkin_core::recorder::Recorder;
 use welkin_core::sampling::{Random, hash, unit};
-use welkin_core::simd::{F, Level, M, Simd, U, chunks};
+use welkin_core::simd::{F, Interleaved, Level, M, Simd, U, chunks};
 use welkin_core::with_simd;
 
 use super::{
@@ -53,8 +53,10 @@ pub struct Stepped<D>(pub D);
 impl<D: Density> Medium for Stepped<D> {
     fn track(&self, level: Level, instance: &MediumInstance, rays: &RayBatch, mode: Tracking, tracker: &mut Tracker) {
         match mode {
-            Tracking::Ratio => with_simd!(level, S => tracker.step::<S, D, true>(&self.0, instance, rays, mode)),
-            _ => with_simd!(level, S => tracker.step::<S, D, false>(&self.0, instance, rays, mode)),
+            Tracking::Ratio => {
+                with_simd!(level, S => tracker.step::<Interleaved<S>, D, true>(&self.0, instance, rays, mode))
+            }
+            _ => with_simd!(level, S => tracker.step::<Interleaved<S>, D, false>(&self.0, instance, rays, mode)),
         }
     }
 
