@@ -47,12 +47,8 @@ impl<'a> Patches<'a> {
                 [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
                     .map(|step| Batch { place: 2 * batch.place + step, ..*batch })
             };
-            let width = 1.0 / (1 << level) as f32;
-            let may_see = |batch: &Batch| {
-                faces == 1
-                    || view.may_see(direction(batch.face, (batch.place.as_vec2() + 0.5) * width), FRAC_PI_2 * width)
-            };
-            batches = batches.iter().flat_map(quarters).filter(may_see).collect();
+            let is_wanted = |batch: &Batch| may_see(view, batch.face, batch.place, 1 << level);
+            batches = batches.iter().flat_map(quarters).filter(is_wanted).collect();
         }
         Self { view, side, numbers: 0..patch_paths, key, batches }
     }
@@ -65,11 +61,7 @@ impl<'a> Patches<'a> {
     /// Those of its paths that are in view.
     pub fn samples(&self, Batch { face, place }: Batch) -> Vec<CameraSample> {
         let (size, is_parallel) = (2.0 * self.view.centre(), self.view.steradians().is_none());
-        let patch_paths = self.numbers.len() as u32;
-        let sample = |number: u32| {
-            let (patch, index) = (number / patch_paths, self.numbers.start + number % patch_paths);
-            let patch = place * BATCH_PATCHES + UVec2::new(patch % BATCH_PATCHES, patch / BATCH_PATCHES);
-            let pixel_key = key([self.key, face as u32, patch.x, patch.y]);
+        let sample = |patch: UVec2, pixel_key: u32, index: u32| {
             let within = [Dimension::PixelX, Dimension::PixelY]
                 .map(|dimension| lattice::<Scalar>(pixel_key.into(), index.reverse_bits().into(), dimension).get());
             let on_face = (patch.as_vec2() + Vec2::from(within)) / (self.side * BATCH_PATCHES) as f32;
@@ -80,8 +72,22 @@ impl<'a> Patches<'a> {
             let is_in_view = centre.cmpge(Vec2::ZERO).all() && centre.cmple(size).all();
             is_in_view.then_some(CameraSample { centre, pixel_key, index, particle: None })
         };
-        (0..BATCH_PATCHES * BATCH_PATCHES * patch_paths).filter_map(sample).collect()
+        let mut samples = Vec::new();
+        for number in 0..BATCH_PATCHES * BATCH_PATCHES {
+            let patch = place * BATCH_PATCHES + UVec2::new(number % BATCH_PATCHES, number / BATCH_PATCHES);
+            if may_see(self.view, face, patch, self.side * BATCH_PATCHES) {
+                let pixel_key = key([self.key, face as u32, patch.x, patch.y]);
+                samples.extend(self.numbers.clone().filter_map(|index| sample(patch, pixel_key, index)));
+            }
+        }
+        samples
     }
+}
+
+/// Of a square on a face that has `side` of them along its edge.
+fn may_see(view: &View, face: usize, place: UVec2, side: u32) -> bool {
+    let width = 1.0 / side as f32;
+    view.steradians().is_none() || view.may_see(direction(face, (place.as_vec2() + 0.5) * width), FRAC_PI_2 * width)
 }
 
 /// From a place in the unit square.
