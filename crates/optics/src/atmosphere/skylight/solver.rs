@@ -90,56 +90,68 @@ impl<'a> Solver<'a> {
     /// The light that has scattered once more than `last`, or once.
     pub(super) fn next_order<S: Simd>(&self, last: Option<&SkyTable>) -> Vec<SkyNode> {
         let node = |at: usize| {
+            let (row, mu_sun) = (at / SUNS, sun_at_column((at % SUNS) as f32));
             S::enable(
                 #[inline(always)]
-                || self.gather(at / SUNS, sun_at_column((at % SUNS) as f32), last),
+                || match last {
+                    None => self.gather::<AZIMUTHS>(row, mu_sun, None),
+                    // Light that has scattered twice is smooth enough for half the azimuths.
+                    Some(last) => self.gather::<{ AZIMUTHS / 2 }>(row, mu_sun, Some(last)),
+                },
             )
         };
         (0..ALTITUDES * SUNS).into_par_iter().map(node).collect()
     }
 
+    /// From `N` azimuths.
     #[inline(always)]
-    fn gather(&self, row: usize, mu_sun: f32, last: Option<&SkyTable>) -> SkyNode {
+    fn gather<const N: usize>(&self, row: usize, mu_sun: f32, last: Option<&SkyTable>) -> SkyNode {
         let (radius_m, g) = (RADIUS_M + height_at_row(row as f32), self.air.aerosol_g);
         let sun_level = (1.0 - mu_sun * mu_sun).max(0.0).sqrt();
-        // Light that has scattered twice is smooth enough for half the azimuths.
-        let azimuths = if last.is_some() { AZIMUTHS / 2 } else { AZIMUTHS };
         let mut node = SkyNode::default();
         for ray in &self.fans[usize::from(last.is_some())][row] {
             let level = (1.0 - ray.mu * ray.mu).sqrt();
-            let x_at =
-                |azimuth: f32| level * F::<Scalar>::from(azimuth / (2 * azimuths) as f32).sin_cos_turns().1.get();
+            let x_at = |azimuth: f32| level * F::<Scalar>::from(azimuth / (2 * N) as f32).sin_cos_turns().1.get();
             let cos_at = |azimuth: f32| x_at(azimuth) * sun_level + ray.mu * mu_sun;
-            for azimuth in (0..azimuths).map(|azimuth| azimuth as f32) {
-                let cos_to_sun = cos_at(azimuth + 0.5);
-                let sun_above = |t: f32, height_m: f32| (radius_m * mu_sun + t * cos_to_sun) / (RADIUS_M + height_m);
-                // The aerosol's peak is narrower than a wedge of the fan, so it is averaged across the wedge.
-                let aerosol = |part: f32| henyey_greenstein(g.into(), cos_at(azimuth + part).min(1.0).into()) as f32;
-                let phases = [
-                    rayleigh(cos_to_sun.into()) as f32,
-                    [0.125, 0.375, 0.625, 0.875].map(aerosol).iter().sum::<f32>() / 4.0,
-                ];
-                let mut radiance = Spectrum::ZERO;
-                for step in &ray.steps {
-                    let (height_m, mu_sun) = (step.height_m, sun_above(step.distance_m, step.height_m));
+            let sun_above =
+                |cos_to_sun: f32, t: f32, height_m: f32| (radius_m * mu_sun + t * cos_to_sun) / (RADIUS_M + height_m);
+            let (mut cosines, mut phases, mut radiances) = ([0.0; N], [[0.0; 2]; N], [Spectrum::ZERO; N]);
+            for azimuth in 0..N {
+                cosines[azimuth] = cos_at(azimuth as f32 + 0.5);
+                if last.is_none() {
+                    // The aerosol's peak is narrower than a wedge of the fan, so it is averaged across the wedge.
+                    let aerosol =
+                        |part: f32| henyey_greenstein(g.into(), cos_at(azimuth as f32 + part).min(1.0).into()) as f32;
+                    phases[azimuth] = [
+                        rayleigh(cosines[azimuth].into()) as f32,
+                        [0.125, 0.375, 0.625, 0.875].map(aerosol).iter().sum::<f32>() / 4.0,
+                    ];
+                }
+            }
+            // The azimuths run innermost, as they share most of a step's roots and quotients.
+            for &FanStep { distance_m, height_m, scattering } in &ray.steps {
+                for (azimuth, cos_to_sun) in cosines.into_iter().enumerate() {
+                    let mu_sun = sun_above(cos_to_sun, distance_m, height_m);
                     let sources = if let Some(last) = last {
-                        let mu = (radius_m * ray.mu + step.distance_m) / (RADIUS_M + height_m);
+                        let mu = (radius_m * ray.mu + distance_m) / (RADIUS_M + height_m);
                         last.scattered::<COARSE_TERMS>(g, SkyQuery { height_m, mu, mu_sun, cos_to_sun })
                     } else {
                         let sun = self.sunlight.at(height_m + self.ground_m, mu_sun);
-                        [sun * phases[0], sun * phases[1]]
+                        [sun * phases[azimuth][0], sun * phases[azimuth][1]]
                     };
-                    radiance += step.scattering[0] * sources[0] + step.scattering[1] * sources[1];
+                    radiances[azimuth] += scattering[0] * sources[0] + scattering[1] * sources[1];
                 }
+            }
+            for (azimuth, mut radiance) in radiances.into_iter().enumerate() {
                 if let Some((distance_m, transmittance)) = ray.ground {
-                    let mu_sun = sun_above(distance_m, 0.0);
+                    let mu_sun = sun_above(cosines[azimuth], distance_m, 0.0);
                     let direct = || self.sunlight.at(self.ground_m, mu_sun) * mu_sun.max(0.0);
                     radiance +=
                         last.map_or_else(direct, |last| last.irradiance(mu_sun)) * transmittance * self.albedo / PI;
                 }
-                let flux = radiance * (ray.steradians * (AZIMUTHS / azimuths) as f32);
+                let flux = radiance * (ray.steradians * (AZIMUTHS / N) as f32);
                 for (term, basis) in
-                    node.terms.iter_mut().zip(harmonics::<Scalar>(x_at(azimuth + 0.5).into(), ray.mu.into()))
+                    node.terms.iter_mut().zip(harmonics::<Scalar>(x_at(azimuth as f32 + 0.5).into(), ray.mu.into()))
                 {
                     *term += flux * basis.get();
                 }
